@@ -1,0 +1,1 @@
+"""Find keywords in on-screen text."""

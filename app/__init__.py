@@ -1,0 +1,1 @@
+"""The stages joined into jobs, and the command line."""

@@ -1,0 +1,21 @@
+"""The errors that a user can mend. Each message is one line that names the cause."""
+
+
+class NewsspotError(Exception):
+    """The root of every error that newsspot raises on purpose."""
+
+
+class SourceError(NewsspotError):
+    """A source is missing, or holds no video that can be decoded."""
+
+
+class KeywordError(NewsspotError):
+    """A keyword, a word list or a language cannot be used."""
+
+
+class MissingGlyphError(KeywordError):
+    """No font can draw one of a keyword's characters."""
+
+
+class ArchiveError(NewsspotError):
+    """An archive is missing, busy, damaged or too new."""

@@ -1,0 +1,1 @@
+"""Find text lines in frames and follow them through time."""

@@ -1,0 +1,1 @@
+"""The archive of captions, and search over it."""

@@ -1,0 +1,1 @@
+"""Sample frames from videos, playlists and stills."""

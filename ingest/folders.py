@@ -1,0 +1,35 @@
+"""The media in a folder."""
+
+import os
+from pathlib import Path
+
+from ..core.errors import SourceError
+from ..core.secrets import is_url
+from .source import STILL_SUFFIXES
+
+_VIDEO_SUFFIXES = {
+    ".3gp", ".asf", ".avi", ".dv", ".f4v", ".flv", ".gif", ".h264", ".hevc", ".ivf", ".m2t", ".m2ts", ".m2v", ".m3u8",
+    ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".trp", ".ts", ".vob", ".webm", ".wmv",
+    ".wtv", ".y4m",
+}  # fmt: skip
+
+
+def media_at(location: str) -> list[str]:
+    """A file or URL as it is. Of a folder: its videos and stills at any depth, less what its playlists contain."""
+    if is_url(location) or not os.path.isdir(location):  # noqa: PTH112 - Path.is_dir raises on a forbidden path
+        return [location]
+    paths = [
+        path
+        for path in sorted(Path(location).rglob("*"))
+        if path.suffix.lower() in _VIDEO_SUFFIXES | STILL_SUFFIXES and path.name[0] != "." and not path.is_dir()
+    ]
+    in_playlists = {
+        os.path.normpath(playlist.parent / line.removeprefix('#EXT-X-MAP:URI="').partition('"')[0].strip())
+        for playlist in paths
+        if playlist.suffix.lower() == ".m3u8" and os.access(playlist, os.R_OK)
+        for line in playlist.read_text(encoding="utf-8", errors="replace").splitlines()
+    }
+    media = [str(path) for path in paths if os.path.normpath(path) not in in_playlists]
+    if not media:
+        raise SourceError(f"{location}: the folder holds no video or picture")
+    return media

@@ -1,0 +1,108 @@
+"""One programme's packets become samples, with an account of the time that was really seen."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+import av
+
+from ..core.records import Sample, Span
+from .clock import Clock
+from .picture import shown_picture
+from .sampler import INTERVAL, Sampler, Timed
+
+_LONGEST_UNSEEN = 2.5
+_MOST_REPEATS = 3600
+
+
+@dataclass(eq=False)
+class Programme:
+    """One picture stream of a source. What is known of it grows as it is read."""
+
+    number: int
+    codec: str
+    sizes: list[tuple[int, int]] = field(default_factory=list)
+    interlaced: bool = False
+    covered: list[Span] = field(default_factory=list)
+    damaged_packets: int = 0
+
+    @property
+    def seconds(self) -> float:
+        return sum(span.end - span.start for span in self.covered)
+
+    @property
+    def gaps(self) -> list[Span]:
+        return [Span(before.end, after.start) for before, after in zip(self.covered, self.covered[1:], strict=False)]
+
+    def note(self, sample: Sample) -> None:
+        size = sample.picture.shape[1], sample.picture.shape[0]
+        self.sizes += [] if size in self.sizes else [size]
+        self.interlaced |= sample.interlaced
+
+
+class ProgrammeReader:
+    def __init__(self, stream: av.VideoStream, number: int) -> None:
+        self.programme = Programme(number, stream.codec_context.name)
+        self.sampler = Sampler(stream.codec_context)
+        self._stream = stream
+        self._spliced = bool(stream.container.format.flags & av.format.Flags.ts_discont.value)
+        rate = next((r for r in (stream.average_rate, stream.guessed_rate) if r and 1 <= r <= 120), 25)
+        self._clock = Clock(float(1 / rate), self._spliced)
+        self._first_aspect = stream.codec_context.sample_aspect_ratio
+        self._zero: float | None = None
+        self._resume_at = 0.0
+        self._last: Sample | None = None
+        self._heard_until = 0.0
+
+    def resume_at(self, time: float) -> None:
+        """After the first frame, which fixes time zero, decode nothing before `time`."""
+        self._resume_at = time
+
+    def feed(self, packet: av.Packet) -> Iterator[Sample]:
+        self.programme.damaged_packets += packet.is_corrupt
+        time = self._clock.place(packet)
+        length = float(packet.duration * packet.time_base) if packet.duration and packet.time_base else 0.0
+        yield from self._samples(self.sampler.feed(packet, time))
+        self._heard_until = max(self._heard_until, time + (length or self._clock.frame_seconds))
+
+    def finish(self) -> Iterator[Sample]:
+        yield from self._samples(self.sampler.finish())
+        yield from self._repeats(until=self._heard_until)
+        self.programme.damaged_packets += self.sampler.undecodable
+        self._cover_last_frames()
+
+    def _samples(self, frames: Iterator[Timed]) -> Iterator[Sample]:
+        for time, frame in frames:
+            if self._zero is None:
+                self._zero = time
+                if self._resume_at:
+                    self.sampler.skip_to(time + self._resume_at)
+                    continue
+            yield from self._repeats(until=time)
+            yield self._kept(Sample(time - self._zero, *shown_picture(frame, self._pixel_aspect())))
+
+    def _repeats(self, until: float) -> Iterator[Sample]:
+        """In a file of variable rate, a frame stands until the next one. In a broadcast, a pause is lost signal."""
+        if self._last and self._zero is not None and not self._spliced and not self.sampler.undecodable:
+            for _ in range(min(int((until - self._zero - self._last.time - 0.5) / INTERVAL), _MOST_REPEATS)):
+                yield self._kept(replace(self._last, time=self._last.time + INTERVAL))
+
+    def _kept(self, sample: Sample) -> Sample:
+        covered, longest = self.programme.covered, _LONGEST_UNSEEN * self.sampler.interval
+        if self._last and sample.time - self._last.time <= longest:
+            covered[-1] = Span(covered[-1].start, max(covered[-1].end, sample.time))
+        else:
+            covered.append(Span(sample.time, sample.time))
+        self.programme.note(sample)
+        self._last = sample
+        return sample
+
+    def _cover_last_frames(self) -> None:
+        if self._last and self._zero is not None:
+            end = min(self._heard_until - self._zero, self._last.time + _LONGEST_UNSEEN)
+            self.programme.covered[-1] = Span(self.programme.covered[-1].start, max(end, self._last.time))
+
+    def _pixel_aspect(self) -> float:
+        """The container's word counts, until the codec announces a change."""
+        coded = self._stream.codec_context.sample_aspect_ratio
+        aspect = self._stream.sample_aspect_ratio if coded == self._first_aspect else coded
+        return float(aspect) if aspect and 0.25 <= aspect <= 4 else 1.0

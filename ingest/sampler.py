@@ -1,0 +1,130 @@
+"""Take about one frame a second from a stream, and decode only what those frames depend on."""
+
+from collections.abc import Iterable, Iterator
+from math import inf
+
+import av
+from av.video.codeccontext import VideoCodecContext
+
+from .clock import TICK
+
+INTERVAL = 1.0
+_LONGEST_WAIT = 1.3  # in intervals, so that text which stands for 1.5 s is always sampled
+_SHORTEST_WAIT = 0.4
+_MOST_HELD = 300
+_PACKETS_AFTER_PAUSE = 50
+
+Timed = tuple[float, av.VideoFrame]
+
+
+class Sampler:
+    """Packets are held undecoded until a sample is due. A key frame makes those before it needless."""
+
+    def __init__(self, decoder: VideoCodecContext) -> None:
+        self._decoder = decoder
+        decoder.thread_count = 1
+        self.interval = INTERVAL
+        self.undecodable = 0
+        self._held: list[av.Packet] = []
+        self._must_restart = False
+        self._wanted: float | None = None
+        self._sampled = -inf
+        self._newest = 0.0
+        self._key_time = -inf
+        self._key_distance = inf
+        self._key_alone = False
+        self._decode_all_for = 0
+        self._unsampled: Timed | None = None
+
+    def skip_to(self, time: float) -> None:
+        """Give no sample before `time`."""
+        self._sampled = time - self.interval
+
+    def feed(self, packet: av.Packet, time: float) -> Iterator[Timed]:
+        packet.pts, packet.dts, packet.time_base = round(time / TICK), None, TICK
+        if time - self._newest > 0.7 * INTERVAL:
+            self._decode_all_for = _PACKETS_AFTER_PAUSE
+        self._newest = max(self._newest, time)
+        if self._key_alone:
+            yield from self._if_wanted(self._key_frame(packet))
+        if packet.is_keyframe:
+            self._key_time, self._key_distance = time, time - self._key_time
+        if self._decode_all_for:
+            self._decode_all_for -= 1
+            self._held.append(packet)
+            yield from self._spaced(self._decode_held("DEFAULT"))
+            return
+        if self._wanted is None:
+            self._plan(packet, time)
+        self._held.append(packet)
+        if (self._wanted is not None and not self._key_alone) or len(self._held) > _MOST_HELD:
+            yield from self._if_wanted(self._decode_held("NONREF"))
+
+    def finish(self) -> Iterator[Timed]:
+        """What is due of the last frames, and the very last unless one shortly before it was sampled."""
+        if self._wanted is not None or self._newest - self._sampled >= _SHORTEST_WAIT:
+            self._held.append(av.Packet())  # an empty packet drains the decoder
+            yield from self._spaced(self._decode_held("DEFAULT"))
+            if self._unsampled and self._unsampled[0] - self._sampled >= _SHORTEST_WAIT:
+                yield self._unsampled
+
+    def _plan(self, packet: av.Packet, time: float) -> None:
+        longest = self.interval * _LONGEST_WAIT
+        waited, to_next_key = time - self._sampled, self._key_time + self._key_distance - self._sampled
+        if packet.is_keyframe:
+            self._held, self._must_restart = [], True
+            if waited > 0.95 * self.interval or (to_next_key > longest and waited > _SHORTEST_WAIT):
+                self._wanted, self._key_alone = time, self._key_distance <= longest
+            return
+        # The last sample before a key frame comes as early as it may, since what follows it is never decoded.
+        wait = longest if to_next_key <= longest else min(self.interval, max(to_next_key - longest, _SHORTEST_WAIT))
+        if waited >= wait:
+            self._wanted = max(self._sampled + wait, time - 0.3)
+
+    def _key_frame(self, following: av.Packet) -> list[av.VideoFrame]:
+        """Drain a key frame out of the decoder, which would otherwise keep it until it had decoded two more."""
+        self._key_alone, held = False, self._held
+        frames = list(self._decode_held("DEFAULT"))
+        if self._decoder.name == "h264" and not frames and not following.is_keyframe:
+            self._decoder.skip_frame = "NONKEY"  # skips a new frame, but not the key frame's second field
+            frames += self._decode(following)
+        frames += self._decode(av.Packet())
+        self._held, self._must_restart = held, True
+        return frames
+
+    def _decode_held(self, skip: str) -> Iterator[av.VideoFrame]:
+        if self._must_restart:
+            self._decoder.flush_buffers()
+        held, self._held, self._must_restart = self._held, [], False
+        self._decoder.skip_frame = skip  # type: ignore[assignment]
+        for packet in held:
+            yield from self._decode(packet)
+
+    def _decode(self, packet: av.Packet) -> list[av.VideoFrame]:
+        try:
+            return self._decoder.decode(packet if packet.size else None)
+        except av.FFmpegError:
+            self.undecodable += packet.size > 0 and self._sampled > -inf  # errors are usual before the first key frame
+            return []
+
+    def _timed(self, frame: av.VideoFrame) -> Timed:
+        return self._newest if frame.pts is None else float(frame.pts * TICK), frame
+
+    def _if_wanted(self, frames: Iterable[av.VideoFrame]) -> Iterator[Timed]:
+        self._unsampled = None
+        for time, frame in map(self._timed, frames):
+            if self._wanted is not None and time >= self._wanted - 0.001:
+                self._wanted, self._sampled = None, time
+                yield time, frame
+
+    def _spaced(self, frames: Iterable[av.VideoFrame]) -> Iterator[Timed]:
+        """Choose among all frames: one an interval, and any that stands through a pause."""
+        self._wanted = None
+        for time, frame in map(self._timed, frames):
+            if self._unsampled and self._sampled < self._unsampled[0] < time - _SHORTEST_WAIT:
+                self._sampled = self._unsampled[0]
+                yield self._unsampled
+            self._unsampled = time, frame
+            if time - self._sampled > 0.95 * self.interval:
+                self._sampled, self._unsampled = time, None
+                yield time, frame

@@ -1,0 +1,1 @@
+"""Match rendered words against pictures of text."""

@@ -1,0 +1,70 @@
+"""Train the detector to mark the spine of each text line, and how far the line reaches above and below it."""
+
+import random
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from .encoder_network import Residual, unit
+from .frame_samples import COLUMNS, ROWS, FrameSampler, targets
+from .loop import export, train
+from .scenery import Scenery
+from .scripts import load_scripts
+
+_BATCH = 12
+
+
+def _stage(inputs: int, outputs: int, depth: int) -> nn.Sequential:
+    blocks = (Residual(unit(3, 3, outputs, outputs)) for _ in range(depth))
+    return nn.Sequential(unit(3, 3, inputs, outputs, (2, 2)), nn.ReLU(True), *blocks)
+
+
+class Detector(nn.Module):
+    """(n, 1, rows, columns) of grey levels to (n, 3, rows / 2, columns / 4): spine logit, log reach up and down."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.fine = nn.Sequential(unit(6, 6, 1, 16, (4, 4)), nn.ReLU(True), unit(3, 3, 16, 16), nn.ReLU(True))
+        self.down = nn.ModuleList([_stage(16, 32, 1), _stage(32, 48, 1), _stage(48, 64, 2)])
+        self.narrow = nn.ModuleList([unit(1, 1, 32, 16), unit(1, 1, 48, 32), unit(1, 1, 64, 48)])
+        self.merge = nn.ModuleList([unit(3, 1, 16, 16), unit(3, 3, 32, 32), unit(3, 3, 48, 48)])
+        self.head = nn.Conv2d(16, 6, 1)
+
+    def forward(self, frames: Tensor) -> Tensor:
+        levels = [self.fine(frames / 64 - 2)]
+        for stage in self.down:
+            levels.append(stage(levels[-1]))
+        x = levels.pop()
+        for narrow, merge in zip(self.narrow[::-1], self.merge[::-1], strict=True):
+            x = torch.relu_(merge(torch.relu_(levels.pop() + functional.interpolate(narrow(x), scale_factor=2.0))))
+        return self.head(x).float().unflatten(1, (3, 2)).transpose(2, 3).flatten(2, 3)  # type: ignore[no-any-return]
+
+
+def train_detector(work: Path, minutes: float) -> None:
+    sampler = FrameSampler(load_scripts(work), Scenery(random.Random(), 400))
+    model = Detector().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def step(_: float) -> dict[str, float]:
+        pictures, boxes = zip(*(sampler.sample() for _ in range(_BATCH)), strict=True)
+        spine, weight, up, down = torch.from_numpy(np.stack([*map(targets, boxes)])).unbind(1)
+        frames = torch.from_numpy(np.stack(pictures))[:, None].float().contiguous(memory_format=torch.channels_last)
+        with torch.autocast("cpu", torch.bfloat16):
+            found = model(frames)
+        finding = functional.binary_cross_entropy_with_logits(found[:, 0], spine, weight) * 8
+        on = spine * weight > 0
+        reach, true = found[:, 1:].permute(0, 2, 3, 1)[on].clamp(max=4).exp() * 8, torch.stack([up[on], down[on]], 1)
+        misfit = torch.log(torch.maximum(reach, true).sum(1) / torch.minimum(reach, true).sum(1))
+        fitting = (misfit * weight[on]).sum() / (weight[on].sum() + 1)
+        (finding + 2 * fitting).backward()
+        return {"finding": finding.item(), "fitting": fitting.item()}
+
+    train(model, step, work / "detector.pt", minutes, rate=5e-3)
+
+
+def export_detector(work: Path, folder: Path) -> None:
+    model = Detector()
+    model.load_state_dict(torch.load(work / "detector.pt")["model"])
+    export(model, torch.zeros(1, 1, ROWS, COLUMNS), [2, 3], [2, 3], folder / "detector.onnx")

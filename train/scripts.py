@@ -1,0 +1,181 @@
+"""The scripts that are trained on: their words and their fonts."""
+
+import random
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+
+import wordfreq
+from fontTools.unicodedata import script_code
+from newsspot.core.text import fold, is_unspaced, scripts_in
+from newsspot.match.fonts import Font, FontStack, bundled_fonts, font_files
+from newsspot.match.glyphs import letters_of
+from newsspot.match.render import Run, shape_run
+
+# Name: ISO 15924 code, share of training, and languages. Three letters name a fetched list, two a wordfreq one.
+TRAINED = {
+    "latin": ("Latn", 9, "en en en en en en es fr de pt tr pl cs ro id vi vi sv hu lt"),
+    "cyrillic": ("Cyrl", 3, "ru ru ru uk bg mk"),
+    "greek": ("Grek", 1.5, "el"),
+    "arabic": ("Arab", 9, "ar ar ar ar fa ur"),
+    "nastaliq": ("Arab", 9, "ur"),
+    "hebrew": ("Hebr", 1.5, "he"),
+    "devanagari": ("Deva", 8, "hi hi hi hi mar nep"),
+    "bengali": ("Beng", 5, "bn"),
+    "tamil": ("Taml", 3, "ta"),
+    "telugu": ("Telu", 6, "tel"),
+    "kannada": ("Knda", 6, "kan"),
+    "malayalam": ("Mlym", 3, "mal"),
+    "gujarati": ("Gujr", 1.5, "guj"),
+    "gurmukhi": ("Guru", 1.2, "pan"),
+    "odia": ("Orya", 1, "ori"),
+    "sinhala": ("Sinh", 2.2, "sin"),
+    "thai": ("Thai", 4, "tha"),
+    "khmer": ("Khmr", 2.2, "khm"),
+    "myanmar": ("Mymr", 0.8, "mya"),
+    "ethiopic": ("Ethi", 3, "amh"),
+    "georgian": ("Geor", 1.2, "kat"),
+    "hangul": ("Hang", 7, "ko"),
+    "han": ("Hani", 9, "zh zh zh zh-Hant zh-Hant ja"),
+}
+# Never trained on, to measure what a new script gets from a font alone.
+UNSEEN = {"armenian": ("Armn", 0, "hye"), "lao": ("Laoo", 0, "lao")}
+# Random words in these teach the encoder to compare shapes, not to remember alphabets.
+RARE = (
+    "Cherokee Coptic Tifinagh CanadianAboriginal Yi Vai OlChiki Bamum Glagolitic Lisu Gothic Runic Deseret Osage "
+    "Shavian Osmanya KayahLi Miao Elbasan CaucasianAlbanian OldPermic WarangCiti PauCinHau Mro Medefaidrin Carian"
+)
+RARE_SHARE = 3
+# Families kept for evaluation, with their close relatives, and faces that are not for reading.
+LEFT_OUT = re.compile(
+    r"Roboto|Lato|Carlito|Cabin|^PT|Sarai|Mandali|Ramabhadra|Lohit-Tamil|Mukti|KacstOne|Abyssinica|Waree|microhei|"
+    r"Droid|Thin|ExtraLight|Symbol|D050000L|Math|Music|_I\.|_K\.|Keyboard|cmunb?[tv][tbxi]|Z003|Rashi|KacstQurn",
+    re.IGNORECASE,
+)
+_NASTALIQ = re.compile("nastaliq|gulzar", re.IGNORECASE)
+
+
+@dataclass
+class Words:
+    words: list[str]
+    cumulative: list[float]
+
+    def draw(self, rng: random.Random) -> str:
+        return rng.choices(self.words, cum_weights=self.cumulative)[0]
+
+
+@dataclass(eq=False)
+class Script:
+    name: str
+    code: str
+    share: float
+    languages: list[Words]
+    families: list[list[Font]]
+    letters: list[str]
+
+    @property
+    def right_to_left(self) -> bool:
+        return self.code in ("Arab", "Hebr")
+
+    @property
+    def unspaced(self) -> bool:
+        return is_unspaced(self.letters[0])
+
+    def font(self, rng: random.Random) -> Font:
+        return rng.choice(rng.choice(self.families))
+
+    def word(self, language: Words, rng: random.Random) -> str:
+        """A real word, now and then with a letter changed, so that spelling cannot stand in for sight."""
+        word = language.draw(rng)
+        if rng.random() < 0.15:
+            at, letter = rng.randrange(len(word)), rng.choice(self.letters)
+            if unicodedata.category(letter)[0] == unicodedata.category(word[at])[0]:
+                word = word[:at] + letter + word[at + 1 :]
+        return word
+
+
+def _words(language: str, code: str, work: Path) -> Words:
+    if len(language) == 3:
+        listed = (work / "words" / f"{language}.txt").read_text(encoding="utf-8").split()
+        weights = {word: 1 / max(len(word), 4) ** 2 for word in listed}
+    else:
+        frequencies = wordfreq.get_frequency_dict(language[:2], "small")
+        weights = {word: frequency**0.55 for word, frequency in frequencies.items()}
+    if language == "zh-Hant":
+        weights = _in_traditional_characters(weights)
+    allowed = {code, "Hira", "Kana"} if language == "ja" else {code}
+    kept = {
+        re.sub("σ$", "ς", word): weight
+        for word, weight in weights.items()
+        if len(word) < 18 and (scripts := scripts_in(word)) and scripts <= allowed and " " not in fold(word)
+        if unicodedata.category(word[0])[0] == "L" and unicodedata.category(word[-1])[0] in "LM"
+    }
+    return Words(list(kept), list(accumulate(kept.values())))
+
+
+def _in_traditional_characters(weights: dict[str, float]) -> dict[str, float]:
+    from wordfreq.chinese import SIMPLIFIED_MAP
+
+    in_big5 = ((chr(old), new) for old, new in SIMPLIFIED_MAP.items() if chr(old).encode("big5", "ignore"))
+    by_rarity = sorted(in_big5, key=lambda pair: pair[0].encode("big5"), reverse=True)
+    table = {ord(new): old for old, new in by_rarity if not b"" < new.encode("big5", "ignore") < b"\xc6\x7f"}
+    return {word.translate(table): weight for word, weight in weights.items()}
+
+
+def _shapes_well(font: Font, code: str, sample: list[str]) -> bool:
+    """Whether the font covers the sample and, where the script needs it, has rules to shape it."""
+    if sum(map(font.covers, sample)) < 0.9 * len(sample):
+        return False
+    if code in ("Latn", "Cyrl", "Grek", "Hebr", "Ethi", "Geor", "Armn", "Hang", "Hani", "Thai", "Laoo", "Guru"):
+        return True
+    shaped = {g.codepoint for word in sample for g in shape_run(Run(word, font, code == "Arab")).glyph_infos}
+    return len(shaped - {font.shaper.get_nominal_glyph(ord(letter)) for letter in "".join(sample)}) > 5
+
+
+def _families(fonts: list[Font]) -> list[list[Font]]:
+    families: dict[str, list[Font]] = {}
+    for font in fonts:
+        one_family = font.path.parent.name[:5] != "fonts"
+        name = font.path.parent.name if one_family else re.split(r"[-_.]", font.path.name.replace("ae_", ""))[0]
+        slanted = re.search("Italic|Oblique|Light", font.path.name)
+        families.setdefault(name, []).extend([font] * (1 if slanted else 4))
+    return list(families.values())
+
+
+def load_scripts(work: Path, table: dict[str, tuple[str, float, str]] = TRAINED) -> list[Script]:
+    paths = [path for path in font_files([work / "fonts"]) if not LEFT_OUT.search(path.name)]
+    fonts = [Font(path, weight=600) for path in paths]
+    fonts += [font for weight in (350, 550, 750, 900) for font in bundled_fonts(weight)]
+    rng, scripts = random.Random(0), []
+    for name, (code, share, languages) in table.items():
+        loaded = {language: _words(language, code, work) for language in set(languages.split())}
+        lists = [loaded[language] for language in languages.split()]
+        sample = [lists[0].draw(rng) for _ in range(40)]
+        styled = (font for font in fonts if bool(_NASTALIQ.search(font.path.name)) == (name == "nastaliq"))
+        usable = [font for font in styled if _shapes_well(font, code, sample)]
+        if code in ("Latn", "Cyrl", "Grek"):  # fonts for other scripts repeat a few Latin designs
+            usable = [font for font in usable if not re.search("^Noto.*(CJK|[a-z][A-Z].*[a-z][A-Z])|^ae_", font.path.name)]
+        counts = Counter("".join(words.draw(rng) for words in lists for _ in range(20_000 // len(lists))))
+        letters = [letter for letter, count in counts.most_common() if count > 1 and scripts_in(letter)]
+        letters += [letter for letter in letters_of(code) if letter.isdigit()][:10] if code != "Hani" else []
+        scripts.append(Script(name, code, share, lists, _families(usable), letters))
+    return scripts
+
+
+def rare_scripts(work: Path) -> list[Script]:
+    rng, scripts = random.Random(0), []
+    for name in RARE.split():
+        fonts = [Font(path) for path in sorted((work / "fonts").rglob(f"NotoSans{name}-*.ttf"))]
+        code = script_code(re.sub("(?<=[a-z])(?=[A-Z])", "_", name))
+        letters = [letter for letter in letters_of(code) if letter.isalpha() and fonts[0].covers(letter)]
+        words = ["".join(rng.choices(letters, k=rng.randint(2, 8))) for _ in range(3000)]
+        language = Words(words, list(map(float, range(1, len(words) + 1))))
+        scripts.append(Script(name, code, RARE_SHARE / len(RARE.split()), [language], [fonts], letters))
+    return scripts
+
+
+def reference_stack(rare: list[Script]) -> FontStack:
+    return FontStack([*bundled_fonts(), *(script.families[0][-1] for script in rare)])
