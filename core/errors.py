@@ -19,3 +19,11 @@ class MissingGlyphError(KeywordError):
 
 class ArchiveError(NewsspotError):
     """An archive is missing, busy, damaged or too new."""
+
+
+class QueryError(KeywordError):
+    """A query is malformed."""
+
+
+class UsageError(NewsspotError):
+    """An option or a setting has a value that cannot be used."""

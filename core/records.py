@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from .arrays import Grey
+if TYPE_CHECKING:  # `import newsspot` stays quick
+    from .arrays import Grey
 
 
 class Box(NamedTuple):
@@ -47,7 +48,7 @@ class Sample:
     """One sampled frame. A still has a `page`, counted from 1, and its time is 0."""
 
     time: float
-    picture: Grey
+    picture: "Grey"
     interlaced: bool = False
     page: int | None = None
 
@@ -65,7 +66,7 @@ class Caption:
     start: float
     end: float
     box: Box
-    picture: Grey
+    picture: "Grey"
     origin: float
     """Where in the frame the picture's left edge is at `start`."""
     scale: float
@@ -87,6 +88,17 @@ class Caption:
 
 
 @dataclass(frozen=True, slots=True)
+class Indexed:
+    """What an archive holds of one programme of a source."""
+
+    source: str
+    channel: str
+    seconds: float
+    captions: int
+    is_new: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Hit:
     """One unbroken stay of a keyword on screen. `start` and `end` count seconds from the source's first frame."""
 
@@ -100,9 +112,13 @@ class Hit:
     at: datetime | None = None
     page: int | None = None
     caption: str | None = None
+    matched: str | None = None
+    """The form that stood on screen, where it is not `keyword` itself."""
+    id: str | None = None
+    """Names the word's place in an archive, for `newsspot clip`."""
 
     def to_json(self) -> dict[str, object]:
-        optional = {"page": self.page, "caption": self.caption}
+        optional = {"page": self.page, "caption": self.caption, "matched": self.matched, "id": self.id}
         return {
             "source": self.source,
             "channel": self.channel,

@@ -21,7 +21,9 @@ def find_lines(picture: Grey, interlaced: bool = False, rows: int | None = None)
     """The box round each line's ink. The frame is looked at with at most `rows` rows."""
     height, width = picture.shape
     scale = min(1.0, (rows or max(VIDEO_ROWS, min(height // 2, 720))) / height)
-    small = _shrunk(picture[::2] if interlaced else picture, max(1, round(width * scale)), max(1, round(height * scale)))
+    small = _shrunk(
+        picture[::2] if interlaced else picture, max(1, round(width * scale)), max(1, round(height * scale))
+    )
     padded = cv2.copyMakeBorder(small, 0, -len(small) % _STRIDE, 0, -small.shape[1] % _STRIDE, cv2.BORDER_REPLICATE)
     maps = _network(padded.astype(np.float32)[None, None])[0]
     found = _lines_in(maps[:, : -(-len(small) // CELL_HEIGHT), : -(-small.shape[1] // CELL_WIDTH)]) / scale

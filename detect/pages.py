@@ -21,7 +21,9 @@ def page_captions(sample: Sample) -> list[Caption]:
     rows, columns = sample.picture.shape
     turn = cv2.getRotationMatrix2D((columns / 2, rows / 2), angle, 1)
     if angle:
-        level = cv2.warpAffine(sample.picture, turn, (columns, rows), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+        level = cv2.warpAffine(
+            sample.picture, turn, (columns, rows), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
+        )
         sample = replace(sample, picture=np.asarray(level))
     lines = enumerate(page_lines(sample.picture))
     captions = [Standing(f"{sample.page}#{number}", sample, line).caption() for number, line in lines]

@@ -23,7 +23,7 @@ class Standing:
         self.start = self.end = sample.time
         self.samples = 1
         self._area = surround(line, sample.picture)
-        self._picture = cut(sample, self._area)
+        self._picture = self._first = cut(sample, self._area)
         self._total = self._picture.astype(np.uint16)
         self._strokes = strokes(self._picture)
 
@@ -31,7 +31,7 @@ class Standing:
         """Take in the next sample if it shows the same line. Without `same_text`, only unchanged pixels count."""
         strip = cut(sample, self._area)
         change = power(strokes(strip) - self._strokes)
-        if change.max() > _UNCHANGED and not (same_text and change.mean() < _CHANGED and same_text(self._picture, strip)):
+        if change.max() > _UNCHANGED and not (same_text and change.mean() < _CHANGED and same_text(self._first, strip)):
             return False
         self.samples, self.end = self.samples + 1, sample.time
         if self.samples <= _MOST_FUSED:

@@ -17,7 +17,10 @@ def surround(line: Box, picture: Grey) -> Box:
     rows, columns = picture.shape
     margin, side = round(line.height * _MARGIN), round(line.height * _SIDE_MARGIN)
     return Box(
-        max(line.left - side, 0), max(line.top - margin, 0), min(line.right + side, columns), min(line.bottom + margin, rows)
+        max(line.left - side, 0),
+        max(line.top - margin, 0),
+        min(line.right + side, columns),
+        min(line.bottom + margin, rows),
     )
 
 

@@ -49,13 +49,18 @@ class Tracker:
 
     def _follows_on(self, sample: Sample) -> bool:
         last = self._previous
-        return last is not None and last.picture.shape == sample.picture.shape and 0 < sample.time - last.time < _LONGEST_STEP
+        return (
+            last is not None
+            and last.picture.shape == sample.picture.shape
+            and 0 < sample.time - last.time < _LONGEST_STEP
+        )
 
     def _is_held(self, line: Box) -> bool:
         return any(track.holds(line) for track in self._standing)
 
     def _advance_standing(self, sample: Sample, lines: list[Box]) -> tuple[list[Box], list[Standing]]:
-        kept, gone = [], []
+        kept: list[Standing] = []
+        gone: list[Standing] = []
         for track in self._standing:
             here = [line for line in lines if track.line.in_row_with(line) and track.line.shared_width(line) > 0]
             in_place = any(track.holds(line) and line.width > 0.8 * track.line.width for line in here)

@@ -1,12 +1,22 @@
 """Put a stream's packets on one timeline, whatever its timestamps do."""
 
 from fractions import Fraction
+from typing import TYPE_CHECKING, Any
 
 import av
+
+if TYPE_CHECKING:
+    Packet = av.Packet[Any]
+else:
+    Packet = av.Packet
 
 TICK = Fraction(1, 90_000)
 _LONGEST_GAP = 600.0
 _LONGEST_REORDERING = 0.5
+
+
+def may_be_spliced(container: av.container.Container) -> bool:
+    return bool(container.format.flags & av.format.Flags.ts_discont.value)  # type: ignore[operator]
 
 
 class Clock:
@@ -23,7 +33,7 @@ class Clock:
         self._stamp: float | None = None
         self._latest = -frame_seconds
 
-    def place(self, packet: av.Packet) -> float:
+    def place(self, packet: Packet) -> float:
         """The time at which the packet's frame is shown."""
         shown = packet.dts if packet.pts is None else packet.pts
         ordered = packet.dts if self._spliced and packet.dts is not None else shown

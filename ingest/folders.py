@@ -14,6 +14,15 @@ _VIDEO_SUFFIXES = {
 }  # fmt: skip
 
 
+def parts_of_playlist(path: Path) -> list[Path]:
+    """The files that a playlist names. Any other file has none."""
+    if path.suffix.lower() != ".m3u8" or not os.access(path, os.R_OK):
+        return []
+    lines = path.read_text(encoding="utf-8", errors="replace").splitlines()
+    names = (line.removeprefix('#EXT-X-MAP:URI="').partition('"')[0].strip() for line in lines)
+    return [path.parent / name for name in names if name and name[0] != "#" and not is_url(name)]
+
+
 def media_at(location: str) -> list[str]:
     """A file or URL as it is. Of a folder: its videos and stills at any depth, less what its playlists contain."""
     if is_url(location) or not os.path.isdir(location):  # noqa: PTH112 - Path.is_dir raises on a forbidden path
@@ -23,12 +32,7 @@ def media_at(location: str) -> list[str]:
         for path in sorted(Path(location).rglob("*"))
         if path.suffix.lower() in _VIDEO_SUFFIXES | STILL_SUFFIXES and path.name[0] != "." and not path.is_dir()
     ]
-    in_playlists = {
-        os.path.normpath(playlist.parent / line.removeprefix('#EXT-X-MAP:URI="').partition('"')[0].strip())
-        for playlist in paths
-        if playlist.suffix.lower() == ".m3u8" and os.access(playlist, os.R_OK)
-        for line in playlist.read_text(encoding="utf-8", errors="replace").splitlines()
-    }
+    in_playlists = {os.path.normpath(part) for path in paths for part in parts_of_playlist(path)}
     media = [str(path) for path in paths if os.path.normpath(path) not in in_playlists]
     if not media:
         raise SourceError(f"{location}: the folder holds no video or picture")

@@ -12,7 +12,8 @@ _LUMA_FIRST = {"gray", "nv12", "yuv420p", "yuv422p", "yuv444p", "yuvj420p", "yuv
 def shown_picture(frame: av.VideoFrame, pixel_aspect: float) -> tuple[Grey, bool]:
     """The frame upright and with square pixels, and whether its rows still alternate between two fields."""
     plane = (frame if frame.format.name in _LUMA_FIRST else frame.reformat(format="gray")).planes[0]
-    picture: Grey = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[: frame.height, : frame.width]
+    rows = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)  # type: ignore[call-overload]
+    picture: Grey = rows[: frame.height, : frame.width]
     turns, interlaced = round(frame.rotation / 90) % 4, bool(frame.interlaced_frame)
     if interlaced and turns % 2:
         picture, interlaced = picture[::2], False

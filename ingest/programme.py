@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import av
 
 from ..core.records import Sample, Span
-from .clock import Clock
+from .clock import Clock, Packet, may_be_spliced
 from .picture import shown_picture
 from .sampler import INTERVAL, Sampler, Timed
 
@@ -44,7 +44,7 @@ class ProgrammeReader:
         self.programme = Programme(number, stream.codec_context.name)
         self.sampler = Sampler(stream.codec_context)
         self._stream = stream
-        self._spliced = bool(stream.container.format.flags & av.format.Flags.ts_discont.value)
+        self._spliced = may_be_spliced(stream.container)
         rate = next((r for r in (stream.average_rate, stream.guessed_rate) if r and 1 <= r <= 120), 25)
         self._clock = Clock(float(1 / rate), self._spliced)
         self._first_aspect = stream.codec_context.sample_aspect_ratio
@@ -57,7 +57,7 @@ class ProgrammeReader:
         """After the first frame, which fixes time zero, decode nothing before `time`."""
         self._resume_at = time
 
-    def feed(self, packet: av.Packet) -> Iterator[Sample]:
+    def feed(self, packet: Packet) -> Iterator[Sample]:
         self.programme.damaged_packets += packet.is_corrupt
         time = self._clock.place(packet)
         length = float(packet.duration * packet.time_base) if packet.duration and packet.time_base else 0.0

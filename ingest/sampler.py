@@ -6,7 +6,7 @@ from math import inf
 import av
 from av.video.codeccontext import VideoCodecContext
 
-from .clock import TICK
+from .clock import TICK, Packet
 
 INTERVAL = 1.0
 _LONGEST_WAIT = 1.3  # in intervals, so that text which stands for 1.5 s is always sampled
@@ -25,7 +25,7 @@ class Sampler:
         decoder.thread_count = 1
         self.interval = INTERVAL
         self.undecodable = 0
-        self._held: list[av.Packet] = []
+        self._held: list[Packet] = []
         self._must_restart = False
         self._wanted: float | None = None
         self._sampled = -inf
@@ -40,7 +40,7 @@ class Sampler:
         """Give no sample before `time`."""
         self._sampled = time - self.interval
 
-    def feed(self, packet: av.Packet, time: float) -> Iterator[Timed]:
+    def feed(self, packet: Packet, time: float) -> Iterator[Timed]:
         packet.pts, packet.dts, packet.time_base = round(time / TICK), None, TICK
         if time - self._newest > 0.7 * INTERVAL:
             self._decode_all_for = _PACKETS_AFTER_PAUSE
@@ -68,7 +68,7 @@ class Sampler:
             if self._unsampled and self._unsampled[0] - self._sampled >= _SHORTEST_WAIT:
                 yield self._unsampled
 
-    def _plan(self, packet: av.Packet, time: float) -> None:
+    def _plan(self, packet: Packet, time: float) -> None:
         longest = self.interval * _LONGEST_WAIT
         waited, to_next_key = time - self._sampled, self._key_time + self._key_distance - self._sampled
         if packet.is_keyframe:
@@ -81,7 +81,7 @@ class Sampler:
         if waited >= wait:
             self._wanted = max(self._sampled + wait, time - 0.3)
 
-    def _key_frame(self, following: av.Packet) -> list[av.VideoFrame]:
+    def _key_frame(self, following: Packet) -> list[av.VideoFrame]:
         """Drain a key frame out of the decoder, which would otherwise keep it until it had decoded two more."""
         self._key_alone, held = False, self._held
         frames = list(self._decode_held("DEFAULT"))
@@ -100,7 +100,7 @@ class Sampler:
         for packet in held:
             yield from self._decode(packet)
 
-    def _decode(self, packet: av.Packet) -> list[av.VideoFrame]:
+    def _decode(self, packet: Packet) -> list[av.VideoFrame]:
         try:
             return self._decoder.decode(packet if packet.size else None)
         except av.FFmpegError:

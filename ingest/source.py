@@ -15,6 +15,7 @@ from PIL import Image, ImageOps, ImageSequence
 from ..core.errors import SourceError
 from ..core.records import Sample, Span
 from ..core.secrets import is_url, redacted
+from .clock import Packet, may_be_spliced
 from .programme import Programme, ProgrammeReader
 
 log = logging.getLogger(__name__)
@@ -115,7 +116,9 @@ class Video(Source):
         address = location if is_url(location) else str(Path(location).absolute())
         timeout = _NETWORK_TIMEOUT if is_url(location) else None
         try:
-            return av.open(address, metadata_errors="replace", timeout=timeout, options={"max_pixels": str(MOST_PIXELS)})
+            return av.open(
+                address, metadata_errors="replace", timeout=timeout, options={"max_pixels": str(MOST_PIXELS)}
+            )
         except (av.InvalidDataError, av.EOFError):
             raise SourceError(f"{self.name}: not a video, playlist or picture that can be decoded") from None
         except av.ExitError:
@@ -139,7 +142,7 @@ class Video(Source):
             raise SourceError(f"{self.name}: has no programme {programme}; they are numbered 1 to {len(streams)}")
         return numbered
 
-    def packets(self) -> Iterator[av.Packet]:
+    def packets(self) -> Iterator[Packet]:
         try:
             yield from (packet for packet in self.container.demux() if packet.size)
         except av.FFmpegError as error:
@@ -169,7 +172,7 @@ class Video(Source):
         if gaps := programme.gaps:
             lost = sum(gap.end - gap.start for gap in gaps)
             log.warning("%s: %.1f s have no picture, the first at %.1f s", name, lost, gaps[0].start)
-        estimated = self.container.format.flags & av.format.Flags.ts_discont.value
+        estimated = may_be_spliced(self.container)
         if programme.covered and not estimated and programme.covered[-1].end < (self.expected_seconds or 0) - 2:
             end = programme.covered[-1].end
             log.warning("%s: the video ends at %.1f s of the %.1f s stated", name, end, self.expected_seconds)

@@ -3,17 +3,28 @@
 import unicodedata
 import zlib
 from functools import cache
+from itertools import groupby
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 import regex
 
 from ..core.arrays import Grey
-from ..core.text import fold
+from ..core.text import fold, is_unspaced, script_of
 from .fonts import Font, FontStack
 from .render import PlacedGlyph, draw, runs, shape_run
 
 Glyph = tuple[Font, int]
+BLANK, GAP = 0, 1
+"""Shape numbers for the columns between glyphs and between words."""
+
+CLOSED, OPEN_LEFT, OPEN_RIGHT, UNSPACED = range(4)
+"""A word's ends. One that is open needs no gap beside it."""
+
+RENDERING = 1
+"""Rises whenever the same text would give other glyphs, so that nothing cached or derived is taken for current."""
+
 TILE = 32
 _EM, _BASELINE = 27, 25
 # Fonts differ most in their ligatures and contextual forms, so a template leaves those out.
@@ -31,12 +42,21 @@ _EVERYDAY_LETTERS = {
     "Hira": "ぁ-ゖ",
     "Kana": "ァ-ヺー",
 }
+_SURPRISES = {"Hani": 6.0, "Hang": 5.0, "Ethi": 4.0}  # a glyph, where there are many to choose from
 # National character sets list their everyday characters first, up to these codes.
 _EVERYDAY_CHARSETS = {
     "Hani": {"gb2312": b"\xf8", "big5": b"\xc6\x7f", "shift_jis": b"\x98\x73"},
     "Hang": {"euc_kr": b"\xc9"},
 }
 _VIRAMA = 9
+
+
+class Word(NamedTuple):
+    """A rendered word. `surprise` is how unlikely its glyphs are to come together by chance, in nats."""
+
+    shapes: tuple[int, ...]
+    ends: int
+    surprise: float
 
 
 def spell(folded: str, fonts: FontStack) -> list[Glyph | None]:
@@ -48,6 +68,19 @@ def spell(folded: str, fonts: FontStack) -> list[Glyph | None]:
         else:
             glyphs += [(run.font, info.codepoint) for info in shape_run(run, _PLAIN).glyph_infos]
     return glyphs
+
+
+def words_of(folded: str, fonts: FontStack) -> list[Word]:
+    """The words of folded text as they stand from left to right."""
+    rows = [tuple(map(shape_id, filter(None, row))) for inked, row in groupby(spell(folded, fonts), bool) if inked]
+    spelt = (
+        {tuple(map(shape_id, filter(None, spell(word, fonts)))): word for word in folded.split()} if rows[1:] else {}
+    )
+    initials = [spelt.get(row, folded)[0] for row in rows]
+    return [
+        Word(row, UNSPACED * is_unspaced(initial), len(row) * _SURPRISES.get(script_of(initial), 2.6))
+        for row, initial in zip(rows, initials, strict=True)
+    ]
 
 
 def glyph_tile(glyph: Glyph) -> Grey:
@@ -66,7 +99,7 @@ def glyph_tile(glyph: Glyph) -> Grey:
 @cache
 def shape_id(glyph: Glyph) -> int:
     """A number that depends on the glyph's looks alone, so that Latin and Cyrillic 'o' are not rivals."""
-    return zlib.crc32(glyph_tile(glyph).tobytes()) % (2**31 - 2) + 2
+    return zlib.crc32(glyph_tile(glyph).tobytes()) % (2**31 - 3) + 3
 
 
 @cache

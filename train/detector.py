@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from .encoder_network import Residual, unit
 from .frame_samples import COLUMNS, ROWS, FrameSampler, targets
-from .loop import export, train
+from .loop import Plan, export, load_exported, train
 from .scenery import Scenery
 from .scripts import load_scripts
 
@@ -43,9 +43,11 @@ class Detector(nn.Module):
         return self.head(x).float().unflatten(1, (3, 2)).transpose(2, 3).flatten(2, 3)  # type: ignore[no-any-return]
 
 
-def train_detector(work: Path, minutes: float) -> None:
-    sampler = FrameSampler(load_scripts(work), Scenery(random.Random(), 400))
+def train_detector(plan: Plan, folder: Path) -> None:
+    sampler = FrameSampler(load_scripts(plan.work), Scenery(random.Random(), 400))
     model = Detector().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    if plan.from_shipped:
+        load_exported(model, folder / "detector.onnx")
 
     def step(_: float) -> dict[str, float]:
         pictures, boxes = zip(*(sampler.sample() for _ in range(_BATCH)), strict=True)
@@ -61,7 +63,7 @@ def train_detector(work: Path, minutes: float) -> None:
         (finding + 2 * fitting).backward()
         return {"finding": finding.item(), "fitting": fitting.item()}
 
-    train(model, step, work / "detector.pt", minutes, rate=5e-3)
+    train(model, step, sampler.rng, plan.work / "detector.pt", plan, rate=4e-3)
 
 
 def export_detector(work: Path, folder: Path) -> None:

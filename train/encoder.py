@@ -6,21 +6,22 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from newsspot.detect.strips import LINE_HEIGHT, normalised
 from newsspot.match.fonts import FontStack
 from newsspot.match.glyphs import TILE, Glyph, alphabet, glyph_tile, shape_id, spell
-from newsspot.detect.strips import LINE_HEIGHT, normalised
+from newsspot.match.lattice import SHARPNESS
 from torch import Tensor, nn
 
 from .alignment import subtract_alignment
 from .encoder_network import DIMENSIONS, GlyphEncoder, LineEncoder
 from .line_samples import WINDOW, LineSampler, Sample
-from .loop import export, train
+from .loop import Plan, export, load_exported, train
 from .scenery import Scenery
 from .scripts import Script, load_scripts, rare_scripts, reference_stack
 
-SHARPNESS = 24.0
 _SCRIPTS_PER_BATCH, _LINES_PER_SCRIPT = 3, 16
-_FROZEN_STATISTICS_FROM = 0.85
+_FROZEN_STATISTICS_FROM = 0.8
+_LARGE_ALPHABET, _REFRESHED = 600, 128
 
 
 class GlyphBank:
@@ -44,14 +45,24 @@ class GlyphBank:
     def _labels_of(self, folded: str) -> list[int]:
         return [self._number(glyph) for glyph in spell(folded, self.fonts) if glyph]
 
+    @torch.no_grad()
+    def refresh(self, script: Script, encoder: GlyphEncoder) -> None:
+        """Most glyphs of a large alphabet are seldom shown, and their vectors would go stale."""
+        everything = self.alphabets[script.code]
+        if len(everything) > _LARGE_ALPHABET:
+            self.alphabets[script.code] = everything.roll(_REFRESHED)
+            numbers = everything[:_REFRESHED]
+            with torch.autocast("cpu", torch.bfloat16):
+                self.vectors[numbers] = encoder.eval()(_tensor(self.tiles[numbers] * np.float32(1 / 255)))[2:]
+
     def rivals(self, script: Script, shown: set[int], rng: random.Random) -> set[int]:
         """Glyphs that are not shown: a few at random, and the likest to some that are."""
         everything = self.alphabets[script.code]
-        large = len(everything) > 400
-        rivals = {int(everything[rng.randrange(len(everything))]) for _ in range(12 if large else 6)}
+        large = len(everything) > _LARGE_ALPHABET
+        rivals = {int(everything[rng.randrange(len(everything))]) for _ in range(6)}
         absent = everything[~torch.isin(everything, torch.tensor(sorted(shown)))]
         if len(absent) > 2:
-            anchors = rng.sample(sorted(shown), min(len(shown), 50 if large else 12))
+            anchors = rng.sample(sorted(shown), min(len(shown), 90 if large else 10))
             likest = (self.vectors[anchors] @ self.vectors[absent].T).topk(2).indices
             rivals |= {int(absent[rng.choice(pair)]) for pair in likest.tolist()}
         return rivals
@@ -82,38 +93,47 @@ def _backward(model: Encoders, bank: GlyphBank, samples: list[Sample], numbers: 
         subtract_alignment(chances, classes[sample.labels], sample.loose_start, sample.loose_end)
         for chances, sample in zip(gradient.numpy(), samples, strict=True)
     ]
-    logits.backward(gradient.mul_(1 / sum(len(sample.labels) for sample in samples)).bfloat16())
+    # Some generated lines are past reading. They must not drown out the rest of their script.
+    lengths = np.array([len(sample.labels) for sample in samples])
+    weights = (1 / (1 + 1.5 * np.array(losses) / lengths)).reshape(-1, _LINES_PER_SCRIPT)
+    weights /= weights.mean(1, keepdims=True) * lengths.sum()
+    logits.backward(gradient.mul_(torch.from_numpy(weights).float().view(-1, 1, 1)).bfloat16())
     return losses
 
 
-def train_encoder(work: Path, minutes: float) -> None:
-    rng, rare = random.Random(), rare_scripts(work)
-    scripts = load_scripts(work) + rare
+def train_encoder(plan: Plan, folder: Path) -> None:
+    rng, rare = random.Random(), rare_scripts(plan.work)
+    scripts = load_scripts(plan.work) + rare
     bank = GlyphBank(reference_stack(rare), scripts)
     sampler = LineSampler(scripts[0], Scenery(rng), bank.labels_of)
     model = Encoders().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    if plan.from_shipped:
+        load_exported(model.lines, folder / "line_encoder.onnx")
+        load_exported(model.glyphs, folder / "glyph_encoder.onnx")
 
     def step(done: float) -> dict[str, float]:
+        chosen = rng.choices(scripts, [script.share for script in scripts], k=_SCRIPTS_PER_BATCH)
+        for script in chosen:
+            bank.refresh(script, model.glyphs)
         for module in model.modules():
             if isinstance(module, nn.BatchNorm2d):
                 # A batch holds few scripts, so the run ends on the fixed statistics that the product will use.
                 module.train(done < _FROZEN_STATISTICS_FROM)
                 module.momentum = 0.01
-        chosen = rng.choices(scripts, [script.share for script in scripts], k=_SCRIPTS_PER_BATCH)
         samples, numbers = [], set()
         for script in chosen:
-            batch = [sampler.sample(script, min(1, 0.3 + done * 12)) for _ in range(_LINES_PER_SCRIPT)]
+            batch = [sampler.sample(script, min(1, 0.3 + done * 6)) for _ in range(_LINES_PER_SCRIPT)]
             shown = {label for sample in batch for label in sample.labels}
             numbers |= shown | bank.rivals(script, shown, rng)
             samples += batch
         numbers -= {0, 1}
         while len(numbers) % 32:  # few distinct shapes, so that compiled kernels are reused
-            numbers.add(rng.choice(bank.alphabets[rng.choice(scripts[:-len(rare)]).code]).item())
+            numbers.add(rng.choice(bank.alphabets[rng.choice(scripts[: -len(rare)]).code]).item())
         losses = np.reshape(_backward(model, bank, samples, sorted(numbers)), (len(chosen), -1)).sum(1)
         counts = np.reshape([len(sample.labels) for sample in samples], (len(chosen), -1)).sum(1)
         return {"rare" if s in rare else s.name: loss for s, loss in zip(chosen, losses / counts, strict=True)}
 
-    train(model, step, work / "encoder.pt", minutes, rate=3e-3)
+    train(model, step, rng, plan.work / "encoder.pt", plan, rate=2e-3)
 
 
 def export_encoder(work: Path, folder: Path) -> None:

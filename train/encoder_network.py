@@ -8,10 +8,14 @@ DIMENSIONS = 96
 _WIDTH = 192
 
 
-def unit(rows: int, columns: int, inputs: int, outputs: int, stride: tuple[int, int] = (1, 1), gap: int = 1) -> nn.Sequential:
+def unit(
+    rows: int, columns: int, inputs: int, outputs: int, stride: tuple[int, int] = (1, 1), gap: int = 1
+) -> nn.Sequential:
     """A convolution with batch normalisation."""
     padding = (rows - 1) // 2, gap * ((columns - 1) // 2)
-    return nn.Sequential(nn.Conv2d(inputs, outputs, (rows, columns), stride, padding, (1, gap), bias=False), nn.BatchNorm2d(outputs))
+    return nn.Sequential(
+        nn.Conv2d(inputs, outputs, (rows, columns), stride, padding, (1, gap), bias=False), nn.BatchNorm2d(outputs)
+    )
 
 
 class Residual(nn.Module):

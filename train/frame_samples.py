@@ -52,7 +52,7 @@ class FrameSampler:
             self._furniture(frame)
         y = rng.randint(-6, 40) if rng.random() < 0.92 else ROWS
         while y < ROWS - 8:
-            height = round(np.exp(rng.triangular(np.log(5.5), np.log(110), np.log(13))))
+            height = round(np.exp(rng.triangular(np.log(5.5), np.log(120), np.log(15))))
             y = self._block(frame, boxes, y, height) + rng.choice((0, 0, 1, 3, 10, 30, 70))
         if rng.random() < 0.15:
             scale = rng.uniform(0.55, 0.9)

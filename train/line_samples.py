@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
@@ -9,13 +10,11 @@ import numpy as np
 from newsspot.core.arrays import Floats, Grey
 from newsspot.core.text import fold, is_unspaced
 from newsspot.detect.strips import LINE_HEIGHT
+from newsspot.match.glyphs import GAP
 
 from .scenery import Scenery
 from .scripts import Script
 from .typeset import Line, Typesetter
-
-GAP = 1
-"""The label of a gap between words. Label 0 is the blank between glyphs."""
 
 WINDOW = 256
 _ROWS, _COLUMNS = 48, WINDOW * 48 // LINE_HEIGHT
@@ -48,7 +47,7 @@ class LineSampler:
             return Sample(self._captured(self.scenery.background(_ROWS, _COLUMNS), 1), [GAP], 0, 0)
         typesetter = Typesetter(script, self.latin, rng)
         nastaliq = script.name == "nastaliq"
-        stretch = rng.triangular(0.75, 1.7, 1.05) if nastaliq else rng.triangular(0.55, 1.35, 0.97)
+        stretch = rng.triangular(0.75, 1.7, 1.05) if nastaliq else rng.triangular(0.6, 1.35, 1)
         ems = (24 if nastaliq else 13) / stretch * (rng.uniform(0.1, 0.8) if rng.random() < 0.3 else 1)
         line = typesetter.line(28 if nastaliq else 38, ems * (28 if nastaliq else 38))
         height = max(len(line.ink), 0.62 * line.em)
@@ -66,8 +65,8 @@ class LineSampler:
         else:
             picture = self._broadcast(ink, -start * scale * stretch, (line.ink.shape[1] - start) * scale * stretch)
         dense = script.code in ("Hani", "Hang") or nastaliq
-        least = 19 if dense else 12 if script.code in ("Latn", "Cyrl", "Grek", "Hebr", "Arab") else 16
-        rows = round(rng.triangular(least + (1 - hardness) * 20, 60, least + 8 + (1 - hardness) * 20))
+        least = 21 if dense else 13 if script.code in ("Latn", "Cyrl", "Grek", "Hebr") else 17
+        rows = round(rng.triangular(least + (1 - hardness) * 20, 60, least + 11 + (1 - hardness) * 20))
         return Sample(self._captured(picture, min(rows / _ROWS, 1)), *self._labels(line, start, start + span))
 
     def _placed(self, line: Line, scale: float, stretch: float, start: float, above: float, wavy: bool) -> Grey:
@@ -84,7 +83,7 @@ class LineSampler:
                 moved[1, 2] += side * len(line.ink) * scale * rng.uniform(0.97, 1.3)
                 ink = cv2.max(ink, cv2.warpAffine(line.ink, moved, (_COLUMNS, _ROWS)))
         if rng.random() < (0.7 if wavy else 0.35):
-            fields = (cv2.resize(self.scenery.grain(4, 28), (_COLUMNS, _ROWS)) * rng.uniform(0.5, 1.7) for _ in "xy")
+            fields = (cv2.resize(self.scenery.grain(4, 28), (_COLUMNS, _ROWS)) * rng.uniform(0.4, 1.4) for _ in "xy")
             columns = next(fields) + np.arange(_COLUMNS, dtype=np.float32)
             ink = cv2.remap(ink, columns, next(fields) + np.arange(_ROWS, dtype=np.float32)[:, None], cv2.INTER_LINEAR)
         return np.asarray(ink)
@@ -92,8 +91,9 @@ class LineSampler:
     def _broadcast(self, ink: Grey, left: float, right: float) -> Floats:
         rng, scenery = self.rng, self.scenery
         area = scenery.background(_ROWS, _COLUMNS)
-        if rng.random() < 0.25:
-            tone = rng.uniform(170, 255) if rng.random() < 0.8 else rng.uniform(0, 90)
+        if rng.random() < 0.2:
+            tone = rng.uniform(195, 255) if rng.random() < 0.85 else rng.uniform(0, 60)
+            area += (255 - tone - area) * rng.uniform(0, 0.5)
             scenery.paint(area, ink, tone, 36, edged=True)
             return area
         top, bottom = (rng.choice((0, 0, rng.randint(0, 5))) for _ in range(2))
@@ -102,7 +102,7 @@ class LineSampler:
         empty = np.flatnonzero(cv2.blur(ink.max(0, keepdims=True), (7, 1))[0, edges[0] : edges[1]] == 0)
         if len(empty) and rng.random() < 0.15:  # a label and a headline side by side, on different plates
             edges.insert(1, first + int(rng.choice(empty)))
-        for begin, end in zip(edges, edges[1:], strict=False):
+        for begin, end in pairwise(edges):
             plate, tone = scenery.tones()
             if end > begin:
                 scenery.plate(area[top : _ROWS - bottom, begin:end], plate)
@@ -112,14 +112,14 @@ class LineSampler:
     def _printed(self, ink: Grey) -> Floats:
         """Ink that spreads or breaks up on paper, sometimes thresholded by the scanner."""
         rng = self.rng
-        soft = cv2.GaussianBlur(ink.astype(np.float32), (5, 5), rng.uniform(0.5, 1.2))
-        soft += cv2.resize(self.scenery.grain(_ROWS // 2, _COLUMNS // 2), (_COLUMNS, _ROWS)) * rng.uniform(5, 28)
-        cover = np.clip((soft - rng.uniform(70, 150)) / rng.choice((10, 60, 150)) + 0.5, 0, 1)
+        soft = cv2.GaussianBlur(ink.astype(np.float32), (5, 5), rng.uniform(0.4, 1.0))
+        soft += cv2.resize(self.scenery.grain(_ROWS // 2, _COLUMNS // 2), (_COLUMNS, _ROWS)) * rng.uniform(4, 22)
+        cover = np.clip((soft - rng.uniform(65, 125)) / rng.choice((10, 60, 150)) + 0.5, 0, 1)
         return np.asarray(rng.uniform(190, 255) - cover * rng.uniform(120, 190), np.float32)
 
     def _captured(self, picture: Floats, scale: float) -> Grey:
         rng = self.rng
-        squeeze = rng.choice((1, 1, 0.7)) if scale > 0.4 else 1
+        squeeze = rng.choice((1, 1, 1, 0.75)) if scale > 0.4 else 1
         size = round(_COLUMNS * scale * squeeze), round(_ROWS * scale)
         small = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
         if rng.random() < 0.1 and scale > 0.5:  # interlaced fields that do not quite line up

@@ -1,72 +1,116 @@
 """A training run that is limited by time, resumes from its checkpoint, and exports ONNX."""
 
+import itertools
+import multiprocessing
+import os
+import random
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
+import onnx
 import torch
 from torch import Tensor, nn
 
 _CHECKPOINT_SECONDS = 120
-_WARM_UP_STEPS = 100
+_WARM_UP_SECONDS = 20
+
+Step = Callable[[float], dict[str, float]]
+"""Given the fraction of the run that is done, leave a batch's gradients in the model and return its losses."""
 
 
-class Muon(torch.optim.Optimizer):
+@dataclass(frozen=True)
+class Plan:
+    work: Path
+    minutes: float
+    cores: int = 1
+    from_shipped: bool = False
+
+
+class Muon:
     """Momentum made orthogonal. Unlike PyTorch's, it takes convolution kernels."""
 
     def __init__(self, weights: list[nn.Parameter]) -> None:
-        super().__init__(weights, {"lr": 0.0})
+        self._momenta = {weight: torch.zeros_like(weight).share_memory_() for weight in weights}
 
     @torch.no_grad()
-    def update(self) -> None:
-        for group in self.param_groups:
-            for weight in group["params"]:
-                momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
-                momentum.lerp_(weight.grad, 0.07)
-                x = weight.grad.lerp(momentum, 0.93).flatten(1).bfloat16()
-                tall = x.shape[0] > x.shape[1]
-                x = (x.T if tall else x) / (x.norm() + 1e-7)
-                for _ in range(4):
-                    gram = x @ x.T
-                    x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
-                weight.mul_(1 - group["lr"] * 0.05)
-                weight.sub_((x.T if tall else x).reshape(weight.shape), alpha=group["lr"] * 0.2 * max(x.shape) ** 0.5)
+    def step(self, rate: float) -> None:
+        for weight, momentum in self._momenta.items():
+            momentum.lerp_(weight.grad, 0.07)
+            x = weight.grad.lerp(momentum, 0.93).flatten(1).bfloat16()
+            tall = x.shape[0] > x.shape[1]
+            x = (x.T if tall else x) / (x.norm() + 1e-7)
+            for _ in range(4):
+                gram = x @ x.T
+                x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+            weight.mul_(1 - rate * 0.05)
+            weight.sub_((x.T if tall else x).reshape(weight.shape), alpha=rate * 0.2 * max(x.shape) ** 0.5)
 
 
-def train(model: nn.Module, step: Callable[[float], dict[str, float]], checkpoint: Path, minutes: float, rate: float) -> None:
-    """Call `step` with the fraction done, until the run has taken `minutes` of CPU. It leaves gradients in `model`."""
-    names = {weight: name for name, weight in model.named_parameters()}
-    kernels = [w for w, name in names.items() if w.ndim == 4 and w.shape[1] > 1 and "head" not in name]
-    muon = Muon(kernels)
-    adam = torch.optim.AdamW([w for w in names if all(w is not k for k in kernels)], betas=(0.9, 0.99), weight_decay=0)
-    parts: dict[str, nn.Module | torch.optim.Optimizer] = {"model": model, "muon": muon, "adam": adam}
-    spent, steps = 0.0, 0
+def train(model: nn.Module, step: Step, rng: random.Random, checkpoint: Path, plan: Plan, rate: float) -> None:
+    """Each core updates the same weights without waiting for the others. All but the first give way to other work."""
+    spent = 0.0
     if checkpoint.exists():
         saved = torch.load(checkpoint)
-        for name, part in parts.items():
-            part.load_state_dict(saved[name])
-        spent, steps = saved["spent"], saved["steps"]
-    while spent < minutes * 60:
-        began, figures = time.process_time(), []
-        while (now := spent + time.process_time() - began) < min(spent + _CHECKPOINT_SECONDS, minutes * 60):
-            done, steps = now / (minutes * 60), steps + 1
-            for group in (*muon.param_groups, *adam.param_groups):
-                group["lr"] = rate * min(steps / _WARM_UP_STEPS, 1, 0.01 + (1 - done) / 0.65)
-            model.zero_grad()
-            figures.append(step(done))
-            nn.utils.clip_grad_norm_(model.parameters(), 2.0)
-            muon.update()
-            adam.step()
-        spent = now
-        state = {name: part.state_dict() for name, part in parts.items()}
-        torch.save(state | {"spent": spent, "steps": steps}, checkpoint.with_suffix(".new"))
+        model.load_state_dict(saved["model"])
+        spent = saved["spent"]
+    names = {weight: name for name, weight in model.share_memory().named_parameters()}
+    kernels = [w for w, name in names.items() if w.ndim == 4 and w.shape[1] > 1 and "head" not in name]
+    muon = Muon(kernels)
+    adam = torch.optim.Adam([w for w in names if all(w is not k for k in kernels)], betas=(0.9, 0.99))
+    began, steps = time.monotonic(), torch.zeros(plan.cores, dtype=torch.int64).share_memory_()
+
+    def done() -> float:
+        return (spent + time.monotonic() - began) / (plan.minutes * 60)
+
+    def advance(core: int) -> dict[str, float]:
+        model.zero_grad()
+        figures = step(done())
+        nn.utils.clip_grad_norm_(model.parameters(), 2.0)
+        now = rate * max(0, min((time.monotonic() - began) / _WARM_UP_SECONDS, 1, 0.01 + (1 - done()) / 0.85))
+        adam.param_groups[0]["lr"] = now
+        muon.step(now)
+        adam.step()
+        steps[core] += 1
+        return figures
+
+    def help_out(core: int, parent: int) -> None:
+        os.nice(19)
+        rng.seed()
+        while done() < 1 and os.getppid() == parent:
+            advance(core)
+
+    for core in range(1, plan.cores):
+        multiprocessing.get_context("fork").Process(target=help_out, args=(core, os.getpid()), daemon=True).start()
+    for period in itertools.count(1):
+        figures = []
+        while done() < 1 and time.monotonic() < began + period * _CHECKPOINT_SECONDS:
+            figures.append(advance(0))
+        if not figures:
+            return
+        torch.save({"model": model.state_dict(), "spent": done() * plan.minutes * 60}, checkpoint.with_suffix(".new"))
         checkpoint.with_suffix(".new").replace(checkpoint)
         keys = sorted({key for one in figures for key in one})
         means = (f"{key} {torch.tensor([f[key] for f in figures if key in f]).mean():.3f}" for key in keys)
-        print(f"{spent / 60:.0f} min, {steps} steps:", *means, flush=True)
+        print(f"{done() * plan.minutes:.0f} min, {int(steps.sum())} steps:", *means, flush=True)
 
 
 def export(model: nn.Module, example: Tensor, free_inputs: list[int], free_outputs: list[int], path: Path) -> None:
-    axes = {"input": free_inputs, "output": free_outputs}
-    names = {"input_names": ["input"], "output_names": ["output"]}
-    torch.onnx.export(model.eval(), (example,), path, dynamic_axes=axes, dynamo=False, **names)
+    """Weights keep their names and stay unfused, so that training can go on from the file."""
+    torch.onnx.export(
+        model.eval(),
+        (example,),
+        path,
+        input_names=["input"],
+        output_names=["output"],
+        dynamic_axes={"input": free_inputs, "output": free_outputs},
+        do_constant_folding=False,
+        dynamo=False,
+    )
+
+
+def load_exported(model: nn.Module, path: Path) -> None:
+    weights = {one.name: torch.tensor(onnx.numpy_helper.to_array(one)) for one in onnx.load(path).graph.initializer}
+    counters = {name: value for name, value in model.state_dict().items() if name.endswith("num_batches_tracked")}
+    model.load_state_dict(counters | weights)

@@ -32,7 +32,9 @@ def _pattern(rng: random.Random, noise: np.random.Generator) -> Grey:
         for _ in range(2500):
             x, y, tone = rng.randrange(_SIZE), rng.randrange(_SIZE), rng.randrange(256)
             if kind == 2:
-                cv2.line(picture, (x, y), (x + rng.randint(-pitch, pitch), y + rng.randint(-40, 40)), tone, rng.randint(1, 3))
+                cv2.line(
+                    picture, (x, y), (x + rng.randint(-pitch, pitch), y + rng.randint(-40, 40)), tone, rng.randint(1, 3)
+                )
             elif kind == 3:
                 cv2.circle(picture, (x, y), rng.randint(2, 3 + pitch // 2), tone, -1, cv2.LINE_AA)
             else:
@@ -90,7 +92,7 @@ class Scenery:
 
     def tones(self) -> tuple[float, float]:
         """A plate's brightness and its ink's."""
-        contrast = self.rng.triangular(55, 255, 230)
+        contrast = self.rng.triangular(75, 255, 235)
         dark = self.rng.uniform(0, 255 - contrast)
         return (dark, dark + contrast) if self.rng.random() < 0.55 else (dark + contrast, dark)
 
@@ -108,14 +110,17 @@ class Scenery:
         rng = self.rng
         if edged:
             edge_tone = rng.uniform(0, tone * 0.3) if tone > 128 else rng.uniform(200, 255)
-            reach = max(1, round(height * rng.uniform(0.02, 0.1)))
+            reach = max(1, round(height * rng.uniform(0.03, 0.09)))
             edge = cv2.dilate(ink, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1,) * 2))
             style = rng.random()
-            if style < 0.2:
-                edge = np.roll(edge if style < 0.12 else ink, (reach, reach), (0, 1))
+            if style < 0.16:
+                edge = np.roll(edge if style < 0.11 else ink, (reach, reach), (0, 1))
+            elif style < 0.22:  # letters that stand out as blocks
+                for step in range(1, 2 * reach + 1):
+                    edge = cv2.max(edge, np.roll(ink, (2 * step, step), (0, 1)))
             elif style < 0.35:
                 edge = cv2.GaussianBlur(edge, (0, 0), reach)
-            elif style < 0.45:
+            elif style < 0.39:
                 area += (tone - area) * (cv2.dilate(edge, np.ones((reach + 2,) * 2, np.uint8)) * np.float32(1 / 255))
             area += (edge_tone - area) * (edge * np.float32(1 / 255))
         shade = np.linspace(-1, 1, len(area), dtype=np.float32)[:, None] * rng.choice((0, 0, 0, rng.uniform(-40, 40)))

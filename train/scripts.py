@@ -13,6 +13,7 @@ from fontTools.unicodedata import script_code
 from newsspot.core.text import fold, is_unspaced, scripts_in
 from newsspot.match.fonts import Font, FontStack, bundled_fonts, font_files
 from newsspot.match.glyphs import letters_of
+from newsspot.match.languages import in_traditional_characters
 from newsspot.match.render import Run, shape_run
 
 # Name: ISO 15924 code, share of training, and languages. Three letters name a fetched list, two a wordfreq one.
@@ -39,7 +40,7 @@ TRAINED = {
     "ethiopic": ("Ethi", 3, "amh"),
     "georgian": ("Geor", 1.2, "kat"),
     "hangul": ("Hang", 7, "ko"),
-    "han": ("Hani", 9, "zh zh zh zh-Hant zh-Hant ja"),
+    "han": ("Hani", 11, "zh zh zh zh-Hant zh-Hant ja"),
 }
 # Never trained on, to measure what a new script gets from a font alone.
 UNSEEN = {"armenian": ("Armn", 0, "hye"), "lao": ("Laoo", 0, "lao")}
@@ -52,7 +53,9 @@ RARE_SHARE = 3
 # Families kept for evaluation, with their close relatives, and faces that are not for reading.
 LEFT_OUT = re.compile(
     r"Roboto|Lato|Carlito|Cabin|^PT|Sarai|Mandali|Ramabhadra|Lohit-Tamil|Mukti|KacstOne|Abyssinica|Waree|microhei|"
-    r"Droid|Thin|ExtraLight|Symbol|D050000L|Math|Music|_I\.|_K\.|Keyboard|cmunb?[tv][tbxi]|Z003|Rashi|KacstQurn",
+    r"Droid|Thin|ExtraLight|Symbol|D050000L|Math|Music|_I\.|_K\.|Keyboard|cmunb?[tv][tbxi]|Z003|Rashi|KacstQurn|"
+    r"BMEuljiro|BMKIRANG|UnPilgi|UnPen|UnYetgul|UnJamo|UnShinmun|UnBom|Nanum(Pen|Brush)|KacstDigital|^Ani\.|Gidugu|"
+    r"ae_(Shado|Graph|Granada|Electron|Ostorah|Nada|Japan|Kayrawan|Sindbad|Dimnah|Metal)|Ponnala|LakkiReddy|RaviPrakash",
     re.IGNORECASE,
 )
 _NASTALIQ = re.compile("nastaliq|gulzar", re.IGNORECASE)
@@ -105,7 +108,7 @@ def _words(language: str, code: str, work: Path) -> Words:
         frequencies = wordfreq.get_frequency_dict(language[:2], "small")
         weights = {word: frequency**0.55 for word, frequency in frequencies.items()}
     if language == "zh-Hant":
-        weights = _in_traditional_characters(weights)
+        weights = in_traditional_characters(weights)
     allowed = {code, "Hira", "Kana"} if language == "ja" else {code}
     kept = {
         re.sub("σ$", "ς", word): weight
@@ -114,15 +117,6 @@ def _words(language: str, code: str, work: Path) -> Words:
         if unicodedata.category(word[0])[0] == "L" and unicodedata.category(word[-1])[0] in "LM"
     }
     return Words(list(kept), list(accumulate(kept.values())))
-
-
-def _in_traditional_characters(weights: dict[str, float]) -> dict[str, float]:
-    from wordfreq.chinese import SIMPLIFIED_MAP
-
-    in_big5 = ((chr(old), new) for old, new in SIMPLIFIED_MAP.items() if chr(old).encode("big5", "ignore"))
-    by_rarity = sorted(in_big5, key=lambda pair: pair[0].encode("big5"), reverse=True)
-    table = {ord(new): old for old, new in by_rarity if not b"" < new.encode("big5", "ignore") < b"\xc6\x7f"}
-    return {word.translate(table): weight for word, weight in weights.items()}
 
 
 def _shapes_well(font: Font, code: str, sample: list[str]) -> bool:
@@ -140,9 +134,11 @@ def _families(fonts: list[Font]) -> list[list[Font]]:
     for font in fonts:
         one_family = font.path.parent.name[:5] != "fonts"
         name = font.path.parent.name if one_family else re.split(r"[-_.]", font.path.name.replace("ae_", ""))[0]
-        slanted = re.search("Italic|Oblique|Light", font.path.name)
-        families.setdefault(name, []).extend([font] * (1 if slanted else 4))
-    return list(families.values())
+        unusual = re.search("Italic|Oblique|Light", font.path.name)
+        heavy = re.search("Bold|Medium", font.path.name)
+        families.setdefault(name, []).extend([font] * (1 if unusual else 8 if heavy else 5))
+    # Families that come in several weights are the workaday ones, which broadcasters choose.
+    return [family for family in families.values() for _ in range(3 if len(set(family)) > 1 else 1)]
 
 
 def load_scripts(work: Path, table: dict[str, tuple[str, float, str]] = TRAINED) -> list[Script]:
@@ -157,7 +153,11 @@ def load_scripts(work: Path, table: dict[str, tuple[str, float, str]] = TRAINED)
         styled = (font for font in fonts if bool(_NASTALIQ.search(font.path.name)) == (name == "nastaliq"))
         usable = [font for font in styled if _shapes_well(font, code, sample)]
         if code in ("Latn", "Cyrl", "Grek"):  # fonts for other scripts repeat a few Latin designs
-            usable = [font for font in usable if not re.search("^Noto.*(CJK|[a-z][A-Z].*[a-z][A-Z])|^ae_", font.path.name)]
+            usable = [
+                font
+                for font in usable
+                if not re.search("^Noto.*(CJK|[a-z][A-Z].*[a-z][A-Z])|^ae_|Kacst|PakType", font.path.name)
+            ]
         counts = Counter("".join(words.draw(rng) for words in lists for _ in range(20_000 // len(lists))))
         letters = [letter for letter, count in counts.most_common() if count > 1 and scripts_in(letter)]
         letters += [letter for letter in letters_of(code) if letter.isdigit()][:10] if code != "Hani" else []

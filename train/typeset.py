@@ -14,7 +14,30 @@ from newsspot.match.render import PlacedGlyph, draw, shape
 
 from .scripts import Script
 
-_AFTER = (",", ",", ".", ".", ":", ":", ";", "!", "?", "'", "’", '"', "”", ")", "...", "%", "।", "،", "؟", "，", "。", "።")
+_AFTER = (
+    ",",
+    ",",
+    ".",
+    ".",
+    ":",
+    ":",
+    ";",
+    "!",
+    "?",
+    "'",
+    "’",
+    '"',
+    "”",
+    ")",
+    "...",
+    "%",
+    "।",
+    "،",
+    "؟",
+    "，",
+    "。",
+    "።",
+)
 _BEFORE = ("(", '"', "“", "'", "‘", "#", "@", "$", "[", "«")
 _BETWEEN = ("-", "-", "'", "’", "/", ".", ",", ":", "—")
 _ALONE = ("-", "–", "|", "•", "•", ":", "&", "/", "■", "►", "●", "»", "*", "+")
@@ -60,7 +83,9 @@ class Typesetter:
             font = self._font_for(text)
             if font is None:
                 continue
-            glyphs, advance = shape(text, FontStack([font]), self.tracking, "ur" if self.script.name == "nastaliq" else "")
+            glyphs, advance = shape(
+                text, FontStack([font]), self.tracking, "ur" if self.script.name == "nastaliq" else ""
+            )
             x += gap if placed else 0
             placed.append((text, glyphs, x, x + advance))
             x += advance
@@ -83,7 +108,7 @@ class Typesetter:
         if em < 24 or chance > 0.3:
             return ink
         kernel = np.ones(self.rng.choice(((2, 2), (1, 2), (1, 2), (2, 1))), np.uint8)
-        if chance < 0.23:
+        if chance < 0.26:
             return np.asarray(cv2.dilate(ink, kernel))
         return np.asarray(cv2.addWeighted(cv2.erode(ink, kernel), 0.7, ink, 0.3, 0))
 

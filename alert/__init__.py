@@ -1,0 +1,1 @@
+"""Turn answers to watched queries into alerts, and deliver them."""

@@ -1,0 +1,32 @@
+"""The `newsspot` command."""
+
+import os
+import sys
+
+import click
+
+from ..core.errors import NewsspotError
+from .commands import archive, demo, media
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="newsspot")
+def newsspot() -> None:
+    """Find keywords in the captions and tickers of TV news, in any script, without OCR."""
+    from .terminal import log_to_stderr
+
+    log_to_stderr()
+
+
+for command in (demo.demo, media.spot, media.index, media.probe, archive.search, archive.reindex):
+    newsspot.add_command(command)
+
+
+def main() -> None:
+    for pool in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):  # their idle threads would spin
+        os.environ.setdefault(pool, "1")
+    try:
+        newsspot()
+    except NewsspotError as error:
+        click.echo(f"error: {error}", err=True)
+        sys.exit(1)

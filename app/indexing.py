@@ -1,0 +1,122 @@
+"""Put recorded media into an archive."""
+
+import hashlib
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from math import inf
+from pathlib import Path
+
+from ..core.errors import SourceError
+from ..core.records import Indexed
+from ..core.secrets import is_url
+from ..index import shortlist
+from ..index.archive import Archive
+from ..index.captions import entry_of, reread, store
+from ..index.sources import WATCHED, Origin, add_source, cover
+from ..ingest.folders import parts_of_playlist
+from ..ingest.programme import Programme
+from ..ingest.source import Source, open_source
+from ..match.reader import Reader
+from .captioning import batches, channel_name
+from .observer import Observer
+
+_CHUNK = 1 << 20
+
+
+def identity_of(location: str, size: int | None = None) -> str:
+    """A hash of a file's content, or of its first `size` bytes. A URL stands for whatever it first gave."""
+    if is_url(location):
+        return hashlib.sha256(location.encode()).hexdigest()
+    digest, left = hashlib.sha256(), inf if size is None else size
+    try:
+        for path in filter(Path.is_file, [Path(location), *parts_of_playlist(Path(location))]):
+            with path.open("rb") as file:
+                while chunk := file.read(int(min(_CHUNK, left))):
+                    digest.update(chunk)
+                    left -= len(chunk)
+    except OSError as error:
+        raise SourceError(f"{error.filename}: {error.strerror}") from None
+    return digest.hexdigest()
+
+
+@dataclass
+class Indexer:
+    archive: Archive
+    reader: Reader
+    observer: Observer
+    channel: str | None = None
+    start: datetime | None = None
+    programme: int | None = None
+
+    def index(self, location: str) -> Iterator[Indexed]:
+        with open_source(location, self.programme) as source:
+            path = None if is_url(location) else Path(location).absolute()
+            size = path.stat().st_size if path and path.is_file() else None
+            identity = identity_of(location, size if path and not parts_of_playlist(path) else None)
+            if path and size is None:  # a pipe, which never gives the same twice
+                identity = f"pipe {time.time()}"
+            rows = {one: self._source_row(location, source, one, identity, path, size) for one in source.programmes}
+            done = {p.number: self.archive.value("SELECT done_until FROM sources WHERE id = ?", rows[p]) for p in rows}
+            try:
+                if min(done.values()) < inf:
+                    self._read(source, rows, {number: until for number, until in done.items() if until})
+            finally:  # a source that gave no picture must not pass for one in which nothing was said
+                for row in rows.values():
+                    self.archive.rows(
+                        "DELETE FROM sources WHERE id = ? AND id NOT IN (SELECT source FROM coverage)", row
+                    )
+        for programme, row in rows.items():
+            yield Indexed(
+                source.name,
+                channel_name(location, source, programme, self.channel),
+                self.archive.value("SELECT total(end - start) FROM coverage WHERE source = ?", row),
+                self.archive.value("SELECT count(*) FROM captions WHERE source = ?", row),
+                is_new=done[programme.number] < inf,
+            )
+
+    def _source_row(
+        self, location: str, source: Source, programme: Programme, identity: str, path: Path | None, size: int | None
+    ) -> int:
+        archive, channel = self.archive, channel_name(location, source, programme, self.channel)
+        shorter = "SELECT id, identity, size FROM sources WHERE (channel, programme, path) = (?, ?, ?) AND size < ?"
+        for row, old, old_size in archive.rows(shorter, channel, programme.number, str(path), size):
+            if identity_of(location, old_size) == old:  # a recording that has grown goes on from where it ended
+                grown = """UPDATE OR IGNORE sources SET identity = ?, size = ?,
+                    done_until = min(done_until, (SELECT max(max(end) - 2, 0) FROM coverage WHERE source = id))
+                    WHERE id = ?"""
+                archive.rows(grown, identity, size, row)
+        reader, zero = archive.reader_id(self.reader), self.start.timestamp() if self.start else time.time()
+        place = source.name, str(path) if path else None, size
+        row = add_source(
+            archive, Origin(channel, identity, programme.number, *place, reader, zero, bool(self.start), False)
+        )
+        with archive.transaction():  # other languages than last time: what was read is stale until read again
+            if archive.rows("UPDATE sources SET reader = ?1 WHERE id = ?2 AND reader != ?1 RETURNING id", reader, row):
+                archive.rows(
+                    "UPDATE readings SET model = '' WHERE segment IN (SELECT id FROM segments WHERE source = ?)", row
+                )
+        sum(reread(archive, row, reader, everything=False))
+        return row
+
+    def _read(self, source: Source, rows: dict[Programme, int], resume_at: dict[int, float]) -> None:
+        for programme, captions, until in batches(source, self.reader.same_text, self.observer, resume_at):
+            entries = [entry_of(one, self.reader) for one in captions if self.reader.read(one.picture).has_text]
+            with self.archive.transaction():
+                store(self.archive, rows[programme], entries)
+                cover(self.archive, rows[programme], WATCHED, programme.covered)
+                self.archive.rows(
+                    "UPDATE sources SET done_until = max(done_until, ?) WHERE id = ?", until, rows[programme]
+                )
+
+
+def reindex(archive: Archive, everything: bool, observer: Observer) -> int:
+    """Read stored pictures again, and make the search index afresh. Returns how many captions were read."""
+    count, total = 0, archive.value("SELECT count(*) FROM captions")
+    for source, reader in archive.rows("SELECT id, reader FROM sources"):
+        for done in reread(archive, source, reader, everything):
+            count += done
+            observer.progress("captions", count, total)
+    shortlist.update(archive, afresh=True)
+    return count

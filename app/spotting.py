@@ -1,0 +1,43 @@
+"""Find keywords in media, and store nothing."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ..core.appearances import Appearances
+from ..core.records import Hit
+from ..ingest.programme import Programme
+from ..ingest.source import open_source
+from ..match.languages import checked
+from ..match.watchlist import LearnedMatcher, Matcher, reader_for
+from .captioning import batches, channel_name
+from .observer import Observer
+
+
+def matcher_for(keywords: Sequence[str], languages: Sequence[str], features: str, threshold: float) -> Matcher:
+    languages = checked(languages)
+    if features == "profiles":
+        from ..match.profiles import ProfileMatcher
+
+        return ProfileMatcher(keywords, threshold)
+    return LearnedMatcher(keywords, reader_for(keywords, languages), threshold)
+
+
+@dataclass
+class Spotter:
+    matcher: Matcher
+    programme: int | None
+    observer: Observer
+
+    def hits_in(self, location: str) -> Iterator[Hit]:
+        appearances: dict[Programme, Appearances] = defaultdict(Appearances)
+        with open_source(location, self.programme) as source:
+            for programme, captions, until in batches(source, self.matcher.same_text, self.observer):
+                channel = channel_name(location, source, programme)
+                appearances[programme].add(
+                    Hit(source.name, channel, found.keyword, *span, found.score, box, page=caption.page)
+                    for caption in captions
+                    for found in self.matcher.find(caption.picture)
+                    for span, box in [caption.place(found.left, found.right)]
+                )
+                yield from appearances[programme].over_by(until)

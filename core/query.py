@@ -1,0 +1,171 @@
+"""The one grammar of searches and alert rules.
+
+query = all ("OR" all)*
+all   = one (["AND"] one)*
+one   = "NOT" one | "(" query ")" | word | word* | "a phrase" | channel:NAME | kind:crawl | kind:caption
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NoReturn, TypeVar
+
+import regex
+
+from .errors import QueryError
+from .text import fold
+
+LONGEST_QUERY, DEEPEST_NESTING = 10_000, 30
+KINDS = ("caption", "crawl")
+_QUOTES = '"“”„«»'
+_TOKEN = regex.compile(f"[()]|(?:(?i:channel|kind):)?[{_QUOTES}][^{_QUOTES}]*[{_QUOTES}]?|[^\\s(){_QUOTES}]+")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Term:
+    """A word or a phrase."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    value: str
+
+
+@dataclass(frozen=True)
+class Not:
+    part: "Query"
+
+
+@dataclass(frozen=True)
+class All:
+    parts: tuple["Query", ...]
+
+
+@dataclass(frozen=True)
+class Any:
+    parts: tuple["Query", ...]
+
+
+Query = Term | Field | Not | All | Any
+
+
+def parse(text: str) -> Query:
+    if len(text) > LONGEST_QUERY:
+        raise QueryError(f"the query is longer than the limit of {LONGEST_QUERY:,} characters")
+    parser = _Parser(text)
+    query = parser.any(0)
+    if parser.next:
+        parser.fail("this ) closes nothing")
+    if not _needs_a_term(query):
+        raise QueryError(f"{text!r} would match captions that hold none of its words; add a word that must be there")
+    return query
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self._text, self._tokens = text, _TOKEN.finditer(text)
+        self.next, self._at = "", 0
+        self._take()
+
+    def _take(self) -> str:
+        taken, token = self.next, next(self._tokens, None)
+        self.next, self._at = (token[0], token.start()) if token else ("", len(self._text))
+        return taken
+
+    def fail(self, fault: str, at: int | None = None) -> NoReturn:
+        at = self._at if at is None else at
+        raise QueryError(
+            f"{fault}, at character {at + 1}: {self._text[max(at - 30, 0) : at]}▶{self._text[at : at + 30]}"
+        )
+
+    def any(self, depth: int) -> Query:
+        parts = [self._all(depth)]
+        while self.next == "OR":
+            self._take()
+            parts.append(self._all(depth))
+        return Any(tuple(parts)) if parts[1:] else parts[0]
+
+    def _all(self, depth: int) -> Query:
+        parts = [self._one(depth)]
+        while self.next not in ("", ")", "OR"):
+            if self.next == "AND":
+                self._take()
+            parts.append(self._one(depth))
+        return All(tuple(parts)) if parts[1:] else parts[0]
+
+    def _one(self, depth: int) -> Query:
+        if depth > DEEPEST_NESTING:
+            self.fail(f"nested deeper than the limit of {DEEPEST_NESTING}")
+        if self.next in ("", ")", "AND", "OR"):
+            self.fail("a word is missing")
+        at, token = self._at, self._take()
+        if token == "NOT":
+            return Not(self._one(depth + 1))
+        if token == "(":
+            inner = self.any(depth + 1)
+            if self._take() != ")":
+                self.fail("this ( is never closed", at)
+            return inner
+        if sum(map(token.count, _QUOTES)) == 1:
+            self.fail("this quote is never closed", at)
+        name, colon, value = token.partition(":")
+        if colon and name.lower() in ("channel", "kind"):
+            return self._field(name.lower(), value.strip(_QUOTES), at)
+        if not fold(token):
+            self.fail("this has no letter or digit", at)
+        if token[0] == "-":
+            self.fail("write NOT to leave a word out", at)
+        return Term(token.strip(_QUOTES))
+
+    def _field(self, name: str, value: str, at: int) -> Field:
+        if not value or (name == "kind" and value not in KINDS):
+            self.fail("a channel's name is missing" if name == "channel" else "kind is caption or crawl", at)
+        return Field(name, value)
+
+
+def _needs_a_term(query: Query) -> bool:
+    match query:
+        case All(parts):
+            return any(map(_needs_a_term, parts))
+        case Any(parts):
+            return all(map(_needs_a_term, parts))
+    return isinstance(query, Term)
+
+
+def terms_in(query: Query) -> Iterator[str]:
+    match query:
+        case Term(text):
+            yield text
+        case Not(part):
+            yield from terms_in(part)
+        case All(parts) | Any(parts):
+            yield from (text for part in parts for text in terms_in(part))
+
+
+def widened(query: Query, forms: Callable[[str], Sequence[str]]) -> Query:
+    """Let each term be met by any of its other forms too."""
+    match query:
+        case Term(text):
+            return Any(tuple(map(Term, dict.fromkeys([text, *forms(text)]))))
+        case Not(part):
+            return Not(widened(part, forms))
+        case All(parts) | Any(parts):
+            return type(query)(tuple(widened(part, forms) for part in parts))
+    return query
+
+
+def evidence(query: Query, seen: Mapping[str, Sequence[T]], fields: Mapping[str, str]) -> list[T] | None:
+    """What makes the query true of one caption, given what was seen of each term there. None if it is false."""
+    match query:
+        case Term(text):
+            return list(seen.get(text, ())) or None
+        case Field(name, value):
+            return [] if fields[name].casefold() == value.casefold() else None
+        case Not(part):
+            return [] if evidence(part, seen, fields) is None else None
+    met = [found for part in query.parts if (found := evidence(part, seen, fields)) is not None]
+    enough = len(query.parts) if isinstance(query, All) else 1
+    return [one for found in met for one in found] if len(met) >= enough else None

@@ -1,0 +1,38 @@
+"""Read a list of words as people save one: from an editor, or as a column of a spreadsheet."""
+
+import csv
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from .errors import KeywordError
+from .text import fold
+
+MOST_BYTES = 20_000_000
+_HEADINGS = {"keyword", "keywords", "word", "words", "watchlist", "watch list"}
+
+
+def read_words(path: Path) -> list[str]:
+    """Every entry once, in order. Lines, tabs, commas and semicolons all part entries, except within quotes."""
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise KeywordError(f"{path}: {error.strerror}") from None
+    if len(raw) > MOST_BYTES:
+        raise KeywordError(f"{path}: larger than the limit of {MOST_BYTES // 10**6} MB")
+    # A few words are too little to guess a legacy code page from, and a wrong guess would be a silent miss.
+    text = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "utf_32"], threshold=10).best()
+    if text is None or "\0" in str(text):
+        raise KeywordError(f"{path}: not Unicode text; save it as plain text or CSV in UTF-8")
+    lines = (line.strip().translate(str.maketrans("\t;،，", ",,,,")) for line in str(text).splitlines())
+    try:
+        rows = [next(csv.reader([line], skipinitialspace=True)) for line in lines if line and line[:2] != "# "]
+    except csv.Error as error:
+        raise KeywordError(f"{path}: {error}") from None
+    words = [cell.strip() for row in rows if row[0] != "sep=" for cell in row if fold(cell)]
+    if len(words) > 1 and fold(words[0]) in _HEADINGS:
+        del words[0]
+    if not words:
+        raise KeywordError(f"{path}: holds no words")
+    return list(dict.fromkeys(words))

@@ -1,0 +1,105 @@
+"""Store captions with what was derived from them, and read them back."""
+
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Grey
+from ..core.pictures import packed, unpacked
+from ..core.records import Box, Caption
+from ..match.reader import Reader, model_name
+from ..match.signatures import signatures_in
+from .archive import Archive
+
+SEGMENT_SECONDS = 60
+_NO_PICTURE = np.zeros((0, 0), np.uint8)
+
+
+class Derived(NamedTuple):
+    model: str
+    signatures: bytes
+    lattice: bytes
+
+
+class Entry(NamedTuple):
+    """A caption made ready for the archive. Without `picture` and `derived`, it only lengthens one that is there."""
+
+    caption: Caption
+    picture: bytes | None = None
+    derived: Derived | None = None
+
+
+def derived_from(strip: Grey, reader: Reader) -> Derived:
+    reading = reader.read(strip)
+    signatures = np.array(sorted(signatures_in(reading, reader)), "<i4")
+    return Derived(model_name(), signatures.tobytes(), reading.lattice.to_bytes())
+
+
+def entry_of(caption: Caption, reader: Reader | None) -> Entry:
+    bare = replace(caption, picture=_NO_PICTURE)
+    return Entry(bare, packed(caption.picture), derived_from(caption.picture, reader)) if reader else Entry(bare)
+
+
+def store(archive: Archive, source: int, entries: Iterable[Entry]) -> None:
+    """Storing the same again, or an older revision, changes nothing."""
+    with archive.transaction():
+        for entry in entries:
+            _store(archive, source, entry)
+
+
+def _store(archive: Archive, source: int, entry: Entry) -> None:
+    caption = entry.caption
+    old = archive.rows("SELECT id, segment, revision FROM captions WHERE source = ? AND key = ?", source, caption.key)
+    if entry.picture and entry.derived and (not old or caption.revision > old[0]["revision"]):
+        segment = archive.value(
+            """INSERT INTO segments VALUES (NULL, ?, ?, ?)
+            ON CONFLICT DO UPDATE SET end = max(end, excluded.end) RETURNING id""",
+            *(source, int(caption.start // SEGMENT_SECONDS), caption.end),
+        )
+        number = archive.value(
+            """INSERT INTO captions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+            (segment, revision, start, end, box_left, box_right, origin, speed) = (excluded.segment, excluded.revision,
+                excluded.start, excluded.end, excluded.box_left, excluded.box_right, excluded.origin, excluded.speed)
+            RETURNING id""",
+            *(segment, source, caption.key, caption.revision, caption.start, caption.end, caption.page),
+            *(*caption.box, caption.origin, caption.scale, caption.speed),
+        )
+        archive.rows("REPLACE INTO pictures VALUES (?, ?)", number, entry.picture)
+        store_derived(archive, number, segment, entry.derived)
+    elif old:
+        archive.rows("UPDATE captions SET end = max(end, ?) WHERE id = ?", caption.end, old[0]["id"])
+        archive.rows("UPDATE segments SET end = max(end, ?) WHERE id = ?", caption.end, old[0]["segment"])
+
+
+def store_derived(archive: Archive, caption: int, segment: int, derived: Derived) -> None:
+    archive.rows("REPLACE INTO readings VALUES (NULL, ?, ?, ?, ?)", caption, segment, derived.model, derived.signatures)
+    archive.rows("REPLACE INTO lattices VALUES (?, ?)", caption, derived.lattice)
+
+
+def caption_from(row: sqlite3.Row) -> Caption:
+    """Its picture is left in the archive."""
+    box = Box(row["box_left"], row["box_top"], row["box_right"], row["box_bottom"])
+    geometry = row["origin"], row["scale"], row["speed"], row["page"]
+    return Caption(row["key"], row["revision"], row["start"], row["end"], box, _NO_PICTURE, *geometry)
+
+
+def picture_of(archive: Archive, caption: int) -> Grey:
+    return unpacked(archive.value("SELECT picture FROM pictures WHERE caption = ?", caption))
+
+
+def reread(archive: Archive, source: int, reader: int, everything: bool) -> Iterable[int]:
+    """Derive again from a source's pictures: all, or those that another model read. Yields how many, as it goes."""
+    for (segment,) in archive.rows("SELECT id FROM segments WHERE source = ?", source):
+        stale = archive.rows(
+            """SELECT id FROM captions LEFT JOIN readings ON caption = id
+            WHERE captions.segment = ? AND (? OR model IS NOT ?)""",
+            *(segment, everything, model_name()),
+        )
+        fresh = [(number, derived_from(picture_of(archive, number), archive.reader(reader))) for (number,) in stale]
+        with archive.transaction():
+            for number, derived in fresh:
+                store_derived(archive, number, segment, derived)
+        yield len(fresh)

@@ -1,0 +1,66 @@
+"""How queries are put to the captions that one reader has read."""
+
+import logging
+from collections.abc import Callable, Mapping
+from functools import cache, cached_property
+
+from ..core.query import All, Any, Query, Term, terms_in
+from ..core.text import scripts_in
+from ..match.languages import scripts_of
+from ..match.queries import Queries
+from ..match.reader import Reader
+from ..match.signatures import signatures_of
+from ..match.watchlist import keyword_words, reader_for
+
+log = logging.getLogger(__name__)
+
+Members = Callable[[int], set[int] | None]
+"""The segments or captions that have a signature. None stands for all."""
+
+
+class Plan:
+    """Queries `within` the reader's glyphs are answered from stored lattices, and those `beyond` from pictures."""
+
+    def __init__(self, queries: Mapping[str, Query], reader: Reader) -> None:
+        self.queries, self.reader = queries, reader
+        self.within = {name: query for name, query in queries.items() if self._is_within(query)}
+        self.beyond = {name: query for name, query in queries.items() if name not in self.within}
+        self._signatures = cache(lambda term: signatures_of(term, reader))
+
+    def _is_within(self, query: Query) -> bool:
+        words = (word for term in terms_in(query) for word in keyword_words(term))
+        return all(self.reader.bank.holds(word.shapes) for word in words)
+
+    @cached_property
+    def on_lattices(self) -> Queries:
+        return Queries(self.within, self.reader.lexicon)
+
+    @cached_property
+    def on_stale_pictures(self) -> Queries:
+        log.warning("some captions were read by another model, and are slow to search; run `newsspot reindex`")
+        return self.on_lattices
+
+    @cached_property
+    def on_pictures(self) -> tuple[Reader, Queries]:
+        terms = [term for query in self.beyond.values() for term in terms_in(query)]
+        scripts = scripts_in("".join(terms))
+        reader = reader_for(terms, [language for language in self.reader.languages if scripts_of(language) & scripts])
+        return reader, Queries(self.beyond, reader.lexicon)
+
+    def candidates(self, members: Members, queries: Mapping[str, Query]) -> set[int] | None:
+        """Where one of the queries may be true."""
+        return self._candidates(members, Any(tuple(queries.values())))
+
+    def _candidates(self, members: Members, query: Query) -> set[int] | None:
+        match query:
+            case Term(text):
+                parts = list(map(members, self._signatures(text)))
+            case All(queries):
+                parts = [self._candidates(members, part) for part in queries]
+            case Any(queries):
+                parts = [self._candidates(members, part) for part in queries]
+                return None if None in parts else {one for part in parts for one in part or ()}
+            case _:
+                return None
+        known = [part for part in parts if part is not None]
+        return set.intersection(*known) if known else None

@@ -1,0 +1,56 @@
+"""Numbers that stand for what a word image looks like, so that an index can shortlist it for any later keyword.
+
+A line is filed under every row of glyphs that is likely enough to be found in it. That needs no lexicon.
+"""
+
+from collections.abc import Collection
+
+from ..core.text import fold, scripts_in
+from .decision import LEAST_CHANCE_OF_A_HIT
+from .glyphs import CLOSED, OPEN_LEFT, OPEN_RIGHT, UNSPACED, Word
+from .reader import Reader, Reading
+from .survey import SURVEYED, UNKNOWN, other_scripts
+from .warp import row_hash, warp_all
+from .watchlist import keyword_words
+
+_LONGEST, _AFFIX, _PAIR = 60, 3, 2
+_RIGHT_TO_LEFT = {"Arab", "Hebr", "Syrc", "Thaa", "Nkoo", "Adlm", "Rohg"}
+_UNSPACED = {"Hani", "Hira", "Kana", "Thai", "Khmr", "Mymr", "Laoo", "Tibt"}
+
+
+def _depths(scripts: Collection[str]) -> dict[int, int]:
+    return {
+        CLOSED: _LONGEST,
+        OPEN_LEFT: _AFFIX * (not _RIGHT_TO_LEFT.isdisjoint(scripts)),
+        OPEN_RIGHT: _AFFIX,
+        UNSPACED: _PAIR * (not _UNSPACED.isdisjoint(scripts)),
+    }
+
+
+def script_signature(script: str) -> int:
+    """Of a line that shows a script which its reader lacks."""
+    return -int.from_bytes((script if script in SURVEYED else UNKNOWN).encode())
+
+
+def signatures_in(reading: Reading, reader: Reader) -> set[int]:
+    found = warp_all(reading.lattice, list(_depths(reader.scripts).values()), LEAST_CHANCE_OF_A_HIT / 8)
+    others = other_scripts(reading.columns, reader.bank) if reading.columns is not None else ()
+    return {*found.words[found.chances > LEAST_CHANCE_OF_A_HIT / 2].tolist(), *map(script_signature, others)}
+
+
+def signatures_of(keyword: str, reader: Reader) -> set[int]:
+    """A line that shows the keyword to this reader has all of these. There may be none."""
+    if others := scripts_in(fold(keyword)) - reader.scripts - {"Latn"}:
+        return {script_signature(min(others))}
+    return {row_hash(word.ends, row) for word in keyword_words(keyword) for row in _rows(word, reader)}
+
+
+def _rows(word: Word, reader: Reader) -> list[tuple[int, ...]]:
+    shapes, depth = word.shapes, _depths(reader.scripts)[word.ends]
+    rows = {
+        CLOSED: [shapes] * (len(shapes) <= depth),
+        OPEN_LEFT: [shapes[-depth:]],
+        OPEN_RIGHT: [shapes[:depth]],
+        UNSPACED: [shapes[first : first + size] for size in (1, depth) for first in range(len(shapes) - size + 1)],
+    }
+    return [row for row in rows[word.ends] if depth and reader.bank.holds(row)]

@@ -1,0 +1,42 @@
+"""Notice scripts that are not among a channel's languages, so that a later search knows where to look for them."""
+
+from functools import cache
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.cache import Arrays, cached
+from .bank import Bank, glyph_encoder, script_bank
+from .glyphs import RENDERING
+
+SURVEYED = (
+    "Arab", "Armn", "Beng", "Cyrl", "Deva", "Ethi", "Geor", "Grek", "Gujr", "Guru", "Hang", "Hani", "Hebr", "Hira",
+    "Kana", "Khmr", "Knda", "Laoo", "Mlym", "Mymr", "Orya", "Sinh", "Taml", "Telu", "Thai",
+)  # fmt: skip
+UNKNOWN = "Zzzz"
+"""Stands for every script that is not surveyed."""
+
+_DOUBTFUL, _LIKE, _BETTER_BY = 0.5, 0.5, 0.12
+_MOST_COLUMNS = 12
+
+
+@cache
+def _all_glyphs() -> Arrays:
+    def make() -> Arrays:
+        vectors = [script_bank(script).vectors[2:] for script in SURVEYED]
+        return {"vectors": np.vstack(vectors), "firsts": np.cumsum([0, *map(len, vectors[:-1])])}
+
+    return cached("the glyphs of all scripts", (RENDERING, glyph_encoder.digest, SURVEYED), make)
+
+
+def other_scripts(columns: Floats, bank: Bank) -> set[str]:
+    """The scripts that explain the columns which the bank explains worst."""
+    own = (columns @ bank.vectors.T).max(1)
+    worst = np.argsort(own)[:_MOST_COLUMNS]
+    worst = worst[own[worst] < _DOUBTFUL]
+    if not len(worst):
+        return set()
+    glyphs = _all_glyphs()
+    best = np.maximum.reduceat(columns[worst] @ glyphs["vectors"].T, glyphs["firsts"], axis=1)
+    explains = (best > np.maximum(_LIKE, own[worst, None] + _BETTER_BY)) & (best > best.max(1)[:, None] - _BETTER_BY)
+    return {UNKNOWN, *(script for script, count in zip(SURVEYED, explains.sum(0), strict=True) if count)}
