@@ -6,7 +6,7 @@ import sys
 import click
 
 from ..core.errors import NewsspotError
-from .commands import archive, demo, media
+from .commands import archive, demo, live, media
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -18,8 +18,10 @@ def newsspot() -> None:
     log_to_stderr()
 
 
-for command in (demo.demo, media.spot, media.index, media.probe, archive.search, archive.reindex):
-    newsspot.add_command(command)
+for module in (archive, demo, live, media):
+    for command in vars(module).values():
+        if isinstance(command, click.Command):
+            newsspot.add_command(command)
 
 
 def main() -> None:

@@ -9,12 +9,13 @@ from math import inf
 from pathlib import Path
 
 from ..core.errors import SourceError
+from ..core.live import WATCHED
 from ..core.records import Indexed
 from ..core.secrets import is_url
 from ..index import shortlist
 from ..index.archive import Archive
 from ..index.captions import entry_of, reread, store
-from ..index.sources import WATCHED, Origin, add_source, cover
+from ..index.sources import Origin, add_source, cover
 from ..ingest.folders import parts_of_playlist
 from ..ingest.programme import Programme
 from ..ingest.source import Source, open_source
@@ -87,7 +88,10 @@ class Indexer:
                     done_until = min(done_until, (SELECT max(max(end) - 2, 0) FROM coverage WHERE source = id))
                     WHERE id = ?"""
                 archive.rows(grown, identity, size, row)
-        reader, zero = archive.reader_id(self.reader), self.start.timestamp() if self.start else time.time()
+        reader, zero = (
+            archive.reader_id(self.reader.languages, self.reader.own_words),
+            self.start.timestamp() if self.start else time.time(),
+        )
         place = source.name, str(path) if path else None, size
         row = add_source(
             archive, Origin(channel, identity, programme.number, *place, reader, zero, bool(self.start), False)

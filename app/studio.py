@@ -46,7 +46,7 @@ class Studio:
     bare: bool = False
     seed: int = 0
 
-    def write(self, path: Path, seconds: float) -> Path:
+    def write(self, path: Path, seconds: float, sound: bool = False) -> Path:
         width, height, codec, key_seconds, bit_rate = self.format
         with av.open(str(path), "w") as container:
             options = {"preset": "veryfast", "sc_threshold": "0"} if codec == "libx264" else {}
@@ -58,7 +58,10 @@ class Studio:
                 bit_rate,
                 int(key_seconds * RATE),
             )
+            audio = container.add_stream("aac", 48_000, layout="mono") if sound else None
             for number in range(round(seconds * RATE)):
+                if audio:
+                    container.mux(audio.encode(_hum(number)))
                 planes = cv2.cvtColor(self.frame(number / RATE), cv2.COLOR_RGB2YUV_I420)
                 frame = av.VideoFrame.from_ndarray(planes.astype(np.uint8, copy=False), format="yuv420p")
                 frame.pts, frame.time_base = number, Fraction(1, RATE)
@@ -155,6 +158,16 @@ class Studio:
         else:
             _paint(area, np.asarray(cv2.dilate(ink, np.ones((5, 5), np.uint8))), (0, 0, 0))
         _paint(area, ink, tone if plate else (255, 255, 255))
+
+
+def _hum(number: int) -> av.AudioFrame:
+    """One frame's worth of a quiet tone."""
+    count = 48_000 // RATE
+    frame = av.AudioFrame.from_ndarray(
+        np.sin(np.arange(count, dtype=np.float32) * np.pi / 96)[None] / 50, "fltp", "mono"
+    )
+    frame.pts, frame.sample_rate = number * count, 48_000
+    return frame
 
 
 def _paint(area: np.ndarray, ink: Grey, tone: Colour) -> None:

@@ -26,12 +26,14 @@ _CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
 class _Handler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         level = "" if record.levelno < logging.WARNING else f"{record.levelname.lower()}: "
-        note(level + self.format(record))
+        record.level = level
+        note(self.format(record))
 
 
-def log_to_stderr() -> None:
-    logger = logging.getLogger("newsspot")
-    logger.handlers, logger.propagate = [_Handler()], False
+def log_to_stderr(timed: bool = False) -> None:
+    logger, handler = logging.getLogger("newsspot"), _Handler()
+    handler.setFormatter(logging.Formatter("%(asctime)s " * timed + "%(level)s%(message)s", "%Y-%m-%d %H:%M:%S"))
+    logger.handlers, logger.propagate = [handler], False
     logger.setLevel(logging.INFO)
 
 

@@ -135,14 +135,18 @@ def _needs_a_term(query: Query) -> bool:
     return isinstance(query, Term)
 
 
-def terms_in(query: Query) -> Iterator[str]:
+def parts_in(query: Query) -> Iterator[Query]:
+    """The query itself, and all within it."""
+    yield query
     match query:
-        case Term(text):
-            yield text
         case Not(part):
-            yield from terms_in(part)
+            yield from parts_in(part)
         case All(parts) | Any(parts):
-            yield from (text for part in parts for text in terms_in(part))
+            yield from (inner for part in parts for inner in parts_in(part))
+
+
+def terms_in(query: Query) -> Iterator[str]:
+    return (part.text for part in parts_in(query) if isinstance(part, Term))
 
 
 def widened(query: Query, forms: Callable[[str], Sequence[str]]) -> Query:

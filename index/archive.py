@@ -77,8 +77,8 @@ class Archive:
         """The first column of the first row, or None."""
         return next((row[0] for row in self.rows(sql, *values)), None)
 
-    def reader_id(self, reader: "Reader") -> int:
-        lists = json.dumps(reader.languages), json.dumps(reader.own_words, ensure_ascii=False)
+    def reader_id(self, languages: tuple[str, ...], own_words: tuple[str, ...]) -> int:
+        lists = _as_json(languages), _as_json(own_words)
         with self.transaction():
             known = self.value("SELECT id FROM readers WHERE languages = ? AND own_words = ?", *lists)
             return int(known or self.value("INSERT INTO readers VALUES (NULL, ?, ?) RETURNING id", *lists))
@@ -97,6 +97,9 @@ class Archive:
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         self.close()
+
+
+_as_json = lru_cache(256)(json.dumps)
 
 
 @lru_cache(32)

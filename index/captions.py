@@ -52,8 +52,10 @@ def store(archive: Archive, source: int, entries: Iterable[Entry]) -> None:
 
 def _store(archive: Archive, source: int, entry: Entry) -> None:
     caption = entry.caption
-    old = archive.rows("SELECT id, segment, revision FROM captions WHERE source = ? AND key = ?", source, caption.key)
-    if entry.picture and entry.derived and (not old or caption.revision > old[0]["revision"]):
+    twin = caption_at(archive, source, caption.key, caption.start, None if caption.speed else caption.box)
+    old = archive.rows("SELECT id, segment, revision, key FROM captions WHERE id = ?", twin)
+    newer = not old or (old[0]["key"] == caption.key and caption.revision > old[0]["revision"])
+    if entry.picture and entry.derived and newer:
         segment = archive.value(
             """INSERT INTO segments VALUES (NULL, ?, ?, ?)
             ON CONFLICT DO UPDATE SET end = max(end, excluded.end) RETURNING id""",
@@ -72,6 +74,23 @@ def _store(archive: Archive, source: int, entry: Entry) -> None:
     elif old:
         archive.rows("UPDATE captions SET end = max(end, ?) WHERE id = ?", caption.end, old[0]["id"])
         archive.rows("UPDATE segments SET end = max(end, ?) WHERE id = ?", caption.end, old[0]["segment"])
+
+
+def caption_at(archive: Archive, source: int, key: str, time: float, box: Box | None) -> int | None:
+    """The caption of this key, or else the standing one that held this box at this time, before a replay."""
+    own = archive.value("SELECT id FROM captions WHERE source = ? AND key = ?", source, key)
+    if own or not box:
+        return own and int(own)
+    rows = archive.rows(
+        """SELECT captions.* FROM segments JOIN captions ON segment = segments.id
+        WHERE segments.source = ?1 AND segments.end >= ?2 AND start < ?2 AND ?2 <= captions.end AND NOT speed""",
+        *(source, time),
+    )
+    for row in rows:
+        held = caption_from(row).box
+        if held.in_row_with(box) and max(held.left - box.left, box.right - held.right) < box.height / 2:
+            return int(row["id"])
+    return None
 
 
 def store_derived(archive: Archive, caption: int, segment: int, derived: Derived) -> None:

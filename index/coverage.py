@@ -5,11 +5,12 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from math import inf, isfinite
 
+from ..core.live import WATCHED
 from ..core.records import Span
 from ..core.times import clock
 from .archive import Archive
 from .search import Scope
-from .sources import WATCHED, united, without
+from .sources import united, without
 
 UNWATCHED = "not watched"
 _SHORTEST_GAP = 3.0

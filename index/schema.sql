@@ -39,6 +39,7 @@ CREATE TABLE segments (
     end REAL NOT NULL,
     UNIQUE (source, minute)
 ) STRICT;
+CREATE INDEX segments_by_end ON segments (source, end);
 
 CREATE TABLE captions (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -85,3 +86,65 @@ CREATE TABLE lattices (
 
 CREATE TABLE facts (name TEXT PRIMARY KEY, value ANY) STRICT;
 INSERT INTO facts VALUES ('archive', lower(hex(randomblob(8))));
+
+-- Alerts, which are part of the record. From here on, times are Unix times.
+
+CREATE TABLE alerts (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    rule TEXT NOT NULL,
+    channel TEXT NOT NULL,
+    zero REAL NOT NULL,
+    start REAL NOT NULL,
+    end REAL NOT NULL,
+    matched TEXT NOT NULL,  -- the word, or the channel's state
+    caption TEXT NOT NULL,
+    score REAL NOT NULL,
+    box TEXT,
+    picture BLOB,
+    held INTEGER NOT NULL,  -- later appearances that the cooldown held back
+    raised REAL NOT NULL
+) STRICT;
+CREATE INDEX alerts_by_rule ON alerts (rule, channel, matched, start);
+
+CREATE TABLE deliveries (
+    alert TEXT NOT NULL REFERENCES alerts (id) ON DELETE CASCADE,
+    target TEXT NOT NULL,
+    batch TEXT NOT NULL,  -- the id of the first alert of those that are sent together
+    digest TEXT,  -- the rule, if it gathers its alerts
+    state TEXT NOT NULL,
+    due REAL NOT NULL,
+    tries INTEGER NOT NULL,
+    PRIMARY KEY (alert, target)
+) STRICT;
+CREATE INDEX deliveries_due ON deliveries (target, state, due);
+CREATE INDEX deliveries_by_batch ON deliveries (batch);
+
+-- What the cooldown remembers.
+CREATE TABLE appearances (
+    id INTEGER PRIMARY KEY,
+    rule TEXT NOT NULL,
+    channel TEXT NOT NULL,
+    start REAL NOT NULL,
+    end REAL NOT NULL,
+    glyphs BLOB NOT NULL,
+    whole INTEGER NOT NULL,
+    state TEXT NOT NULL,
+    alert TEXT NOT NULL
+) STRICT;
+CREATE INDEX appearances_by_rule ON appearances (rule, channel, end);
+CREATE INDEX appearances_by_alert ON appearances (alert);
+
+-- Periods that are still to be saved from the rolling recording.
+CREATE TABLE wanted_clips (id INTEGER PRIMARY KEY, channel TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL) STRICT;
+
+-- The latest of each live channel.
+CREATE TABLE live (
+    channel TEXT PRIMARY KEY,
+    updated REAL NOT NULL,
+    state TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    lag REAL NOT NULL,
+    captions TEXT NOT NULL,
+    preview BLOB
+) STRICT;

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from ..core.records import Span
 from .archive import Archive
 
-WATCHED = "watched"
-_TOUCHING = 2.5
+_TOUCHING = 1.5
 
 
 class Origin(NamedTuple):
@@ -38,16 +37,18 @@ def add_source(archive: Archive, origin: Origin) -> int:
     )
 
 
-def cover(archive: Archive, source: int, state: str, spans: Iterable[Span]) -> None:
-    """Periods of one state that overlap or touch become one."""
+def cover(archive: Archive, source: int, state: str, spans: Iterable[Span]) -> Span:
+    """Periods of one state that overlap or touch become one. Returns what the last one became."""
+    whole = Span(0, 0)
     with archive.transaction():
         for start, end in spans:
             met = archive.rows(
                 "DELETE FROM coverage WHERE source = ? AND state = ? AND start <= ? AND end >= ? RETURNING start, end",
                 *(source, state, end + _TOUCHING, start - _TOUCHING),
             )
-            whole = min([start, *(row[0] for row in met)]), max([end, *(row[1] for row in met)])
+            whole = Span(min([start, *(row[0] for row in met)]), max([end, *(row[1] for row in met)]))
             archive.rows("INSERT INTO coverage VALUES (?, ?, ?, ?)", source, state, *whole)
+    return whole
 
 
 def united(spans: Iterable[Span], touching: float = 0.0) -> list[Span]:

@@ -43,12 +43,12 @@ class ProgrammeReader:
     def __init__(self, stream: av.VideoStream, number: int) -> None:
         self.programme = Programme(number, stream.codec_context.name)
         self.sampler = Sampler(stream.codec_context)
-        self._stream = stream
+        self.stream = stream
         self._spliced = may_be_spliced(stream.container)
         rate = next((r for r in (stream.average_rate, stream.guessed_rate) if r and 1 <= r <= 120), 25)
         self._clock = Clock(float(1 / rate), self._spliced)
         self._first_aspect = stream.codec_context.sample_aspect_ratio
-        self._zero: float | None = None
+        self.zero: float | None = None
         self._resume_at = 0.0
         self._last: Sample | None = None
         self._heard_until = 0.0
@@ -57,9 +57,12 @@ class ProgrammeReader:
         """After the first frame, which fixes time zero, decode nothing before `time`."""
         self._resume_at = time
 
-    def feed(self, packet: Packet) -> Iterator[Sample]:
+    def place(self, packet: Packet) -> float:
+        """The packet's time. It must be asked once for each, in order."""
         self.programme.damaged_packets += packet.is_corrupt
-        time = self._clock.place(packet)
+        return self._clock.place(packet)
+
+    def feed(self, packet: Packet, time: float) -> Iterator[Sample]:
         length = float(packet.duration * packet.time_base) if packet.duration and packet.time_base else 0.0
         yield from self._samples(self.sampler.feed(packet, time))
         self._heard_until = max(self._heard_until, time + (length or self._clock.frame_seconds))
@@ -72,18 +75,18 @@ class ProgrammeReader:
 
     def _samples(self, frames: Iterator[Timed]) -> Iterator[Sample]:
         for time, frame in frames:
-            if self._zero is None:
-                self._zero = time
+            if self.zero is None:
+                self.zero = time
                 if self._resume_at:
                     self.sampler.skip_to(time + self._resume_at)
                     continue
             yield from self._repeats(until=time)
-            yield self._kept(Sample(time - self._zero, *shown_picture(frame, self._pixel_aspect())))
+            yield self._kept(Sample(time - self.zero, *shown_picture(frame, self.pixel_aspect())))
 
     def _repeats(self, until: float) -> Iterator[Sample]:
         """In a file of variable rate, a frame stands until the next one. In a broadcast, a pause is lost signal."""
-        if self._last and self._zero is not None and not self._spliced and not self.sampler.undecodable:
-            for _ in range(min(int((until - self._zero - self._last.time - 0.5) / INTERVAL), _MOST_REPEATS)):
+        if self._last and self.zero is not None and not self._spliced and not self.sampler.undecodable:
+            for _ in range(min(int((until - self.zero - self._last.time - 0.5) / INTERVAL), _MOST_REPEATS)):
                 yield self._kept(replace(self._last, time=self._last.time + INTERVAL))
 
     def _kept(self, sample: Sample) -> Sample:
@@ -97,12 +100,12 @@ class ProgrammeReader:
         return sample
 
     def _cover_last_frames(self) -> None:
-        if self._last and self._zero is not None:
-            end = min(self._heard_until - self._zero, self._last.time + _LONGEST_UNSEEN)
+        if self._last and self.zero is not None:
+            end = min(self._heard_until - self.zero, self._last.time + _LONGEST_UNSEEN)
             self.programme.covered[-1] = Span(self.programme.covered[-1].start, max(end, self._last.time))
 
-    def _pixel_aspect(self) -> float:
+    def pixel_aspect(self) -> float:
         """The container's word counts, until the codec announces a change."""
-        coded = self._stream.codec_context.sample_aspect_ratio
-        aspect = self._stream.sample_aspect_ratio if coded == self._first_aspect else coded
+        coded = self.stream.codec_context.sample_aspect_ratio
+        aspect = self.stream.sample_aspect_ratio if coded == self._first_aspect else coded
         return float(aspect) if aspect and 0.25 <= aspect <= 4 else 1.0

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from types import TracebackType
-from typing import Self
+from typing import IO, Self
 
 import av
 import numpy as np
@@ -99,9 +99,19 @@ def _grey(image: Image.Image) -> np.ndarray:
 
 
 class Video(Source):
-    def __init__(self, location: str, programme: int | None = None) -> None:
+    def __init__(
+        self,
+        location: str,
+        programme: int | None = None,
+        options: Mapping[str, str] | None = None,
+        timeouts: tuple[float, float] = (_NETWORK_TIMEOUT, _NETWORK_TIMEOUT),
+        data: IO[bytes] | None = None,
+    ) -> None:
+        """`options` are FFmpeg's, and `timeouts` are for opening and for each read. `data` is read in its place."""
         super().__init__(location)
-        self.container = self._open(location)
+        self._timeouts = timeouts if is_url(location) and not data else None
+        # An absolute path cannot be taken for one of FFmpeg's protocols, as "concat:a.ts" would be.
+        self.container = self._open(data or (location if is_url(location) else str(Path(location).absolute())), options)
         try:
             self.readers = {stream.index: ProgrammeReader(stream, number) for number, stream in self._chosen(programme)}
         except SourceError:
@@ -111,18 +121,14 @@ class Video(Source):
         if self.container.duration:
             self.expected_seconds = self.container.duration / av.time_base
 
-    def _open(self, location: str) -> InputContainer:
-        # An absolute path cannot be taken for one of FFmpeg's protocols, as "concat:a.ts" would be.
-        address = location if is_url(location) else str(Path(location).absolute())
-        timeout = _NETWORK_TIMEOUT if is_url(location) else None
+    def _open(self, address: str | IO[bytes], options: Mapping[str, str] | None) -> InputContainer:
+        chosen = {"max_pixels": str(MOST_PIXELS), **(options or {})}
         try:
-            return av.open(
-                address, metadata_errors="replace", timeout=timeout, options={"max_pixels": str(MOST_PIXELS)}
-            )
+            return av.open(address, "r", metadata_errors="replace", timeout=self._timeouts, options=chosen)
         except (av.InvalidDataError, av.EOFError):
             raise SourceError(f"{self.name}: not a video, playlist or picture that can be decoded") from None
         except av.ExitError:
-            raise SourceError(f"{self.name}: no answer within {_NETWORK_TIMEOUT:.0f} s") from None
+            raise SourceError(f"{self.name}: no answer in time") from None
         except av.FFmpegError as error:
             raise SourceError(f"{self.name}: {error.strerror}") from None
 
@@ -142,11 +148,20 @@ class Video(Source):
             raise SourceError(f"{self.name}: has no programme {programme}; they are numbered 1 to {len(streams)}")
         return numbered
 
-    def packets(self) -> Iterator[Packet]:
+    def sound_of(self, index: int) -> av.AudioStream | None:
+        """The sound that goes with a picture stream: in a multiplex, the next one listed."""
+        usable = [stream for stream in self.container.streams.audio if stream.codec_context and stream.sample_rate]
+        return next((stream for stream in usable if stream.index > index or not self.is_multiplex), None)
+
+    def packets(self, strict: bool = False) -> Iterator[Packet]:
+        """A failed read ends them, with a warning, or an error if `strict`."""
         try:
             yield from (packet for packet in self.container.demux() if packet.size)
         except av.FFmpegError as error:
-            log.warning("%s: reading stopped early (%s)", self.name, error.strerror)
+            cause = "no data in time" if isinstance(error, av.ExitError) else error.strerror
+            if strict:
+                raise SourceError(f"{self.name}: {cause}") from None
+            log.warning("%s: reading stopped early (%s)", self.name, cause)
         except IndexError:  # PyAV, at the end of a container that gained a stream on the way
             return
 
@@ -155,7 +170,7 @@ class Video(Source):
             reader.resume_at((resume_at or {}).get(reader.programme.number, 0.0))
         for packet in self.packets():
             if one := self.readers.get(packet.stream_index):
-                yield from ((one.programme, sample) for sample in one.feed(packet))
+                yield from ((one.programme, sample) for sample in one.feed(packet, one.place(packet)))
         for reader in self.readers.values():
             yield from ((reader.programme, sample) for sample in reader.finish())
         if not resume_at and not any(programme.covered for programme in self.programmes):

@@ -22,7 +22,7 @@ BLANK, GAP = 0, 1
 CLOSED, OPEN_LEFT, OPEN_RIGHT, UNSPACED = range(4)
 """A word's ends. One that is open needs no gap beside it."""
 
-RENDERING = 1
+RENDERING = 2
 """Rises whenever the same text would give other glyphs, so that nothing cached or derived is taken for current."""
 
 TILE = 32

@@ -62,11 +62,11 @@ def in_traditional_characters(words: dict[str, float]) -> dict[str, float]:
     """wordfreq lists Chinese in simplified characters. Take the commonest traditional form of each."""
     import gzip
 
-    import msgpack
+    import msgspec
     from wordfreq.util import data_path
 
     with gzip.open(data_path("_chinese_mapping.msgpack.gz")) as file:
-        simplified = msgpack.load(file, strict_map_key=False)
+        simplified = msgspec.msgpack.decode(file.read())
     in_big5 = ((chr(old), new) for old, new in simplified.items() if chr(old).encode("big5", "ignore"))
     by_rarity = sorted(in_big5, key=lambda pair: pair[0].encode("big5"), reverse=True)
     table = {ord(new): old for old, new in by_rarity if not b"" < new.encode("big5", "ignore") < b"\xc6\x7f"}

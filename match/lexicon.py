@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Ints
 from ..core.cache import Arrays, cached
 from ..core.errors import MissingGlyphError
 from ..core.text import fold, scripts_in
@@ -13,9 +13,10 @@ from .fonts import reference_fonts
 from .glyphs import RENDERING, Word, words_of
 from .languages import scripts_of, word_frequencies
 from .tree import Tree, tree_of
+from .warp import row_hash
 
 _LISTED_FREQUENCY = 1e-5
-_LONGEST_WORD = 40
+_LONGEST_WORD, _NUMBERS = 40, 2100
 
 
 class Lexicon:
@@ -23,7 +24,12 @@ class Lexicon:
         self.tree = Tree(arrays["children"], arrays["shapes"], arrays["words"])
         self.frequencies: Floats = arrays["frequencies"]
         self.surprises: Floats = arrays["surprises"]
+        self.hashes: Ints = arrays["hashes"]
         self._spellings = arrays["spellings"]
+
+    @property
+    def has_words(self) -> bool:
+        return len(self.frequencies) > _NUMBERS + 1000
 
     @cached_property
     def spellings(self) -> list[str]:
@@ -46,7 +52,7 @@ def _rendered(languages: Sequence[str], own_words: Sequence[str]) -> Arrays:
             usable = " " not in folded and 0 < len(folded) < _LONGEST_WORD and folded.isalpha() >= folded.isascii()
             if usable and set() < scripts_in(folded) <= scripts and frequency > frequencies.get(folded, 0):
                 frequencies[folded], spellings[folded] = frequency, spelling
-    frequencies |= {str(number): 1e-3 / (10 + number) for number in range(2100)}
+    frequencies |= {str(number): 1e-3 / (10 + number) for number in range(_NUMBERS)}
     words: dict[str, Word] = {}
     for folded in sorted(frequencies, key=lambda word: -frequencies[word]):
         try:
@@ -56,5 +62,6 @@ def _rendered(languages: Sequence[str], own_words: Sequence[str]) -> Arrays:
     return tree_of(list(words.values()))._asdict() | {
         "frequencies": np.array([frequencies[folded] for folded in words], np.float32),
         "surprises": np.array([word.surprise for word in words.values()], np.float32),
+        "hashes": np.array([row_hash(word.ends, word.shapes) for word in words.values()], np.int32),
         "spellings": np.frombuffer("\n".join(spellings.get(folded, folded) for folded in words).encode(), np.uint8),
     }

@@ -27,6 +27,10 @@ class Answer(NamedTuple):
     """The columns between which the caption or the crawl's item lies."""
 
     @property
+    def pixels(self) -> tuple[float, float]:
+        return self.item[0] * COLUMN_WIDTH, self.item[1] * COLUMN_WIDTH
+
+    @property
     def label(self) -> Label:
         keyword, left, right, _ = self.sighting
         return Label(keyword.lower(), round(left / COLUMN_WIDTH), round(right / COLUMN_WIDTH))

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Floats, Grey
+from ..core.arrays import Floats, Grey, Ints
 from ..core.text import is_unspaced, scripts_in
 from ..detect.strips import LINE_HEIGHT
 from .bank import bank_of, glyph_encoder
-from .decision import THRESHOLD, boosts, scores
+from .decision import THRESHOLD, boosts, opposed, scores
 from .features import learned_columns, line_encoder
 from .glyphs import GAP, RENDERING, UNSPACED, Glyph, Word
 from .languages import covering, scripts_of
-from .lattice import Lattice
+from .lattice import FOREIGN, Lattice
 from .lexicon import Lexicon, lexicon_of
 from .tree import tree_of
 from .warp import Warped, warp
@@ -52,6 +52,14 @@ class Reading:
     def rival_boosts(self) -> Floats:
         return boosts(self.lexicon.frequencies[self.rivals.words], self.lexicon.surprises[self.rivals.words])
 
+    @cached_property
+    def rival_scores(self) -> Floats:
+        return self.scores(self.rivals, self.rival_boosts, self.rivals.words)
+
+    def scores(self, found: Warped, boost: Floats, twins: Ints) -> Floats:
+        added = self.rivals.chances * (self.rival_boosts - 1)
+        return scores(found.chances, boost, opposed(found, twins, self.rivals) @ added)
+
     @property
     def has_text(self) -> bool:
         return len(self.lattice.glyph_columns) > 0
@@ -60,7 +68,7 @@ class Reading:
     def labels(self) -> list[Label]:
         """From left to right. A word image that matches no word well stays unlabelled."""
         rivals, glyphs = self.rivals, self.lattice.glyph_columns
-        sure = np.flatnonzero(scores(rivals, self.rival_boosts, rivals.words, rivals, self.rival_boosts) >= THRESHOLD)
+        sure = np.flatnonzero(self.rival_scores >= THRESHOLD)
         free, labels = np.ones(len(glyphs), bool), []
         for place in sure[np.argsort(rivals.firsts[sure] - rivals.lasts[sure], kind="stable")]:  # longest first
             first, last = int(rivals.firsts[place]), int(rivals.lasts[place])
@@ -74,6 +82,16 @@ class Reading:
         for word in np.split(rest, np.flatnonzero(np.diff(breaks.searchsorted(rest))) + 1) if len(rest) else ():
             labels.append(Label(UNLABELLED, int(word[0]), int(word[-1])))
         return sorted(labels, key=lambda label: label.first)
+
+    @cached_property
+    def word_counts(self) -> tuple[int, int]:
+        """Word images of three glyphs or more, and those of them that are labelled, or clear without a lexicon."""
+        glyphs = self.lattice.glyph_columns
+        long = [label for label in self.labels if ((label.first <= glyphs) & (glyphs <= label.last)).sum() > 2]
+        if self.lexicon.has_words:
+            return len(long), sum(label.text != UNLABELLED for label in long)
+        foreign = self.lattice.columns[(self.lattice.shapes == FOREIGN) & (self.lattice.chances > 0.05)]
+        return len(long), sum(not ((label.first <= foreign) & (foreign <= label.last)).any() for label in long)
 
     def text(self, first: float = 0, last: float = np.inf, found: Label | None = None) -> str:
         """The labels between two columns, in reading order. A keyword that was `found` names its own word image."""

@@ -1,18 +1,19 @@
 """Numbers that stand for what a word image looks like, so that an index can shortlist it for any later keyword.
 
-A line is filed under every row of glyphs that is likely enough to be found in it. That needs no lexicon.
+A line is filed under its labels, and under every row of glyphs that is likely in it, which needs no lexicon.
 """
 
 from collections.abc import Collection
 
 from ..core.text import fold, scripts_in
-from .decision import LEAST_CHANCE_OF_A_HIT
+from .decision import THRESHOLD
 from .glyphs import CLOSED, OPEN_LEFT, OPEN_RIGHT, UNSPACED, Word
 from .reader import Reader, Reading
 from .survey import SURVEYED, UNKNOWN, other_scripts
 from .warp import row_hash, warp_all
 from .watchlist import keyword_words
 
+_LEAST_CHANCE = 0.004  # `spot` accepts a little less, but the rows of a blurred word would be too many to file
 _LONGEST, _AFFIX, _PAIR = 60, 3, 2
 _RIGHT_TO_LEFT = {"Arab", "Hebr", "Syrc", "Thaa", "Nkoo", "Adlm", "Rohg"}
 _UNSPACED = {"Hani", "Hira", "Kana", "Thai", "Khmr", "Mymr", "Laoo", "Tibt"}
@@ -33,9 +34,10 @@ def script_signature(script: str) -> int:
 
 
 def signatures_in(reading: Reading, reader: Reader) -> set[int]:
-    found = warp_all(reading.lattice, list(_depths(reader.scripts).values()), LEAST_CHANCE_OF_A_HIT / 8)
+    found = warp_all(reading.lattice, list(_depths(reader.scripts).values()), _LEAST_CHANCE / 3)
     others = other_scripts(reading.columns, reader.bank) if reading.columns is not None else ()
-    return {*found.words[found.chances > LEAST_CHANCE_OF_A_HIT / 2].tolist(), *map(script_signature, others)}
+    labels = reader.lexicon.hashes[reading.rivals.words[reading.rival_scores >= THRESHOLD]]
+    return {*found.words[found.chances > _LEAST_CHANCE].tolist(), *labels.tolist(), *map(script_signature, others)}
 
 
 def signatures_of(keyword: str, reader: Reader) -> set[int]:

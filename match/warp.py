@@ -16,7 +16,7 @@ from .glyphs import BLANK, GAP, OPEN_LEFT, OPEN_RIGHT, UNSPACED
 from .lattice import FOREIGN, Lattice
 from .tree import ROOTS, Tree
 
-LEAST_CHANCE = 2e-4
+LEAST_CHANCE = 1e-4
 EDGE = 0.003
 """The chance that a word is whole where it runs into the edge of the strip, with no gap to be seen."""
 

@@ -11,7 +11,7 @@ import numpy as np
 from ..core.arrays import Grey
 from ..core.errors import KeywordError
 from ..core.text import fold, scripts_in
-from .decision import CALIBRATION, THRESHOLD, boosts, scores
+from .decision import THRESHOLD, boosts
 from .features import COLUMN_WIDTH
 from .fonts import reference_fonts
 from .glyphs import OPEN_LEFT, OPEN_RIGHT, Glyph, Word, spell, words_of
@@ -86,16 +86,14 @@ class Watchlist:
         self.words = list(numbers)
         self._tree = tree_of(self.words)
         self.twins = np.array([lexicon.tree.number_of(word) for word in self.words], np.int32)
-        frequencies = np.maximum(lexicon.frequencies[self.twins] * (self.twins >= 0), np.exp(CALIBRATION.rarest))
+        frequencies = lexicon.frequencies[self.twins] * (self.twins >= 0)
         self._boosts = boosts(frequencies, np.array([word.surprise for word in self.words], np.float32))
 
     def find(self, reading: Reading) -> list[Sighting]:
         found = warp(reading.lattice, self._tree)
         if not len(found.words):
             return []
-        sureness = scores(
-            found, self._boosts[found.words], self.twins[found.words], reading.rivals, reading.rival_boosts
-        )
+        sureness = reading.scores(found, self._boosts[found.words], self.twins[found.words])
         sure = sureness >= self._threshold
         places = list(
             zip(*(values[sure].tolist() for values in (found.words, found.firsts, found.lasts, sureness)), strict=True)

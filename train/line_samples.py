@@ -27,6 +27,8 @@ class Sample(NamedTuple):
     labels: list[int]
     loose_start: int
     loose_end: int
+    text: str = ""
+    whole_words: tuple[str, ...] = ()
 
 
 class _Label(NamedTuple):
@@ -67,7 +69,12 @@ class LineSampler:
         dense = script.code in ("Hani", "Hang") or nastaliq
         least = 21 if dense else 13 if script.code in ("Latn", "Cyrl", "Grek", "Hebr") else 17
         rows = round(rng.triangular(least + (1 - hardness) * 20, 60, least + 11 + (1 - hardness) * 20))
-        return Sample(self._captured(picture, min(rows / _ROWS, 1)), *self._labels(line, start, start + span))
+        margin = 0.3 * line.em
+        whole = [
+            fold(text) for text, left, right in line.tokens if start + margin < left < right < start + span - margin
+        ]
+        words = " ".join(fold(token.text) for token in line.tokens), tuple(" ".join(whole).split())
+        return Sample(self._captured(picture, min(rows / _ROWS, 1)), *self._labels(line, start, start + span), *words)
 
     def _placed(self, line: Line, scale: float, stretch: float, start: float, above: float, wavy: bool) -> Grey:
         """The window's ink: slanted, skewed and bent a little, with slivers of the lines above and below."""

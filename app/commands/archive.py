@@ -64,3 +64,35 @@ def reindex(data: Path, everything: bool) -> None:
 
     with Archive(data) as archive:
         note(f"{indexing.reindex(archive, everything, Terminal())} captions read again; the search index is rebuilt")
+
+
+@click.command()
+@click.argument("hit", metavar="ID")
+@click.option("-o", "--output", type=Path, metavar="MP4", help="[default: ID.mp4]")
+@click.option("--before", default=5.0, show_default=True, metavar="SECONDS", help="The lead-in.")
+@click.option("--after", default=15.0, show_default=True, metavar="SECONDS", help="From the word's first showing.")
+@options.data
+def clip(hit: str, output: Path | None, before: float, after: float, data: Path) -> None:
+    """Cut an MP4 round a hit or an alert, from the recording or the indexed file."""
+    from ...index.archive import Archive
+    from .. import clipping
+
+    output = output or Path(f"{hit}.mp4")
+    if output.exists():
+        raise click.UsageError(f"{output} exists already")
+    with Archive(data) as archive:
+        clipping.clip(archive, hit, before, after, output)
+    click.echo(output)
+
+
+@click.command()
+@click.argument("folder", type=Path)
+@options.data
+def backup(folder: Path, data: Path) -> None:
+    """Copy an archive and its saved clips into a new FOLDER, even while it is being written."""
+    from ...index.archive import Archive
+    from ...index.upkeep import back_up
+
+    with Archive(data) as archive:
+        back_up(archive, folder)
+    note(f"backed up to {folder}")

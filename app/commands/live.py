@@ -1,0 +1,50 @@
+"""The commands that run until they are stopped."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ...core.times import utc
+from ..terminal import log_to_stderr, print_json, print_line
+from . import options
+
+if TYPE_CHECKING:
+    from ...alert.outbox import Alert
+    from ..service import Service
+
+_config = click.argument("config", type=Path)
+
+
+def _run(config: Path, start: Callable[["Service"], None]) -> None:
+    from ..monitoring import start_monitoring
+    from ..service import Service
+
+    def start_all(service: Service) -> None:
+        start_monitoring(service)
+        start(service)
+
+    log_to_stderr(timed=True)
+    Service(config).run(start_all)
+
+
+def _printer(service: "Service", as_json: bool) -> Callable[["Alert"], None]:
+    def announce(alert: "Alert") -> None:
+        if as_json:
+            print_json(alert.to_json(service.config.link_base))
+        else:
+            when = f"{utc(alert.span.start).astimezone():%Y-%m-%d %H:%M:%S %Z}"
+            print_line(f"{when}  {alert.id}  {alert.rule}  {alert.channel}  {alert.score:.2f}  {alert.caption}")
+
+    return announce
+
+
+@click.command()
+@_config
+@options.as_json
+def watch(config: Path, as_json: bool) -> None:
+    """Watch live channels, index them and send alerts. Edits to CONFIG apply at once."""
+    from .. import watching
+
+    _run(config, lambda service: watching.start(service, _printer(service, as_json)))

@@ -1,0 +1,118 @@
+"""What every long-running command shares: reloading, signals, a health check and a heartbeat."""
+
+import logging
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import requests
+
+from ..alert.rules import Orders
+from ..core.errors import NewsspotError
+from .config import Config, load
+
+log = logging.getLogger(__name__)
+
+_HEARTBEAT_EVERY = 60.0
+_NEED_A_RESTART = "data", "listen", "kafka"
+
+
+class Service:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.config = load(path)
+        self.orders = self.config.orders()
+        self._stamps = self._file_stamps()
+        self.stopping = threading.Event()
+        self.faults: dict[str, str] = {}
+        """What is wrong now, by part. The service is healthy while this is empty."""
+        self.on_reload: list[Callable[[Config, Orders], None]] = []
+        self.cleanup = ExitStack()
+        self._crash: BaseException | None = None
+
+    def spawn(self, name: str, work: Callable[[], None]) -> threading.Thread:
+        """A thread whose failure ends the service, which must not seem alive with a part missing."""
+
+        def guarded() -> None:
+            try:
+                work()
+            except BaseException as error:
+                self._crash = self._crash or error
+                self.stopping.set()
+
+        thread = threading.Thread(target=guarded, name=name, daemon=True)
+        thread.start()
+        return thread
+
+    def every(self, seconds: float, name: str, work: Callable[[], None]) -> None:
+        def repeat() -> None:
+            while not self.stopping.wait(seconds):
+                with self.trying(name):
+                    work()
+
+        self.cleanup.callback(self.spawn(name, repeat).join, 10)
+
+    @contextmanager
+    def trying(self, part: str) -> Iterator[None]:
+        """A failure that may pass, such as a full disk, is logged once and makes the service unhealthy meanwhile."""
+        try:
+            yield
+        except (NewsspotError, OSError) as error:
+            if self.faults.get(part) != str(error):
+                log.error("%s: %s", part, error)
+            self.faults[part] = str(error)
+        else:
+            if self.faults.pop(part, None):
+                log.info("%s: working again", part)
+
+    def run(self, start: Callable[["Service"], None]) -> None:
+        """Until SIGTERM or Ctrl-C. What `start` leaves in `cleanup` is then undone, last first."""
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: self.stopping.set())
+        with self.cleanup:
+            try:
+                start(self)
+                self.spawn("heartbeat", self._beat)
+                while not self.stopping.wait(0.5):
+                    self._reload_if_changed()
+            finally:
+                self.stopping.set()
+        if self._crash:
+            raise self._crash
+
+    def _file_stamps(self) -> list[object]:
+        return [path.stat().st_mtime_ns if path.exists() else None for path in (self._path, *self.config.files)]
+
+    def _reload_if_changed(self) -> None:
+        if self._stamps == (stamps := self._file_stamps()):
+            return
+        time.sleep(0.3)  # an editor may be half way through writing
+        if stamps != self._file_stamps():
+            return
+        self._stamps = stamps
+        try:
+            config = load(self._path)
+            orders = config.orders()
+        except NewsspotError as error:
+            log.error("%s (the old settings stay in force)", error)
+            return
+        if changed := [key for key in _NEED_A_RESTART if getattr(config, key) != getattr(self.config, key)]:
+            log.error("%s: a change of `%s` needs a restart (the old settings stay in force)", self._path, changed[0])
+            return
+        self.config, self.orders = config, orders
+        self._stamps = self._file_stamps()
+        for apply in self.on_reload:
+            apply(config, orders)
+        log.info("reloaded %s: %d channels, %d rules", self._path, len(config.channel), len(config.alert))
+
+    def _beat(self) -> None:
+        while not self.stopping.is_set():
+            if self.config.heartbeat and not self.faults:
+                try:
+                    requests.get(self.config.heartbeat, timeout=10, stream=True).raise_for_status()
+                except requests.RequestException as error:  # its message would hold the URL
+                    log.warning("the heartbeat failed: %s", type(error).__name__)
+            self.stopping.wait(_HEARTBEAT_EVERY)

@@ -1,0 +1,112 @@
+"""Start the ingest and the sink within a service. They know nothing of what carries their messages."""
+
+import time
+from collections.abc import Callable, Sequence
+from math import inf
+
+from filelock import FileLock, Timeout
+
+from ..alert.delivery import Courier
+from ..alert.outbox import DROPPED, PENDING, Alert
+from ..alert.rules import Orders
+from ..core.errors import ArchiveError
+from ..core.live import Frame, Outage
+from ..core.records import Span
+from ..index import shortlist
+from ..index.archive import Archive
+from ..index.upkeep import forget_before
+from ..ingest import recordings
+from ..ingest.supervisor import Supervisor
+from .config import Config
+from .service import Service
+from .sink import Sink
+from .worker import Report
+
+_CLIP_SETTLES = 2 * recordings.PIECE_SECONDS
+
+
+def start_ingest(service: Service, hand_on: Callable[[Frame | Outage], None]) -> None:
+    supervisors: dict[str, Supervisor] = {}
+
+    def stop(names: Sequence[str]) -> None:
+        for name in names:
+            supervisors[name].stop()
+        for name in names:
+            supervisors.pop(name).join()
+
+    def apply(config: Config, _: Orders) -> None:
+        feeds = config.feeds()
+        stop([name for name, supervisor in supervisors.items() if feeds.get(name) != supervisor.feed])
+        supervisors.update({name: Supervisor(feed, hand_on) for name, feed in feeds.items() if name not in supervisors})
+
+    data = service.config.data
+    service.cleanup.callback(lambda: stop(list(supervisors)))
+    apply(service.config, service.orders)
+    service.on_reload.append(apply)
+    service.every(30, "pruning recordings", lambda: recordings.prune(data, recordings.ROLLING, service.config.limits))
+
+
+class SinkStage:
+    """The sink with its couriers and its upkeep. `save_clip` keeps a period of a channel's recording."""
+
+    def __init__(self, service: Service, announce: Callable[[Alert], None], save_clip: Callable[[str, Span], None]):
+        self._service, self._announce, self._save_clip = service, announce, save_clip
+        self._data = data = service.config.data
+        self._sink = Sink(service.cleanup.enter_context(Archive(data, create=True)), service.orders)
+        try:
+            service.cleanup.enter_context(FileLock(data / "sink.lock", timeout=1))
+        except Timeout:
+            raise ArchiveError(f"{data}: another `watch` or `sink` is writing to this archive") from None
+        self._couriers: dict[str, Courier] = {}
+        self._apply(service.config, service.orders)
+        service.on_reload.append(self._apply)
+        service.cleanup.callback(self._finish)
+        service.every(2, "saving clips", lambda: self._save_clips(time.time() - _CLIP_SETTLES))
+        service.every(60, "tending the archive", self._tend)
+
+    def take(self, reports: Sequence[Report]) -> bool:
+        """Tries until they are stored, as on a full disk. False if the service stopped first."""
+        while True:
+            with self._service.trying("storing"):
+                alerts = self._sink.take(reports)
+            if "storing" not in self._service.faults:
+                break
+            if self._service.stopping.wait(2):
+                return False
+        for courier in list(self._couriers.values()) if alerts else ():
+            courier.wake()
+        for alert in alerts:
+            self._announce(alert)
+        return True
+
+    def _apply(self, config: Config, orders: Orders) -> None:
+        self._sink.orders, targets = orders, config.targets()
+        for name in set(self._couriers) - set(targets):
+            self._couriers.pop(name).stop()
+        for name, url in targets.items():
+            self._couriers[name] = self._couriers.get(name) or Courier(self._data, name, url, config.link_base)
+            self._couriers[name].link_base = config.link_base
+
+    def _save_clips(self, over_by: float) -> None:
+        with Archive(self._data) as archive:
+            for number, channel, start, end in archive.rows("SELECT * FROM wanted_clips WHERE end < ?", over_by):
+                self._save_clip(channel, Span(start, end))
+                archive.rows("DELETE FROM wanted_clips WHERE id = ?", number)
+
+    def _tend(self) -> None:
+        config, now = self._service.config, time.time()
+        with Archive(self._data) as archive:
+            shortlist.update(archive)
+            longest = max((rule.cooldown for rule in self._sink.orders.rules), default=0)
+            archive.rows("DELETE FROM appearances WHERE end < ?", now - longest - 86_400)
+            for (target,) in archive.rows("SELECT DISTINCT target FROM deliveries WHERE state = ?", PENDING):
+                gone = "UPDATE deliveries SET state = ? WHERE target = ? AND state = ? AND due < ?"
+                archive.rows(gone, DROPPED, target, PENDING, -inf if target in self._couriers else now - 86_400)
+            if config.keep:
+                forget_before(archive, now - config.keep)
+        if config.keep_clips:
+            recordings.prune(self._data, recordings.SAVED, recordings.Limits(config.keep_clips, 2**63, 0))
+
+    def _finish(self) -> None:
+        for courier in self._couriers.values():
+            courier.stop(wait=2 / len(self._couriers))

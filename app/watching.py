@@ -1,0 +1,54 @@
+"""All three stages in one process, joined by bounded queues."""
+
+import os
+import queue
+from collections.abc import Callable
+
+from ..alert.outbox import Alert
+from ..core.errors import UsageError
+from ..ingest import recordings
+from .mailboxes import Mailboxes
+from .service import Service
+from .stages import SinkStage, start_ingest
+from .worker import Report, Worker, warm_up
+
+_MOST_WORKERS = 4  # past this they wait for Python's lock, and Kafka's roles scale further
+_MOST_REPORTS = 500
+
+
+def start(service: Service, announce: Callable[[Alert], None]) -> None:
+    if not service.config.channel:
+        raise UsageError("the config has no [[channel]]")
+    data = service.config.data
+    sink = SinkStage(service, announce, lambda channel, span: recordings.save(data, channel, span))
+    warm_up(service.orders)
+    mailboxes, workers = Mailboxes(), dict[str, Worker]()
+    reports = queue.Queue[Report | None](_MOST_REPORTS)
+
+    def work() -> None:
+        for message in mailboxes.messages():
+            if message.channel not in workers:
+                workers[message.channel] = Worker(message.channel, service.orders)
+            for report in workers[message.channel].take(message, service.orders):
+                reports.put(report)
+
+    def store() -> None:
+        while True:
+            batch = [reports.get(), *(reports.get() for _ in range(reports.qsize()))]
+            sink.take([report for report in batch if report])
+            if None in batch:
+                return
+
+    def finish() -> None:
+        mailboxes.close()
+        for thread in threads:
+            thread.join(10)
+        for report in [*(last for worker in workers.values() for last in worker.close()), None]:
+            reports.put(report, timeout=10)
+        storing.join(10)
+
+    storing = service.spawn("sink", store)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    threads = [service.spawn("work", work) for _ in range(min(cores, _MOST_WORKERS))]
+    service.cleanup.callback(finish)
+    start_ingest(service, mailboxes.put)
