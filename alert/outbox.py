@@ -70,5 +70,5 @@ def queue(archive: Archive, rule: Rule, alert: Alert) -> Alert | None:
             *(alert.id, target, batch, rule.name if rule.digest else None, PENDING, due),
         )
     if alert.box:
-        archive.rows("INSERT INTO wanted_clips VALUES (NULL, ?, ?, ?)", alert.channel, *alert.clip)
+        archive.rows("INSERT INTO wanted_clips VALUES (NULL, ?, ?, ?, TRUE)", alert.channel, *alert.clip)
     return alert

@@ -11,7 +11,7 @@ DEFAULT_COOLDOWN = 600.0
 
 @dataclass(frozen=True)
 class Rule:
-    """Fires on its query, on any of its keywords, or when a channel has been in one of the states `on` for `after` seconds."""
+    """Fires on its query, on any of its keywords, or after `after` seconds in one of the states `on`."""
 
     name: str
     query: str = ""

@@ -46,8 +46,8 @@ def _whereabouts(archive: Archive, hit: str) -> tuple[str, float, Piece | None]:
 def _recorded(archive: Archive, channel: str, span: Span) -> list[Piece]:
     """A recorder on another host is asked through the sink."""
     pieces = pieces_of(archive.folder, channel, span)
-    if archive.value("SELECT 1 FROM facts WHERE name = 'remote recorders' AND value > ?", time.time() - 120):
-        archive.rows("INSERT INTO wanted_clips VALUES (NULL, ?, ?, ?)", channel, *span)
+    if (archive.fact("remote recorders") or 0) > time.time() - 120:
+        archive.rows("INSERT INTO wanted_clips VALUES (NULL, ?, ?, ?, FALSE)", channel, *span)
         deadline = time.monotonic() + _FETCHING_SECONDS + max(span.end - time.time(), 0)
         while archive.value("SELECT 1 FROM wanted_clips WHERE (channel, start, end) = (?, ?, ?)", channel, *span):
             if time.monotonic() > deadline:

@@ -5,8 +5,9 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 import requests
 
@@ -18,6 +19,11 @@ log = logging.getLogger(__name__)
 
 _HEARTBEAT_EVERY = 60.0
 _NEED_A_RESTART = "data", "listen", "kafka"
+T = TypeVar("T")
+
+
+class Stopped(Exception):
+    """The service was stopped during a wait."""
 
 
 class Service:
@@ -40,12 +46,25 @@ class Service:
             try:
                 work()
             except BaseException as error:
-                self._crash = self._crash or error
-                self.stopping.set()
+                self.fail(error)
 
         thread = threading.Thread(target=guarded, name=name, daemon=True)
         thread.start()
         return thread
+
+    def fail(self, error: BaseException) -> None:
+        self._crash = self._crash or error
+        self.stopping.set()
+
+    def until_done(self, part: str, work: Callable[[], T]) -> T:
+        """Try again and again, as on a full disk. Raises `Stopped` if the service stops first."""
+        while True:
+            with self.trying(part):
+                result = work()
+            if part not in self.faults:
+                return result
+            if self.stopping.wait(2):
+                raise Stopped
 
     def every(self, seconds: float, name: str, work: Callable[[], None]) -> None:
         def repeat() -> None:
@@ -72,7 +91,7 @@ class Service:
         """Until SIGTERM or Ctrl-C. What `start` leaves in `cleanup` is then undone, last first."""
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: self.stopping.set())
-        with self.cleanup:
+        with self.cleanup, suppress(Stopped):
             try:
                 start(self)
                 self.spawn("heartbeat", self._beat)

@@ -45,7 +45,8 @@ class Sink:
         store(archive, source, report.entries)
         rules = {rule.name: rule for rule in self.orders.rules if rule.covers(channel)}
         for state, (start, end) in report.states.items():
-            whole = cover(archive, source, state, [Span(start - zero, end - zero)])
+            span = Span(start - zero, end - zero)
+            whole = span if report.is_surmised else cover(archive, source, state, [span])
             for rule in rules.values() if state != WATCHED else ():
                 yield consider_trouble(archive, rule, channel, state, Span(whole.start + zero, end), report.reason)
         for candidate in report.candidates:

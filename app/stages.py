@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 from ..alert.delivery import Courier
 from ..alert.outbox import DROPPED, PENDING, Alert
 from ..alert.rules import Orders
-from ..core.errors import ArchiveError
+from ..core.errors import ArchiveError, UsageError
 from ..core.live import Frame, Outage
 from ..core.records import Span
 from ..index import shortlist
@@ -18,11 +18,13 @@ from ..index.upkeep import forget_before
 from ..ingest import recordings
 from ..ingest.supervisor import Supervisor
 from .config import Config
-from .service import Service
+from .service import Service, Stopped
 from .sink import Sink
 from .worker import Report
 
 _CLIP_SETTLES = 2 * recordings.PIECE_SECONDS
+Fetch = Callable[[int, str, Span], bool]
+"""Given a wanted clip's number, channel and period, whether its pieces have been brought into the archive."""
 
 
 def start_ingest(service: Service, hand_on: Callable[[Frame | Outage], None]) -> None:
@@ -39,18 +41,24 @@ def start_ingest(service: Service, hand_on: Callable[[Frame | Outage], None]) ->
         stop([name for name, supervisor in supervisors.items() if feeds.get(name) != supervisor.feed])
         supervisors.update({name: Supervisor(feed, hand_on) for name, feed in feeds.items() if name not in supervisors})
 
-    data = service.config.data
+    if not service.config.channel:
+        raise UsageError("the config has no [[channel]]")
     service.cleanup.callback(lambda: stop(list(supervisors)))
     apply(service.config, service.orders)
     service.on_reload.append(apply)
+    prune_recordings(service)
+
+
+def prune_recordings(service: Service) -> None:
+    data = service.config.data
     service.every(30, "pruning recordings", lambda: recordings.prune(data, recordings.ROLLING, service.config.limits))
 
 
 class SinkStage:
-    """The sink with its couriers and its upkeep. `save_clip` keeps a period of a channel's recording."""
+    """The sink with its couriers and its upkeep. `fetch` is for recordings that are made elsewhere."""
 
-    def __init__(self, service: Service, announce: Callable[[Alert], None], save_clip: Callable[[str, Span], None]):
-        self._service, self._announce, self._save_clip = service, announce, save_clip
+    def __init__(self, service: Service, announce: Callable[[Alert], None], fetch: Fetch | None = None) -> None:
+        self._service, self._announce, self._fetch = service, announce, fetch
         self._data = data = service.config.data
         self._sink = Sink(service.cleanup.enter_context(Archive(data, create=True)), service.orders)
         try:
@@ -66,13 +74,10 @@ class SinkStage:
 
     def take(self, reports: Sequence[Report]) -> bool:
         """Tries until they are stored, as on a full disk. False if the service stopped first."""
-        while True:
-            with self._service.trying("storing"):
-                alerts = self._sink.take(reports)
-            if "storing" not in self._service.faults:
-                break
-            if self._service.stopping.wait(2):
-                return False
+        try:
+            alerts = self._service.until_done("storing", lambda: self._sink.take(reports)) if reports else []
+        except Stopped:
+            return False
         for courier in list(self._couriers.values()) if alerts else ():
             courier.wake()
         for alert in alerts:
@@ -89,8 +94,12 @@ class SinkStage:
 
     def _save_clips(self, over_by: float) -> None:
         with Archive(self._data) as archive:
-            for number, channel, start, end in archive.rows("SELECT * FROM wanted_clips WHERE end < ?", over_by):
-                self._save_clip(channel, Span(start, end))
+            for number, channel, start, end, saved in archive.rows("SELECT * FROM wanted_clips WHERE end < ?", over_by):
+                still_kept = end > over_by - self._service.config.recording.keep
+                if self._fetch and still_kept and not self._fetch(number, channel, Span(start, end)):
+                    continue
+                if saved:
+                    recordings.save(self._data, channel, Span(start, end))
                 archive.rows("DELETE FROM wanted_clips WHERE id = ?", number)
 
     def _tend(self) -> None:

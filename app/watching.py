@@ -5,8 +5,6 @@ import queue
 from collections.abc import Callable
 
 from ..alert.outbox import Alert
-from ..core.errors import UsageError
-from ..ingest import recordings
 from .mailboxes import Mailboxes
 from .service import Service
 from .stages import SinkStage, start_ingest
@@ -17,10 +15,7 @@ _MOST_REPORTS = 500
 
 
 def start(service: Service, announce: Callable[[Alert], None]) -> None:
-    if not service.config.channel:
-        raise UsageError("the config has no [[channel]]")
-    data = service.config.data
-    sink = SinkStage(service, announce, lambda channel, span: recordings.save(data, channel, span))
+    sink = SinkStage(service, announce)
     warm_up(service.orders)
     mailboxes, workers = Mailboxes(), dict[str, Worker]()
     reports = queue.Queue[Report | None](_MOST_REPORTS)

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from math import inf
 
 import cv2
@@ -15,6 +16,7 @@ from ..core.records import Caption, Sample, Span
 from ..detect.strips import LINE_HEIGHT
 from ..detect.tracker import Tracker
 from ..index.captions import Entry, derived_from, entry_of
+from ..match.lattice import CELL
 from ..match.reader import Reading
 from .health import Health
 
@@ -39,6 +41,22 @@ class Report:
     skipped: int = 0
     preview: bytes | None = None
     on_screen: list[str] = field(default_factory=list)
+    is_surmised: bool = False
+    """Its states may raise alerts, but stay out of the coverage, since the frames may yet come."""
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether it could have come from a worker. One that could not would stop the sink, or spoil searches."""
+        tracks, derived = [one.caption for one in self.entries], [one.derived for one in self.entries if one.derived]
+        numbers = [self.zero, *chain(*self.states.values(), *(one.span for one in self.candidates))]
+        numbers += chain(
+            *((one.start, one.end, one.origin, one.scale, one.speed, one.revision, *one.box) for one in tracks)
+        )
+        return (
+            all(abs(number) < 1e11 for number in numbers)
+            and not any(len(one.signatures) % 4 or len(one.lattice) % CELL.itemsize for one in derived)
+            and not any(len(one.wording.glyphs) % 4 for one in self.candidates)
+        )
 
 
 @dataclass

@@ -25,5 +25,13 @@ class QueryError(KeywordError):
     """A query is malformed."""
 
 
+class BrokerError(NewsspotError):
+    """Kafka cannot be reached, or refuses what is asked of it."""
+
+
+class MessageError(NewsspotError):
+    """A message from a topic cannot be read."""
+
+
 class UsageError(NewsspotError):
     """An option or a setting has a value that cannot be used."""

@@ -1,6 +1,6 @@
 """What passes from one stage to the next, and what a user gets back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -54,10 +54,10 @@ class Sample:
 
 
 @dataclass(frozen=True, slots=True)
-class Caption:
-    """One tracked line, or a stretch of a crawl, with its clearest picture.
+class Track:
+    """When and where a line, or a stretch of a crawl, was on screen.
 
-    A caption that is still on screen may be given again under the same `key`. Its `revision` rises when its
+    One that is still on screen may be given again under the same `key`. Its `revision` rises when its
     picture changes.
     """
 
@@ -66,7 +66,6 @@ class Caption:
     start: float
     end: float
     box: Box
-    picture: "Grey"
     origin: float
     """Where in the frame the picture's left edge is at `start`."""
     scale: float
@@ -85,6 +84,17 @@ class Caption:
         moved = self.speed * (start - self.start)
         first, last = (min(max(x + moved, self.box.left), self.box.right) for x in (first, last))
         return Span(start, end), Box(round(first), self.box.top, round(last), self.box.bottom)
+
+
+@dataclass(frozen=True, slots=True)
+class Caption(Track):
+    """A track with its clearest picture."""
+
+    picture: "Grey" = field(kw_only=True)
+
+    @property
+    def track(self) -> Track:
+        return Track(*(getattr(self, one.name) for one in fields(Track)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,9 +126,12 @@ class Hit:
     """The form that stood on screen, where it is not `keyword` itself."""
     id: str | None = None
     """Names the word's place in an archive, for `newsspot clip`."""
+    inferred: bool = False
+    """A face was recognised, and no caption need have named it."""
 
     def to_json(self) -> dict[str, object]:
         optional = {"page": self.page, "caption": self.caption, "matched": self.matched, "id": self.id}
+        optional["inferred"] = self.inferred or None
         return {
             "source": self.source,
             "channel": self.channel,

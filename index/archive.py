@@ -46,7 +46,7 @@ class Archive:
 
         with FileLock(self.folder / "create.lock"):
             if not self.value("SELECT count(*) FROM sqlite_schema"):
-                schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
+                schema = "\n".join(path.read_text("utf-8") for path in sorted(Path(__file__).parent.glob("*.sql")))
                 self.db.executescript("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")
                 self.db.executescript(f"BEGIN; {schema}; PRAGMA user_version = {FORMAT_VERSION}; COMMIT")
 
@@ -76,6 +76,12 @@ class Archive:
     def value(self, sql: str, *values: object) -> Any:
         """The first column of the first row, or None."""
         return next((row[0] for row in self.rows(sql, *values)), None)
+
+    def fact(self, name: str) -> Any:
+        return self.value("SELECT value FROM facts WHERE name = ?", name)
+
+    def note(self, name: str, value: object) -> None:
+        self.rows("REPLACE INTO facts VALUES (?, ?)", name, value)
 
     def reader_id(self, languages: tuple[str, ...], own_words: tuple[str, ...]) -> int:
         lists = _as_json(languages), _as_json(own_words)

@@ -2,20 +2,18 @@
 
 import sqlite3
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Grey
 from ..core.pictures import packed, unpacked
-from ..core.records import Box, Caption
+from ..core.records import Box, Caption, Track
 from ..match.reader import Reader, model_name
 from ..match.signatures import signatures_in
 from .archive import Archive
 
 SEGMENT_SECONDS = 60
-_NO_PICTURE = np.zeros((0, 0), np.uint8)
 
 
 class Derived(NamedTuple):
@@ -27,7 +25,7 @@ class Derived(NamedTuple):
 class Entry(NamedTuple):
     """A caption made ready for the archive. Without `picture` and `derived`, it only lengthens one that is there."""
 
-    caption: Caption
+    caption: Track
     picture: bytes | None = None
     derived: Derived | None = None
 
@@ -39,8 +37,9 @@ def derived_from(strip: Grey, reader: Reader) -> Derived:
 
 
 def entry_of(caption: Caption, reader: Reader | None) -> Entry:
-    bare = replace(caption, picture=_NO_PICTURE)
-    return Entry(bare, packed(caption.picture), derived_from(caption.picture, reader)) if reader else Entry(bare)
+    if not reader:
+        return Entry(caption.track)
+    return Entry(caption.track, packed(caption.picture), derived_from(caption.picture, reader))
 
 
 def store(archive: Archive, source: int, entries: Iterable[Entry]) -> None:
@@ -98,11 +97,10 @@ def store_derived(archive: Archive, caption: int, segment: int, derived: Derived
     archive.rows("REPLACE INTO lattices VALUES (?, ?)", caption, derived.lattice)
 
 
-def caption_from(row: sqlite3.Row) -> Caption:
-    """Its picture is left in the archive."""
+def caption_from(row: sqlite3.Row) -> Track:
     box = Box(row["box_left"], row["box_top"], row["box_right"], row["box_bottom"])
     geometry = row["origin"], row["scale"], row["speed"], row["page"]
-    return Caption(row["key"], row["revision"], row["start"], row["end"], box, _NO_PICTURE, *geometry)
+    return Track(row["key"], row["revision"], row["start"], row["end"], box, *geometry)
 
 
 def picture_of(archive: Archive, caption: int) -> Grey:

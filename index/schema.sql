@@ -135,8 +135,14 @@ CREATE TABLE appearances (
 CREATE INDEX appearances_by_rule ON appearances (rule, channel, end);
 CREATE INDEX appearances_by_alert ON appearances (alert);
 
--- Periods that are still to be saved from the rolling recording.
-CREATE TABLE wanted_clips (id INTEGER PRIMARY KEY, channel TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL) STRICT;
+-- Periods that are still to be fetched from a recorder, and if `saved`, kept beyond the rolling recording.
+CREATE TABLE wanted_clips (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    channel TEXT NOT NULL,
+    start REAL NOT NULL,
+    end REAL NOT NULL,
+    saved INTEGER NOT NULL
+) STRICT;
 
 -- The latest of each live channel.
 CREATE TABLE live (

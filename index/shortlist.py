@@ -28,7 +28,7 @@ Lookup = Callable[[int], set[int] | None]
 
 def _folder(archive: Archive) -> Path:
     """Named for its archive, so that one from another database is never believed."""
-    return archive.folder / f"whoosh-{archive.value('SELECT value FROM facts WHERE name = ?', 'archive')}"
+    return archive.folder / f"whoosh-{archive.fact('archive')}"
 
 
 def _held_until(reader: reading.IndexReader) -> int:

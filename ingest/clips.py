@@ -12,7 +12,7 @@ from av.container import OutputContainer
 
 from ..core.errors import SourceError
 from ..core.records import Span
-from .clock import TICK
+from .clock import TICK, Packet
 from .source import Video
 
 _MOST_ROWS = 720
@@ -53,7 +53,8 @@ def cut(pieces: Iterable[Piece], span: Span, target: Path) -> bool:
 def _frames(video: Video, span: Span) -> Iterator[Timed]:
     """Times are counted as when the source was sampled, so the file is read from its start, but not decoded."""
     ((index, reader),) = video.readers.items()
-    sound, held, shift = video.sound_of(index), [], None
+    sound, shift = video.sound_of(index), None
+    held: list[Packet] = []
     zero: float | None = None
     for packet in video.packets():
         if packet.stream_index == index:

@@ -20,7 +20,7 @@ FOREIGN = 2
 _FOREIGN_COSINE = 0.3
 _LEAST_CHANCE = 1e-4
 _MOST_PER_COLUMN = 8
-_CELL = np.dtype([("column", "<u2"), ("shape", "<i4"), ("chance", "<f2")])
+CELL = np.dtype([("column", "<u2"), ("shape", "<i4"), ("chance", "<f2")])
 
 
 @dataclass(frozen=True)
@@ -37,11 +37,11 @@ class Lattice:
         return cls(found, shapes, chances.astype(np.float16).astype(np.float32))  # as it would be stored
 
     def to_bytes(self) -> bytes:
-        return np.rec.fromarrays([self.columns, self.shapes, self.chances], _CELL).tobytes()
+        return np.rec.fromarrays([self.columns, self.shapes, self.chances], CELL).tobytes()
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> Self:
-        cells = np.frombuffer(stored, _CELL)
+        cells = np.frombuffer(stored, CELL)
         return cls(cells["column"].astype(np.int32), cells["shape"].copy(), cells["chance"].astype(np.float32))
 
     @cached_property

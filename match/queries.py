@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.query import Query, evidence, terms_in
-from ..core.records import Box, Caption, Span
+from ..core.records import Box, Span, Track
 from .decision import THRESHOLD
 from .features import COLUMN_WIDTH
 from .lexicon import Lexicon
@@ -36,7 +36,7 @@ class Answer(NamedTuple):
         return Label(keyword.lower(), round(left / COLUMN_WIDTH), round(right / COLUMN_WIDTH))
 
 
-def item_edges(caption: Caption, reading: Reading) -> list[float]:
+def item_edges(caption: Track, reading: Reading) -> list[float]:
     """A crawl's items are parted by stretches without a letter, such as a bullet and its spaces."""
     glyphs = reading.lattice.glyph_columns
     wide = np.flatnonzero((np.diff(glyphs) * COLUMN_WIDTH > _BETWEEN_ITEMS) & bool(caption.speed))
@@ -52,7 +52,7 @@ class Queries:
                 self._asking_for[term].append(name)
         self.watchlist = Watchlist(list(self._asking_for), lexicon, threshold)
 
-    def answers(self, caption: Caption, reading: Reading, channel: str) -> Iterator[Answer]:
+    def answers(self, caption: Track, reading: Reading, channel: str) -> Iterator[Answer]:
         sightings = self.watchlist.find(reading)
         edges = item_edges(caption, reading) if sightings else []
         items: dict[int, dict[str, list[Sighting]]] = defaultdict(lambda: defaultdict(list))

@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import av
 
@@ -135,3 +136,34 @@ class Running:
             assert code in (0, -signal.SIGKILL)
             assert "Traceback" not in self.log
             assert "SECRET" not in self.log
+
+
+class Kafka:
+    """A real broker. Besides `port`, it listens on `sasl_port` for the user `news` with the password `SECRET`."""
+
+    SCRIPT = Path(__file__).parent.parent / "deploy/kafka/start.sh"
+
+    def __init__(self, folder):
+        self.folder, (self.port, self.sasl_port, self._controller) = folder, (free_port() for _ in range(3))
+        self.servers = f"127.0.0.1:{self.port}"
+        (folder / "extra.properties").write_text(
+            f"listeners=PLAINTEXT://{self.servers},SASL_PLAINTEXT://127.0.0.1:{self.sasl_port},"
+            f"CONTROLLER://127.0.0.1:{self._controller}\nsasl.enabled.mechanisms=PLAIN\n"
+            "listener.name.sasl_plaintext.plain.sasl.jaas.config="
+            'org.apache.kafka.common.security.plain.PlainLoginModule required user_news="SECRET";\n'
+        )
+        subprocess.run([self.SCRIPT], check=True)
+        self.start()
+
+    def start(self):
+        def is_listening():
+            assert self.process.poll() is None
+            with socket.socket() as probe:
+                return not probe.connect_ex(("127.0.0.1", self.port))
+
+        self.process = subprocess.Popen([self.SCRIPT, self.folder, str(self.port), str(self._controller)])
+        eventually(is_listening, 90)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()

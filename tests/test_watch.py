@@ -6,10 +6,12 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import threading
 import time
 from contextlib import ExitStack
 from datetime import datetime
+from pathlib import Path
 
 import av
 import newsspot
@@ -194,7 +196,5 @@ with Running("watch", {str(config(tmp_path, {"one": "udp://239.0.0.1:5000"}))!r}
     eventually(watch.alerts)
 """
     setup = 'ip link set lo up multicast on && ip route add 239.0.0.0/8 dev lo && exec "$0" -c "$1"'
-    done = subprocess.run(
-        ["unshare", "-rn", "sh", "-c", setup, os.sys.executable, script], cwd=os.path.dirname(__file__)
-    )  # noqa: PTH120
+    done = subprocess.run(["unshare", "-rn", "sh", "-c", setup, sys.executable, script], cwd=Path(__file__).parent)
     assert done.returncode == 0

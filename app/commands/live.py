@@ -1,11 +1,13 @@
 """The commands that run until they are stopped."""
 
+import importlib.util
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from ...core.errors import UsageError
 from ...core.times import utc
 from ..terminal import log_to_stderr, print_json, print_line
 from . import options
@@ -48,3 +50,39 @@ def watch(config: Path, as_json: bool) -> None:
     from .. import watching
 
     _run(config, lambda service: watching.start(service, _printer(service, as_json)))
+
+
+def _need_kafka() -> None:
+    if not importlib.util.find_spec("kafka"):
+        raise UsageError("the Kafka roles need an extra; install newsspot[kafka]")
+
+
+@click.command()
+@_config
+def ingest(config: Path) -> None:
+    """Kafka role: sample and record live channels."""
+    _need_kafka()
+    from ..kafka import ingest_role
+
+    _run(config, ingest_role.start)
+
+
+@click.command()
+@_config
+def work(config: Path) -> None:
+    """Kafka role: detect and match. Each one that is started adds capacity."""
+    _need_kafka()
+    from ..kafka import work_role
+
+    _run(config, work_role.start)
+
+
+@click.command()
+@_config
+@options.as_json
+def sink(config: Path, as_json: bool) -> None:
+    """Kafka role: write the archive and send alerts. Run only one."""
+    _need_kafka()
+    from ..kafka import sink_role
+
+    _run(config, lambda service: sink_role.start(service, _printer(service, as_json)))

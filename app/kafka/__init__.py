@@ -1,0 +1,1 @@
+"""Carry the stages' messages over Apache Kafka."""
