@@ -2,19 +2,25 @@
 
 from ...core.text import fold, is_unspaced, scripts_in
 from .case_endings import with_case_endings
+from .translation import translations, transliterations
 from .vocabulary import Language, Vocabulary
 
 __all__ = ["Vocabulary", "other_forms"]
 
-_MOST_LISTED_FORMS = 12
+_MOST_LISTED_FORMS, _MOST_INFLECTED_SPELLINGS = 12, 3
 
 
 def other_forms(text: str, vocabulary: Vocabulary, stems: bool, translate: bool) -> list[str]:
     """What else to render for a word or a phrase, likeliest first for each language. `text` is not among them."""
     folded, forms = fold(text), list[str]()
-    for language in vocabulary.parts:
+    for language in vocabulary.parts if folded else ():
+        heads = [folded]
+        if translate:
+            meant, spelt = translations(text, language), transliterations(text, language)
+            forms += meant + spelt
+            heads += meant[:1] + spelt[:_MOST_INFLECTED_SPELLINGS]
         if stems:
-            forms += _inflected(folded, language)
+            forms += [form for head in heads for form in _inflected(head, language)]
     return [form for form in dict.fromkeys(forms) if fold(form) != folded]
 
 

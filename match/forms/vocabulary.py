@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from ...core.cache import Arrays, cached
 from ..languages import scripts_of
 from .affixes import Affix, learn_affixes
+from .glossaries import Glossary
 from .stems import Stems, snowball
 from .word_list import WordList, listed, packed, unpacked
 
@@ -30,6 +31,10 @@ class Language:
         return Stems(self.words, self.affixes, snowball(self.tag))
 
     @cached_property
+    def glossary(self) -> Glossary:
+        return Glossary(self.tag)
+
+    @cached_property
     def _arrays(self) -> Arrays:
         return cached(f"the word forms of {self.tag}", (_LEARNING, self._own_words), self._learned, quick=True)
 
@@ -39,7 +44,9 @@ class Language:
         return arrays | {"affixes": packed("\t".join(map(str, affix)) for affix in affixes)}
 
 
-_language = lru_cache(32)(Language)
+@lru_cache(32)
+def language_of(tag: str, own_words: tuple[str, ...] = ()) -> Language:
+    return Language(tag, own_words)
 
 
 @dataclass(frozen=True)
@@ -51,4 +58,4 @@ class Vocabulary:
 
     @cached_property
     def parts(self) -> list[Language]:
-        return [_language(tag, self.own_words) for tag in self.languages]
+        return [language_of(tag, self.own_words) for tag in self.languages]

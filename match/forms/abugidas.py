@@ -1,0 +1,107 @@
+"""Read and write the Indic scripts. Unicode lays them out alike, so one shift turns Devanagari into any of them."""
+
+import unicodedata
+
+from .sounds import NASAL, START, VOWELS, Choices, is_consonant, table
+
+BLOCKS = {
+    "Deva": 0x900, "Beng": 0x980, "Guru": 0xA00, "Gujr": 0xA80, "Orya": 0xB00,
+    "Taml": 0xB80, "Telu": 0xC00, "Knda": 0xC80, "Mlym": 0xD00,
+}  # fmt: skip
+_SOUTHERN = {"Taml", "Telu", "Knda", "Mlym"}
+_VIRAMA = "्"
+_SIGNS = dict(zip(VOWELS, ["", *"ािीुूृॆेैॊोौॅॉ"], strict=True))
+_NORTH = "ऎ=ए|ऒ=ओ|ऴ=ल:1|ळ=ल:1|Z=ज|F=फ|"
+_SOUTH = "ऑ=आ ऒ:1 ओ:1.3|Z=ज|F=फ|R=ड:1|"
+# The letters for each sound that a script lacks or writes in its own way.
+_LETTERS = {
+    "Deva": _NORTH + "ळ=ळ:1|Z=ज़|F=फ|R=ड़ ढ़:1.5|ऍ=ऐ ऍ:2 ए:2|ऑ=ऑ आ:1.2 ओ:1.5",
+    "Beng": _NORTH + "व=ब भ:1 ओय़:1.5 उ:2.5|य=य़ य:0.5 इय़:2|ज=ज य:1.5|Z=ज य:2|R=ड़|ऍ=यआ ए:1.5|ऑ=अ ओ:1|"
+    "ओ=ओ अ:0.5|अ=अ आ:1|स=स श:1|श=श स:1|त=त ৎ:1.5|ं=ं ँ:1 न:0.5 ङ:0.5 ञ:1 म:1 ण:1.5|ऐ=ऐ आइ:1",
+    "Guru": _NORTH + "Z=ज़|F=फ फ़:0.5|R=ੜ|श=स़|ष=स़|ऋ=रइ|ऍ=ऐ|ऑ=औ आ:0.7 ओ:1|ं=ੰ ं:0.3|ः=ह",
+    "Gujr": _NORTH + "ळ=ळ|Z=झ ज:0.5|R=ड|ऍ=ए|ऑ=ओ ऑ:1",
+    "Orya": _NORTH + "ळ=ळ|ल=ल ळ:1|व=ब भ:1 ୱ:1|य=ୟ य:1|R=ड़|ऍ=आ ए:1|ऑ=अ|ओ=ओ अ:1|ं=ं न:0.5 ङ:0.5 ञ:1 म:1 ण:1",
+    "Taml": _SOUTH + "खगघ=क|छ=च|झ=ज|ज=ज च:1.5|ठडढR=ट|थदध=त|फबभ=प|F=प ःप:0.5|श=ष च:0.5 स:1|स=च स|ऋ=इरउ रइ:1|"
+    "न=ऩ न:0.3|र=र ऱ:2|ह=ह क:1.5|ऍ=ए आ:1|ं=न ङ ञ ण म ऩ:0.5|ल=ल ऴ:3",
+    "Telu": _SOUTH + "ऍ=आ यआ:0.5 ऎ:1.5|ऴ=ळ",
+    "Knda": _SOUTH + "ऍ=यआ आ:0.5 ऎ:1.5|ऴ=ळ",
+    "Mlym": _SOUTH + "ऍ=आ|ऑ=ओ आ:1 ऒ:1|र=र ऱ:0.7|ट=ट ऱऱ:0.7|ड=ड ट:1|ं=ं:0.5 न ङ:0.3 ञ:0.3 ण:0.5 म:0.3|औ=औ ൗ",
+}
+_CHILLUS = dict(zip("णनरऱलळ", "ൺൻർർൽൾ", strict=True))
+_OWN_LETTERS = str.maketrans(
+    {chillu: letter + _VIRAMA for letter, chillu in _CHILLUS.items() if letter != "ऱ"}
+    | {"ৎ": "त्", "ੰ": NASAL, "ੜ": "ड", "ੱ": "", "ୟ": "य", "ୱ": "व", "ൗ": "ौ"}
+)
+_DENTAL, _RETROFLEX = "तथदध", "टठडढ"
+_UNLIKELY = 4.0
+
+
+def sounds_of(word: str, script: str) -> str:
+    shift, vowel_of = BLOCKS[script] - 0x900, {sign: vowel for vowel, sign in _SIGNS.items()}
+    sounds = ""
+    for own in word.translate(_OWN_LETTERS):
+        letter = chr(ord(own) - shift) if 0 <= ord(own) - BLOCKS[script] < 0x80 else own
+        letter = {"ऩ": "न", "ऱ": "र", "ँ": NASAL}.get(letter, letter)
+        if letter in vowel_of or letter == _VIRAMA:
+            sounds = sounds.removesuffix("अ") + vowel_of.get(letter, "")
+        elif letter != "़":
+            sounds += letter + "अ" * ("क" <= letter <= "ह")
+    return sounds
+
+
+class Abugida:
+    """Writes sounds one by one. A consonant is left bare, and what follows adds its vowel sign or its virama."""
+
+    def __init__(self, script: str) -> None:
+        self._script, self._southern, self._letters = script, script in _SOUTHERN, table(_LETTERS[script])
+
+    def write(self, last: str, sound: str) -> list[tuple[str, str, float]]:
+        """Each way to write `sound` after `last`: its letters, what is then last, and its cost."""
+        ways = []
+        for letters, cost in self._letters.get(sound, {sound: 0.0}).items():
+            partial = [("", last, cost)]
+            for letter in letters:
+                partial = [
+                    (text + more, now if letter == "़" else letter, cost + extra)
+                    for text, now, cost in partial
+                    for more, extra in self._joined(now, letter).items()
+                ]
+            ways += [(self._shifted(text), now, cost) for text, now, cost in partial]
+        return [way for way in ways if all(unicodedata.name(letter, "") for letter in way[0])]
+
+    def finished(self, text: str, last: str) -> Choices:
+        """The ways to end a word. The south marks a last consonant that has no vowel."""
+        if not self._is_bare(last):
+            return {text: 0.0}
+        if self._script == "Mlym" and last in _CHILLUS:
+            return {text[:-1] + _CHILLUS[last]: 0.0}
+        endings = {_VIRAMA: 0.0, "ु": 2.5, "": 3.0} if self._southern else {"": 0.0, _VIRAMA: 5.0}
+        return {text + self._shifted(ending): cost for ending, cost in endings.items()}
+
+    def _joined(self, last: str, letter: str) -> Choices:
+        bare = self._is_bare(last)
+        if letter in VOWELS:
+            if bare or last == START:
+                return {_SIGNS[letter] if bare else letter: 0.0}
+            glide = ("व" if last in "उऊऒओ" else "य") + _SIGNS[letter]
+            if self._southern:  # a vowel's full letter stands only at the start of a word
+                return {glide: 0.8, letter: 3.0}
+            glide = glide.replace("य", "य़") if self._script == "Beng" else glide
+            return {letter: 0.7 if letter != "अ" else 2.5, glide: 1.0}
+        if not self._is_bare(letter):
+            return {letter: 0.0} if last != START or letter == "ः" else {}
+        if not bare:
+            return {letter: 0.0}
+        clash = any(last in one and letter in other for one, other in ((_DENTAL, _RETROFLEX), (_RETROFLEX, _DENTAL)))
+        joins = {_VIRAMA + letter: 0.0, letter: 3.5 if self._southern else 1.0}
+        if self._script == "Guru":  # conjuncts are rare, and a doubled consonant has a mark that comes first
+            joins = {letter: 0.0, _VIRAMA + letter: 0.0 if letter in "रहव" else _UNLIKELY}
+        return {join: cost + _UNLIKELY * clash for join, cost in joins.items()}
+
+    @staticmethod
+    def _is_bare(letter: str) -> bool:
+        return is_consonant(letter) and unicodedata.category(letter) == "Lo" and letter != "ৎ"
+
+    def _shifted(self, text: str) -> str:
+        shift = BLOCKS[self._script] - 0x900
+        return "".join(chr(ord(letter) + shift) if "\u0900" <= letter <= "\u097f" else letter for letter in text)

@@ -1,0 +1,62 @@
+"""A word or a phrase in another language: what dictionaries give, and how it would be spelt by its sound."""
+
+from heapq import nsmallest
+
+from ...core.text import fold, scripts_in
+from ..languages import covering
+from .reading import readings
+from .sounds import Choices
+from .transliteration import MOST_GENERATED, from_list, generated, writer_for
+from .vocabulary import Language, language_of
+from .word_list import LONGEST_WORD
+
+_MOST_WORDS, _SHORTEST_WORD = 6, 2
+_FULL_LIST = 5000  # words; a shorter list says little by lacking one
+_NEAR, _FAR = 2.0, 4.5  # how much dearer than the likeliest spelling a listed word may be: to settle it, and to count
+_BESIDE_A_FULL_LIST = 24
+
+
+def translations(text: str, language: Language) -> list[str]:
+    """English is the pivot. Text in another script is taken to be in that script's commonest language."""
+    scripts = scripts_in(text)
+    is_english = language.tag.partition("-")[0] == "en"
+    if scripts <= {"Latn"}:
+        english = [] if is_english else [text]
+    elif scripts <= language.scripts:
+        return []
+    else:
+        english = [word for tag in covering((), scripts) for word in language_of(tag).glossary.to_english(text)]
+    return english if is_english else [word for one in english[:1] for word in language.glossary.from_english(one)]
+
+
+def transliterations(text: str, language: Language) -> list[str]:
+    """Spellings in the language's script, likeliest first. Numbers in a phrase stay as they are."""
+    words = fold(text).split()
+    if scripts_in(text) <= language.scripts or len(words) > _MOST_WORDS:
+        return []
+    capitals = {fold(word) for word in text.split() if word.isupper()}
+    phrases = {"": 0.0}
+    for word in words:
+        spellings = {word: 0.0} if scripts_in(word) <= language.scripts else _spelt(word, word in capitals, language)
+        longer = ((f"{start} {end}", cost + more) for start, cost in phrases.items() for end, more in spellings.items())
+        phrases = dict(nsmallest(MOST_GENERATED, longer, key=lambda entry: entry[1]))
+    return [phrase.strip() for phrase in phrases]
+
+
+def _spelt(word: str, capitals: bool, language: Language) -> Choices:
+    """A listed word that sounds right settles it. Otherwise the word may be new, so spellings are generated."""
+    writer = writer_for(min(language.scripts), language.tag)
+    steps = readings(word, capitals) if writer and _SHORTEST_WORD <= len(word) < LONGEST_WORD else []
+    if not writer or not steps:
+        return {}
+    made = generated(steps, writer)
+    likeliest = min(made.values(), default=0.0)
+    listed = from_list(steps, writer, language.words) if language.words.words else {}
+    listed = {spelling: cost - likeliest for spelling, cost in listed.items() if cost - likeliest <= _FAR}
+    is_full = len(language.words.words) >= _FULL_LIST
+    if is_full and min(listed.values(), default=_FAR) <= _NEAR:
+        return {spelling: float(rank) for rank, spelling in enumerate(listed)}
+    if is_full:  # the listed words have had their turn, and the rest of them are false friends
+        new = [spelling for spelling in made if fold(spelling) not in language.words]
+        made = {spelling: made[spelling] for spelling in new[:_BESIDE_A_FULL_LIST]}
+    return made | {spelling: likeliest + rank - len(listed) for rank, spelling in enumerate(listed)}
