@@ -16,8 +16,9 @@ _SOUTH = "ऑ=आ ऒ:1 ओ:1.3|Z=ज|F=फ|R=ड:1|"
 # The letters for each sound that a script lacks or writes in its own way.
 _LETTERS = {
     "Deva": _NORTH + "ळ=ळ:1|Z=ज़|F=फ|R=ड़ ढ़:1.5|ऍ=ऐ ऍ:2 ए:2|ऑ=ऑ आ:1.2 ओ:1.5",
-    "Beng": _NORTH + "व=ब भ:1 ओय़:1.5 उ:2.5|य=य़ य:0.5 इय़:2|ज=ज य:1.5|Z=ज य:2|R=ड़|ऍ=यआ ए:1.5|ऑ=अ ओ:1|"
-    "ओ=ओ अ:0.5|अ=अ आ:1|स=स श:1|श=श स:1|त=त ৎ:1.5|ं=ं ँ:1 न:0.5 ङ:0.5 ञ:1 म:1 ण:1.5|ऐ=ऐ आइ:1",
+    "Beng": _NORTH + "व=ब भ:1 ओय़:0.7 उ:2.5|य=य़ य:0.5 इय़:2|ज=ज य:1.5|Z=ज य:2|R=ड़|ऍ=यआ ए:1.5|ऑ=अ ओ:1|"
+    "ओ=ओ अ:0.5|अ=अ आ:1|स=स श:1|श=श स:1|त=त ৎ:1.5|ं=ं ँ:1.5 न:0.5 ङ:0.5 ञ:1 म:1 ण:1.5|ऐ=ऐ आइ:1|"
+    "ख=ख कष:2|ग=ग जञ:3|न=न ण:1|ई=ई इ:0.5|ऊ=ऊ उ:0.5",
     "Guru": _NORTH + "Z=ज़|F=फ फ़:0.5|R=ੜ|श=स़|ष=स़|ऋ=रइ|ऍ=ऐ|ऑ=औ आ:0.7 ओ:1|ं=ੰ ं:0.3|ः=ह",
     "Gujr": _NORTH + "ळ=ळ|Z=झ ज:0.5|R=ड|ऍ=ए|ऑ=ओ ऑ:1",
     "Orya": _NORTH + "ळ=ळ|ल=ल ळ:1|व=ब भ:1 ୱ:1|य=ୟ य:1|R=ड़|ऍ=आ ए:1|ऑ=अ|ओ=ओ अ:1|ं=ं न:0.5 ङ:0.5 ञ:1 म:1 ण:1",
@@ -33,6 +34,7 @@ _OWN_LETTERS = str.maketrans(
     | {"ৎ": "त्", "ੰ": NASAL, "ੜ": "ड", "ੱ": "", "ୟ": "य", "ୱ": "व", "ൗ": "ौ"}
 )
 _DENTAL, _RETROFLEX = "तथदध", "टठडढ"
+_STOPS_AFTER = {"ङ": "कखगघ", "ञ": "चछजझ", "ण": _RETROFLEX + "यमव", "म": "पफबभयरलहनस"}
 _UNLIKELY = 4.0
 
 
@@ -47,6 +49,13 @@ def sounds_of(word: str, script: str) -> str:
         elif letter != "़":
             sounds += letter + "अ" * ("क" <= letter <= "ह")
     return sounds
+
+
+def _clash(first: str, second: str) -> bool:
+    """Whether two consonants seldom meet: a dental and a retroflex, or a nasal and a stop that is not its own."""
+    if first in _STOPS_AFTER:
+        return second not in _STOPS_AFTER[first] + first
+    return bool({first, second} & set(_DENTAL) and {first, second} & set(_RETROFLEX))
 
 
 class Abugida:
@@ -81,8 +90,10 @@ class Abugida:
     def _joined(self, last: str, letter: str) -> Choices:
         bare = self._is_bare(last)
         if letter in VOWELS:
-            if bare or last == START:
-                return {_SIGNS[letter] if bare else letter: 0.0}
+            if last == START:
+                return {letter: 0.0}
+            if bare:  # in the north a full letter may follow the inherent vowel, as where two words are joined
+                return {_SIGNS[letter]: 0.0} | ({} if self._southern else {letter: 2.5})
             glide = ("व" if last in "उऊऒओ" else "य") + _SIGNS[letter]
             if self._southern:  # a vowel's full letter stands only at the start of a word
                 return {glide: 0.8, letter: 3.0}
@@ -91,12 +102,13 @@ class Abugida:
         if not self._is_bare(letter):
             return {letter: 0.0} if last != START or letter == "ः" else {}
         if not bare:
-            return {letter: 0.0}
-        clash = any(last in one and letter in other for one, other in ((_DENTAL, _RETROFLEX), (_RETROFLEX, _DENTAL)))
-        joins = {_VIRAMA + letter: 0.0, letter: 3.5 if self._southern else 1.0}
-        if self._script == "Guru":  # conjuncts are rare, and a doubled consonant has a mark that comes first
+            return {} if (last, letter) == (START, "ऩ") else {letter: 0.0}
+        joins = {_VIRAMA + letter: 0.0, letter: 3.5 if self._southern else 0.7}
+        if self._script == "Beng" and last == letter:  # a consonant is said twice before a silent y, v or m
+            joins |= {_VIRAMA + silent: cost for silent, cost in (("य", 0.7), ("ब", 1.5), ("म", 2.0))}
+        if self._script == "Guru":  # conjuncts are rare, and the inherent vowel is not marked absent
             joins = {letter: 0.0, _VIRAMA + letter: 0.0 if letter in "रहव" else _UNLIKELY}
-        return {join: cost + _UNLIKELY * clash for join, cost in joins.items()}
+        return {join: cost + _UNLIKELY * _clash(last, letter) for join, cost in joins.items()}
 
     @staticmethod
     def _is_bare(letter: str) -> bool:

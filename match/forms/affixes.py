@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-_SHORTEST_STEM, _LONGEST_AFFIX, _LONGEST_DROPPED = 4, 6, 2
+_LONGEST_AFFIX, _LONGEST_DROPPED = 6, 2
 _MOST_SUFFIXES, _MOST_PREFIXES, _FEWEST_PAIRS = 80, 12, 3
-_MOST_WORDS = 120_000
+_MOST_WORDS, _USUAL_SUFFIXES = 120_000, 4
 DOUBLED = "+"
 """At the start of a suffix, it stands for the stem's last letter: stop, stopped."""
 
@@ -18,6 +18,8 @@ class Affix(NamedTuple):
     dropped: str
     suffix: str
     pairs: int = 0
+    sureness: float = 0.0
+    """Of the words that end in the suffix, the share whose base is a word too."""
 
     def added_to(self, base: str) -> str | None:
         if not base.endswith(self.dropped):
@@ -38,13 +40,20 @@ def learn_affixes(words: Collection[str]) -> list[Affix]:
     suffixes = Counter(_suffix_changes(known))
     prefixes = Counter(word[:cut] for word in sorted(known) for cut in _affix_lengths(word) if word[cut:] in known)
     del prefixes[""]
-    affixes = [Affix("", *change, pairs) for change, pairs in suffixes.most_common(_MOST_SUFFIXES)]
+    affixes = [_weighed(Affix("", *change, pairs), known) for change, pairs in suffixes.most_common(_MOST_SUFFIXES)]
     affixes += [Affix(prefix, "", "", pairs) for prefix, pairs in prefixes.most_common(_MOST_PREFIXES)]
     return sorted((affix for affix in affixes if affix.pairs >= _FEWEST_PAIRS), key=lambda affix: -affix.pairs)
 
 
+def _weighed(affix: Affix, words: set[str]) -> Affix:
+    ending = affix.suffix.removeprefix(DOUBLED)
+    bases = [base for word in words if word.endswith(ending) and (base := affix.taken_from(word))]
+    return affix._replace(sureness=sum(base in words for base in bases) / max(len(bases), 1))
+
+
 def _affix_lengths(word: str) -> range:
-    return range(min(_LONGEST_AFFIX, len(word) - _SHORTEST_STEM) + 1)
+    shortest_stem = 3 if "\u0900" <= word[0] <= "\u0dff" else 4  # an Indic letter is often a whole syllable
+    return range(min(_LONGEST_AFFIX, len(word) - shortest_stem) + 1)
 
 
 def _suffix_changes(words: set[str]) -> Iterator[tuple[str, str]]:
@@ -52,9 +61,12 @@ def _suffix_changes(words: set[str]) -> Iterator[tuple[str, str]]:
     for word in sorted(words):
         for length in _affix_lengths(word):
             endings[word[: len(word) - length]].append(word[len(word) - length :])
-    for stem, found in endings.items():
-        if stem in words:  # walk explains both walks and walked, so that pair says nothing more
-            yield from (("", DOUBLED + end[1:] if end[0] == stem[-1] and end[1:] else end) for end in found if end)
-            continue
-        for dropped in (end for end in found if len(end) <= _LONGEST_DROPPED):
+    added = [(stem, end) for stem, found in endings.items() if stem in words for end in found if end]
+    yield from (("", DOUBLED + end[1:] if end[0] == stem[-1] and end[1:] else end) for stem, end in added)
+    # Ease explains both eased and easing, so that pair says nothing more.
+    usual = dict(Counter(end for _, end in added).most_common(_USUAL_SUFFIXES))
+    inflected = {stem + end for stem, end in added if end in usual}
+    for stem in sorted(endings.keys() - words):
+        found = endings[stem]
+        for dropped in (end for end in found if 0 < len(end) <= _LONGEST_DROPPED and stem + end not in inflected):
             yield from ((dropped, end) for end in found if len(end) >= len(dropped) and end[0] != dropped[0])

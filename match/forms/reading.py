@@ -13,10 +13,11 @@ from .abugidas import BLOCKS, sounds_of
 from .sounds import Choices, Step, Steps, choices, is_consonant, table
 
 _READ_AS_LATIN = {"Latn", "Cyrl", "Grek", "Armn", "Geor"}  # alphabets that write their vowels
-_LETTER_NAMES = """a=ए|b=बई|c=सई|d=डई|e=ई|f=ऎF|g=जई|h=ऎच हऎच|i=आई ऐ|j=जए|k=कए|l=ऎल|m=ऎम|n=ऎन|o=ओ|p=पई|q=कयऊ|r=आर
+_LETTER_NAMES = """a=ए|b=बई|c=सई|d=डई|e=ई|f=ऎF|g=जई|h=ऎच हऎच|i=आई ऐ|j=जए|k=कए|l=ऎल|m=ऎम ऎं|n=ऎन|o=ओ|p=पई|q=कयऊ|r=आर
 s=ऎस|t=टई|u=यऊ|v=वई|w=डअबलयऊ|x=ऎकस|y=वआई वऐ|z=जऎड"""
 _LONGEST_ACRONYM, _UNMARKED_ACRONYM = 5, 2.5
 _SAID_ONCE = 0.8  # the cost of a doubled letter that stands for one sound
+_UNASPIRATED = str.maketrans("खघछझठढथधफभ", "कगचजटडतदपब")
 _DRIFT = table("""इ=ई:1|ई=इ:1|उ=ऊ:1.5|ऊ=उ:1.5|ए=ऎ:0.7|ओ=ऒ:0.7|ऎ=ए:1|ऒ=ओ:1|आ=अ:2 ऑ:2|अ=आ:3|ळ=ल:1|ल=ळ:3|श=ष:2|ष=श:2
 ज=Z:1|फ=F|ब=व:3|व=ब:3|ड=R:2 द:3|द=ड:3|ण=न:2""")
 """How the same name's sounds differ from one Indian language to the next."""
@@ -53,14 +54,20 @@ def _latin(word: str, capitals: bool) -> Steps:
     for place, letter in enumerate(word[:-1]):
         if letter == word[place + 1] and letter not in "aeiouy":
             steps[place] += [Step(end, sounds, cost + _SAID_ONCE) for end, sounds, cost in steps[place + 1] if sounds]
-            steps[place] += [Step(end, s[0] + s, cost) for end, s, cost in steps[place + 1] if s]
+            steps[place] += [Step(end, _doubled(sounds), cost) for end, sounds, cost in steps[place + 1] if sounds]
     if 1 < len(word) <= _LONGEST_ACRONYM:
         names, spelt = table(_LETTER_NAMES), [""]
         for letter in word:
             spelt = [start + name for start in spelt for name in names[letter]]
-        cost = 0 if capitals or not re.search("[aeiouy]", word) else _UNMARKED_ACRONYM * len(word)
+        if not re.search("[aeiouy]", word):
+            steps[0].clear()
+        cost = 0 if capitals or not steps[0] else _UNMARKED_ACRONYM * len(word)
         steps[0] += [Step(len(word), sounds, cost) for sounds in spelt]
     return steps
+
+
+def _doubled(sounds: str) -> str:
+    return sounds[0].translate(_UNASPIRATED) + sounds
 
 
 def _steps_at(word: str, place: int) -> list[Step]:

@@ -7,9 +7,10 @@ from .word_list import WordList
 
 _SHORTEST_BASE = 3
 _SHORTEST_UNCHECKED_BASE = 4
-# An affix is trusted without Snowball's word if it joins this share of the pairs that the commonest affix joins.
-_TRUSTED_SUFFIX, _TRUSTED_PREFIX = 0.02, 0.5
-_OPEN_TO_NEW_WORDS = 0.5
+# Shares of the pairs that the commonest affix joins: to be a suffix at all, to inflect, and to fit nearly any word.
+_SUFFIX, _INFLECTION, _GRAMMAR = 0.02, 0.1, 0.5
+_RAREST_STEM = 1 / 8
+_SURE = 0.85  # a suffix this sure of its base needs no second opinion
 
 
 def snowball(language: str) -> Callable[[str], str] | None:
@@ -24,43 +25,58 @@ def snowball(language: str) -> Callable[[str], str] | None:
 
 
 class Stems:
-    """Snowball, where it has the language, must agree with each affix. Alone it joins internal to international."""
+    """Snowball, if it has the language, must agree with a doubtful affix. Alone it joins internal to international."""
 
     def __init__(self, words: WordList, affixes: Sequence[Affix], stemmer: Callable[[str], str] | None) -> None:
         self._words, self._stemmer = words, stemmer
         self._most_pairs = max((affix.pairs for affix in affixes), default=0)
         self._affixes = [affix for affix in affixes if stemmer or self._is_trusted(affix)]
 
-    def clusters(self, word: str) -> list[str]:
-        """The heads of the clusters that a folded word is in. The word itself is the first."""
-        bases = (affix.taken_from(word) for affix in self._affixes)
-        return list(dict.fromkeys([word, *(b for b in bases if b and b in self._words and self._joins(b, word))]))
+    def clusters(self, word: str) -> dict[str, float]:
+        """The heads of the clusters that a folded word is in, each with the pairs of the affix that leads there."""
+        bases = ((affix.taken_from(word), affix) for affix in reversed(self._affixes))
+        heads = {base: affix.pairs for base, affix in bases if base and self._joins(base, word, affix, listed=base)}
+        return {word: _INFLECTION * self._most_pairs, **heads}
 
-    def members(self, head: str) -> dict[str, Affix]:
-        """The listed words that are made from `head`, each with the commonest affix that makes it."""
+    def members(self, head: str) -> dict[str, int]:
+        """The listed words that are made from `head`, each with the pairs of the affix that makes it."""
         made = ((affix.added_to(head), affix) for affix in reversed(self._affixes))
-        return {word: affix for word, affix in made if word and word in self._words and self._joins(head, word)}
+        return {word: affix.pairs for word, affix in made if word and self._joins(head, word, affix, listed=word)}
 
     def stem(self, word: str) -> str:
-        """The head that explains its cluster best: eased is from ease, which also gives eases, and not from eas."""
-        return max(self.clusters(word), key=lambda head: sum(affix.pairs for affix in self.members(head).values()))
+        """The head with a common affix and a full cluster: eased is from ease, which gives eases too, not from eas."""
+        heads = self.clusters(word)
+        return max(heads, key=lambda head: heads[head] * sum(self.members(head).values()))
 
     def forms(self, word: str) -> list[str]:
         """The word's other forms, commonest first. A word in no list takes only the commonest suffixes."""
         stem = self.stem(word)
-        forms = {stem, *self.members(stem), *self.members(word)}
+        relatives = {stem, *self.members(stem)} - {word}
+        if sum(map(self._words.frequency, relatives)) < _RAREST_STEM * self._words.frequency(word):
+            stem = word  # Paris is not the plural of a far rarer pari
+        members = self.members(stem) | self.members(word)
+        # A rare affix whose product heads a cluster of its own has made a new word: elect, election, elections.
+        common = _INFLECTION * self._most_pairs
+        forms = {stem} | {form for form, pairs in members.items() if pairs >= common or self.stem(form) in (stem, word)}
         if word not in self._words:
-            usual = [affix for affix in self._affixes if affix.pairs >= _OPEN_TO_NEW_WORDS * self._most_pairs]
-            made = (affix.added_to(word) for affix in usual if not affix.dropped)
-            forms |= {form for form in made if form and self._joins(word, form)}
+            usual = [affix for affix in self._affixes if affix.pairs >= _GRAMMAR * self._most_pairs]
+            made = ((affix.added_to(word), affix) for affix in usual if not affix.dropped)
+            forms |= {form for form, affix in made if form and self._joins(word, form, affix)}
         ranked = sorted(forms - {word}, key=lambda form: (-self._words.frequency(form), form))
         return [self._words.spelling(form) for form in ranked]
 
     def _is_trusted(self, affix: Affix) -> bool:
         # Most prefixes make a new word (lease, release). Those of grammar, as in Hebrew, are far commoner.
-        return affix.pairs >= (_TRUSTED_PREFIX if affix.prefix else _TRUSTED_SUFFIX) * self._most_pairs
+        share = _GRAMMAR if affix.prefix else _SUFFIX
+        return affix.pairs >= share * self._most_pairs or affix.sureness >= _SURE
 
-    def _joins(self, base: str, word: str) -> bool:
-        if self._stemmer:
-            return len(base) >= _SHORTEST_BASE and self._stemmer(base) == self._stemmer(word)
-        return len(base) >= _SHORTEST_UNCHECKED_BASE
+    def _joins(self, base: str, word: str, affix: Affix, listed: str | None = None) -> bool:
+        if len(base) < _SHORTEST_BASE or (listed and listed not in self._words):
+            return False
+        if self._stemmer and self._stemmer(base) == self._stemmer(word):
+            return True
+        if affix.pairs >= _GRAMMAR * self._most_pairs and (affix.prefix or not self._stemmer):
+            return True
+        # Snowball lacks some inflections that change a stem (happier), but is right about the likes of homeless.
+        is_sure = bool(affix.dropped) and affix.sureness >= _SURE
+        return len(base) >= _SHORTEST_UNCHECKED_BASE and (is_sure or not self._stemmer)

@@ -12,7 +12,8 @@ from .word_list import LONGEST_WORD
 
 _MOST_WORDS, _SHORTEST_WORD = 6, 2
 _FULL_LIST = 5000  # words; a shorter list says little by lacking one
-_NEAR, _FAR = 2.0, 4.5  # how much dearer than the likeliest spelling a listed word may be: to settle it, and to count
+# How much dearer than the likeliest spelling a listed word may be, for each letter: to settle the search, and to count.
+_NEAR, _FAR = 0.5, 0.9
 _BESIDE_A_FULL_LIST = 24
 
 
@@ -52,9 +53,9 @@ def _spelt(word: str, capitals: bool, language: Language) -> Choices:
     made = generated(steps, writer)
     likeliest = min(made.values(), default=0.0)
     listed = from_list(steps, writer, language.words) if language.words.words else {}
-    listed = {spelling: cost - likeliest for spelling, cost in listed.items() if cost - likeliest <= _FAR}
+    listed = {spelling: cost for spelling, cost in listed.items() if cost <= likeliest + _FAR * len(word)}
     is_full = len(language.words.words) >= _FULL_LIST
-    if is_full and min(listed.values(), default=_FAR) <= _NEAR:
+    if is_full and any(cost <= likeliest + _NEAR * len(word) for cost in listed.values()):
         return {spelling: float(rank) for rank, spelling in enumerate(listed)}
     if is_full:  # the listed words have had their turn, and the rest of them are false friends
         new = [spelling for spelling in made if fold(spelling) not in language.words]

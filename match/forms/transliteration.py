@@ -1,5 +1,6 @@
 """Spell a word in another script: a beam search over how it may sound and how each sound may be written."""
 
+from collections.abc import Hashable
 from functools import cache, lru_cache
 from heapq import nsmallest
 from math import inf, log
@@ -18,7 +19,7 @@ _LISTED_MARGIN = 2.5
 _Way = tuple[str, str, float]
 
 
-class Writer(Protocol):
+class Writer(Hashable, Protocol):
     def write(self, last: str, sound: str) -> list[_Way]: ...
     def finished(self, text: str, last: str) -> Choices: ...
 

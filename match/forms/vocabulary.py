@@ -10,7 +10,7 @@ from .glossaries import Glossary
 from .stems import Stems, snowball
 from .word_list import WordList, listed, packed, unpacked
 
-_LEARNING = 1  # raise it when what is kept in the cache changes
+_LEARNING = 3  # raise it when what is kept in the cache changes
 
 
 class Language:
@@ -24,7 +24,9 @@ class Language:
     @cached_property
     def affixes(self) -> list[Affix]:
         rows = (row.split("\t") for row in unpacked(self._arrays["affixes"]))
-        return [Affix(prefix, dropped, suffix, int(pairs)) for prefix, dropped, suffix, pairs in rows]
+        return [
+            Affix(prefix, dropped, suffix, int(pairs), float(sure)) for prefix, dropped, suffix, pairs, sure in rows
+        ]
 
     @cached_property
     def stems(self) -> Stems:

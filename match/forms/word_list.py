@@ -11,7 +11,7 @@ from ...core.text import fold, scripts_in
 from ..languages import scripts_of, word_frequencies
 
 LONGEST_WORD = 40
-_LISTED_FREQUENCY = 1e-6
+_LISTED_FREQUENCY = 1e-5
 
 
 def packed(lines: Iterable[str]) -> np.ndarray:
