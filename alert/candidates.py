@@ -1,15 +1,17 @@
 """Put a channel's rules to its captions. Whether a candidate becomes an alert is for the cooldown to say."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import isfinite
 
-from ..core.query import Not, Query, Term, parts_in, terms_in
+from ..core.query import Not, Query, Term, parts_in, spans_captions, terms_in
 from ..core.records import Box, Caption, Span
+from ..match.lessons import Lessons
+from ..match.looks import name_of
 from ..match.queries import Answer, Queries
 from ..match.reader import Reader, Reading
 from ..match.watchlist import reader_for
-from .rules import Orders, Tuning, aliases_by_word, query_of
+from .rules import Orders, Tuning
 from .wording import Wording
 
 _MUTED = "\0muted "
@@ -34,13 +36,17 @@ class Candidate:
 class Watcher:
     def __init__(self, channel: str, orders: Orders) -> None:
         self._channel, self._tuning = channel, orders.channels.get(channel, Tuning())
-        languages, own_words, aliases = self._tuning.languages, self._tuning.own_words, aliases_by_word(orders.aliases)
+        languages, own_words, lessons = self._tuning.languages, self._tuning.own_words, Lessons(orders.lessons)
+        plain = Reader(languages, own_words)
         queries: dict[str, Query] = {_MUTED + phrase: Term(phrase) for phrase in self._tuning.muted_phrases}
-        queries |= {rule.name: query_of(rule, aliases) for rule in orders.rules if not rule.on and rule.covers(channel)}
+        for rule in orders.rules:
+            if not rule.on and rule.covers(channel) and not spans_captions(rule.parsed):
+                queries[rule.name] = orders.widening(rule).of(rule.parsed, plain)
         self._has_not = {name for name, query in queries.items() if any(isinstance(p, Not) for p in parts_in(query))}
         terms = [term for query in queries.values() for term in terms_in(query)]
         self.reader: Reader = reader_for(terms, languages, own_words)
-        self._queries = Queries(queries, self.reader.lexicon)
+        self._queries = Queries(queries, self.reader.lexicon, lessons)
+        self.taught = lessons.names(channel)
         self.is_idle = not queries
 
     def answers(self, caption: Caption, reading: Reading, frame: tuple[int, ...], is_over: bool) -> list[Answer]:
@@ -61,17 +67,19 @@ class Watcher:
 
 
 def _has_arrived(answer: Answer, caption: Caption) -> bool:
-    return not caption.speed or isfinite(answer.item[caption.speed < 0])
+    return isfinite(answer.item[caption.speed < 0]) if caption.speed else not caption.may_be_moving
 
 
-def candidates(answers: Sequence[Answer], caption: Caption, reading: Reading) -> Iterator[Candidate]:
+def candidates(
+    answers: Sequence[Answer], caption: Caption, reading: Reading, taught: Mapping[tuple[int, ...], str]
+) -> Iterator[Candidate]:
     for answer in answers:
         term, left, right, score = answer.sighting
         first, last = answer.item
-        whole = not caption.speed or (isfinite(first) and isfinite(last))
+        whole = isfinite(first) and isfinite(last) if caption.speed else not caption.may_be_moving
         yield Candidate(
-            *(answer.name, term, caption.key, answer.span, answer.box, score),
-            text=reading.text(first, last, answer.label),
+            *(answer.name, name_of(term), caption.key, answer.span, answer.box, score),
+            text=reading.text(first, last, answer.label, taught),
             wording=Wording.of(reading.lattice, first, last, whole),
             columns=(left, right),
             shown=answer.pixels,

@@ -2,6 +2,7 @@
 
 import hashlib
 import sqlite3
+from collections.abc import Callable
 
 from ..core.appearances import LONGEST_BREAK
 from ..core.pictures import marked
@@ -24,7 +25,9 @@ def _wording(row: sqlite3.Row) -> Wording:
     return Wording(row["glyphs"], bool(row["whole"]))
 
 
-def consider(archive: Archive, rule: Rule, channel: str, source: int, zero: float, one: Candidate) -> Alert | None:
+def consider(
+    archive: Archive, rule: Rule, channel: str, zero: float, one: Candidate, picture: Callable[[], bytes | None]
+) -> Alert | None:
     """The same candidate may come any number of times, and with more of its caption each time."""
     start, end = zero + one.span.start, zero + one.span.end
     recent = archive.rows(
@@ -56,10 +59,13 @@ def consider(archive: Archive, rule: Rule, channel: str, source: int, zero: floa
             "UPDATE alerts SET held = (SELECT count(*) - 1 FROM appearances WHERE alert = ?1) WHERE id = ?1", alert
         )
         return None
-    caption = caption_at(archive, source, one.key, one.span.start, one.box)
-    picture = marked(picture_of(archive, caption), *one.columns, one.shown) if caption else None
     found = one.matched, one.text, one.score, one.box
-    return queue(archive, rule, Alert(alert, rule.name, channel, zero, Span(start, end), *found, picture))
+    return queue(archive, rule, Alert(alert, rule.name, channel, zero, Span(start, end), *found, picture()))
+
+
+def stored_picture(archive: Archive, source: int, one: Candidate) -> bytes | None:
+    caption = caption_at(archive, source, one.key, one.span.start, one.box)
+    return marked(picture_of(archive, caption), *one.columns, one.shown) if caption else None
 
 
 def consider_trouble(archive: Archive, rule: Rule, channel: str, state: str, span: Span, reason: str) -> Alert | None:

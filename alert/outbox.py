@@ -11,7 +11,7 @@ from ..core.times import utc
 from ..index.archive import Archive
 from .rules import Rule
 
-PENDING, SENT, FAILED, DROPPED = "pending", "sent", "failed", "dropped"
+PENDING, SENT, FAILED, DROPPED, SNOOZED = "pending", "sent", "failed", "dropped", "snoozed"
 LEAD_IN, LEAD_OUT = 5.0, 15.0
 
 
@@ -59,15 +59,18 @@ def queue(archive: Archive, rule: Rule, alert: Alert) -> Alert | None:
     )
     if not added:
         return None
+    is_snoozed = archive.value("SELECT 1 FROM snoozes WHERE rule = ? AND until > ?", rule.name, now)
     for target in rule.targets:
         open_digest = (
             "SELECT batch, due FROM deliveries WHERE (target, digest, state, tries) = (?, ?, ?, 0) AND due > ?"
         )
-        waiting = archive.rows(open_digest, target, rule.name, PENDING, now + 1) if rule.digest else []
+        waiting = (
+            archive.rows(open_digest, target, rule.name, PENDING, now + 1) if rule.digest and not is_snoozed else []
+        )
         batch, due = waiting[0] if waiting else (alert.id, now + rule.digest)
         archive.rows(
             "INSERT INTO deliveries VALUES (?, ?, ?, ?, ?, ?, 0)",
-            *(alert.id, target, batch, rule.name if rule.digest else None, PENDING, due),
+            *(alert.id, target, batch, rule.name if rule.digest else None, SNOOZED if is_snoozed else PENDING, due),
         )
     if alert.box:
         archive.rows("INSERT INTO wanted_clips VALUES (NULL, ?, ?, ?, TRUE)", alert.channel, *alert.clip)

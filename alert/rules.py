@@ -1,10 +1,10 @@
 """What is watched for, and where."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ..core.query import Any, Query, Term, parse, widened
-from ..core.text import fold
+from ..core.query import Any, Query, Term, parse
+from ..match.lessons import Lesson, Lessons
+from ..match.widening import Widening
 
 DEFAULT_COOLDOWN = 600.0
 
@@ -23,6 +23,12 @@ class Rule:
     after: float = 30.0
     targets: tuple[str, ...] = ()
     """Names for the places that are notified. Their addresses hold secrets, and stay in the config."""
+    stems: bool = False
+    translate: bool = False
+
+    @property
+    def parsed(self) -> Query:
+        return parse(self.query) if self.query else Any(tuple(map(Term, self.keywords)))
 
     def covers(self, channel: str) -> bool:
         return not self.channels or channel in self.channels
@@ -45,17 +51,7 @@ class Orders:
     rules: tuple[Rule, ...] = ()
     channels: dict[str, Tuning] = field(default_factory=dict)
     aliases: tuple[tuple[str, ...], ...] = ()
+    lessons: tuple[Lesson, ...] = ()
 
-
-def aliases_by_word(groups: Sequence[Sequence[str]]) -> dict[str, list[str]]:
-    """Each name in a group stands for all the others."""
-    others: dict[str, list[str]] = {}
-    for group in groups:
-        for name in group:
-            others.setdefault(fold(name), []).extend(other for other in group if other != name)
-    return others
-
-
-def query_of(rule: Rule, aliases: Mapping[str, Sequence[str]]) -> Query:
-    query = parse(rule.query) if rule.query else Any(tuple(map(Term, rule.keywords)))
-    return widened(query, lambda term: aliases.get(fold(term), ()))
+    def widening(self, rule: Rule) -> Widening:
+        return Widening(rule.stems, rule.translate, self.aliases, Lessons(self.lessons))

@@ -73,34 +73,41 @@ def index(
     """
     from .app.captioning import for_each_source
     from .app.indexing import Indexer
+    from .index import clusters, shortlist
     from .index.archive import Archive
-    from .index.shortlist import update
-    from .match.languages import checked
+    from .match.languages import checked, with_installed_words
     from .match.reader import Reader
 
-    observer, reader = observer or Observer(), Reader(checked(_listed(lang) or ["en"]), _listed(words))
+    observer, languages = observer or Observer(), checked(_listed(lang) or ["en"])
+    reader = Reader(languages, with_installed_words(_listed(words), languages))
     with Archive(os.fspath(data), create=True) as archive:
         indexer = Indexer(archive, reader, observer, channel, start, programme)
         try:
             return list(for_each_source(_listed(media), indexer.index, observer))
         finally:
-            update(archive)
+            shortlist.update(archive)
+            clusters.update(archive)
 
 
 def search(
     query: str | None = None,
     *,
     keywords: str | Iterable[str] = (),
+    picture: Place | None = None,
     data: Place = DEFAULT_DATA,
     exact: bool = False,
     channel: str | Iterable[str] = (),
     since: datetime | None = None,
     until: datetime | None = None,
+    order: Literal["newest", "relevance"] = "newest",
     limit: int | None = None,
+    offset: int = 0,
 ) -> list[Hit]:
-    """Search an archive for a query, or for each of a list of words and phrases. The newest hit comes first."""
+    """Search an archive for a query, for each of a list of words and phrases, or for a cropped picture of a word."""
     from .app.searching import Request, scope_of
     from .index.archive import Archive
 
+    asked = [] if query is None else [query], _listed(keywords), os.fspath(picture) if picture else None
+    request = Request(*asked, scope=scope_of(_listed(channel), since, until), order=order, limit=limit, offset=offset)
     with Archive(os.fspath(data)) as archive:
-        return Request(query, _listed(keywords), exact, scope_of(_listed(channel), since, until), limit).hits(archive)
+        return request.exactly(exact).hits(archive)

@@ -6,7 +6,7 @@ import sys
 import click
 
 from ..core.errors import NewsspotError
-from .commands import archive, demo, live, media
+from .commands import archive, demo, live, media, reports
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -18,7 +18,7 @@ def newsspot() -> None:
     log_to_stderr()
 
 
-for module in (archive, demo, live, media):
+for module in (archive, demo, live, media, reports):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             newsspot.add_command(command)

@@ -1,6 +1,5 @@
 """Find the footage round a hit or an alert, and cut it."""
 
-import re
 import time
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from ..core.errors import SourceError, UsageError
 from ..core.records import Span
 from ..index.archive import Archive
 from ..index.captions import caption_from
+from ..index.places import Place
 from ..ingest.clips import Piece, cut
 from ..ingest.recordings import began, pieces_of
 
@@ -30,17 +30,14 @@ def clip(archive: Archive, hit: str, before: float, after: float, target: Path) 
 def _whereabouts(archive: Archive, hit: str) -> tuple[str, float, Piece | None]:
     for channel, start in archive.rows("SELECT channel, start FROM alerts WHERE id = ?", hit):
         return channel, start, None
-    place = re.fullmatch(r"(\d{1,18})-(\d{1,9})-(\d{1,9})", hit)
-    query = "SELECT * FROM captions JOIN sources ON sources.id = source WHERE captions.id = ?"
-    for row in archive.rows(query, int(place[1])) if place else ():
-        assert place
-        start = caption_from(row).place(int(place[2]), int(place[3]))[0].start
-        if row["live"]:
-            return row["channel"], row["zero"] + start, None
-        if row["page"] or not row["path"]:
-            raise SourceError(f"{row['name']}: {'a still has' if row['page'] else 'an indexed URL has'} no clip")
-        return row["channel"], start, Piece(Path(row["path"]), 0, row["programme"])
-    raise UsageError(f"no hit or alert has the id {hit[:40]!r}; `search` prints the ids")
+    place = Place.named(hit)
+    row = place.row(archive)
+    start = caption_from(row).place(place.left, place.right)[0].start
+    if row["live"]:
+        return row["channel"], row["zero"] + start, None
+    if row["page"] or not row["path"]:
+        raise SourceError(f"{row['name']}: {'a still has' if row['page'] else 'an indexed URL has'} no clip")
+    return row["channel"], start, Piece(Path(row["path"]), 0, row["programme"])
 
 
 def _recorded(archive: Archive, channel: str, span: Span) -> list[Piece]:

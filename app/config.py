@@ -4,6 +4,7 @@ import difflib
 import hashlib
 import os
 import re
+import socket
 import tomllib
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -19,8 +20,9 @@ from ..core.times import seconds_in
 from ..core.word_files import read_words
 from ..ingest.connection import Feed
 from ..ingest.recordings import ROLLING, Limits, folder_of
-from ..match.languages import checked
+from ..match.languages import checked, with_installed_words
 from ..match.watchlist import folded_keywords, glyphs_in
+from ..match.word_sources import words_from
 
 _MOST_BYTES = 5_000_000
 T = TypeVar("T")
@@ -53,6 +55,14 @@ def checked_query(query: str) -> str:
     return query
 
 
+def _notifiable(url: str) -> str:
+    import apprise
+
+    if apprise.Apprise.instantiate(url) is None:
+        raise ValueError("not an Apprise URL; a webhook is json://HOST/PATH")
+    return url
+
+
 def _address(text: str) -> str:
     if not re.fullmatch(r".+:\d{1,5}", text) or int(text.rpartition(":")[2]) > 65535:
         raise ValueError('write a host and a port, such as "127.0.0.1:8765"')
@@ -60,8 +70,9 @@ def _address(text: str) -> str:
 
 
 Many = Annotated[list[T], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
-Seconds = Annotated[float, BeforeValidator(_through(lambda value: seconds_in(str(value))))]
+Seconds = Annotated[float, BeforeValidator(_through(lambda value: seconds_in(str(value)[:100])))]
 Secret = Annotated[str, AfterValidator(_with_variables)]
+Targets = Many[Annotated[Secret, AfterValidator(_notifiable)]]
 Name = Annotated[str, Field(min_length=1, max_length=100)]
 Words = Annotated[Many[str], AfterValidator(_through(_drawable))]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -98,7 +109,9 @@ class AlertTable(_Table):
     channels: Many[str] = []
     cooldown: Seconds = DEFAULT_COOLDOWN
     digest: Seconds = 0
-    notify: Many[Secret] = []
+    stems: bool = False
+    translate: bool = False
+    notify: Targets = []
 
 
 class RecordingTable(_Table):
@@ -120,10 +133,11 @@ class Config(_Table):
     data: Path = Path("archive")
     listen: Annotated[Secret, AfterValidator(_address)] | None = None
     link: Secret | None = None
+    password: Secret | None = None
     heartbeat: Secret | None = None
     keep: Seconds | None = None
     keep_clips: Seconds | None = None
-    aliases: list[Words] = []
+    notify: Targets = []
     recording: RecordingTable = RecordingTable()
     channel: list[ChannelTable] = []
     alert: list[AlertTable] = []
@@ -131,8 +145,6 @@ class Config(_Table):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        import apprise
-
         channels = [channel.name for channel in self.channel]
         for kind, names in (("channel", channels), ("alert", [alert.name for alert in self.alert])):
             if twice := {name for name in names if names.count(name) > 1}:
@@ -142,11 +154,6 @@ class Config(_Table):
                 raise ValueError(f"alert {alert.name!r}: give one of `query`, `keywords` and `on`")
             if unknown := set(alert.channels) - set(channels):
                 raise ValueError(f"alert {alert.name!r}, `channels`: no [[channel]] is named {min(unknown)!r}")
-            for number, url in enumerate(alert.notify, 1):
-                if apprise.Apprise.instantiate(url) is None:
-                    raise ValueError(
-                        f"alert {alert.name!r}, `notify` {number}: not an Apprise URL; a webhook is json://"
-                    )
         return self
 
     @property
@@ -155,7 +162,11 @@ class Config(_Table):
 
     @property
     def link_base(self) -> str | None:
-        return self.link.rstrip("/") if self.link else self.listen and f"http://{self.listen}"
+        return (
+            self.link.rstrip("/")
+            if self.link
+            else self.listen and f"http://{self.listen}".replace("//0.0.0.0", f"//{socket.gethostname()}")
+        )
 
     @property
     def files(self) -> list[Path]:
@@ -169,7 +180,9 @@ class Config(_Table):
         }
 
     def targets(self) -> dict[str, str]:
-        return {_target_name(url): url for alert in self.alert for url in alert.notify}
+        return {_target_name(url): url for alert in self.alert for url in alert.notify} | {
+            _target_name(url): url for url in self.notify
+        }
 
     def orders(self) -> Orders:
         """Reads the word files."""
@@ -178,14 +191,17 @@ class Config(_Table):
                 *(one.name, one.query, tuple(_drawable(_words(one.keywords))), tuple(one.channels)),
                 *(one.cooldown, one.digest, tuple(one.on), one.after),
                 targets=tuple(dict.fromkeys(map(_target_name, one.notify))),
+                stems=one.stems,
+                translate=one.translate,
             )
             for one in self.alert
         )
         channels = {
-            one.name: Tuning(tuple(one.lang or ["en"]), _words(one.words), tuple(one.mute_regions), tuple(one.mute))
+            one.name: Tuning(tuple(one.lang or ["en"]), words, tuple(one.mute_regions), tuple(one.mute))
             for one in self.channel
+            for words in [with_installed_words(words_from(one.words) if one.words else (), one.lang)]
         }
-        return Orders(tuple(rules), channels, tuple(map(tuple, self.aliases)))
+        return Orders(tuple(rules), channels)
 
 
 def _words(path: Path | None) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from ..core.errors import SourceError
 from ..core.live import WATCHED
 from ..core.records import Indexed
 from ..core.secrets import is_url
-from ..index import shortlist
+from ..index import clusters, shortlist
 from ..index.archive import Archive
 from ..index.captions import entry_of, reread, store
 from ..index.sources import Origin, add_source, cover
@@ -92,6 +92,9 @@ class Indexer:
             archive.reader_id(self.reader.languages, self.reader.own_words),
             self.start.timestamp() if self.start else time.time(),
         )
+        moved = "SELECT zero != ? FROM sources WHERE (channel, identity, programme) = (?, ?, ?)"
+        if self.start and archive.value(moved, zero, channel, identity, programme.number):
+            clusters.forget(archive)  # they are counted by the hour
         place = source.name, str(path) if path else None, size
         row = add_source(
             archive, Origin(channel, identity, programme.number, *place, reader, zero, bool(self.start), False)
@@ -101,6 +104,7 @@ class Indexer:
                 archive.rows(
                     "UPDATE readings SET model = '' WHERE segment IN (SELECT id FROM segments WHERE source = ?)", row
                 )
+                clusters.forget(archive)
         sum(reread(archive, row, reader, everything=False))
         return row
 
@@ -123,4 +127,6 @@ def reindex(archive: Archive, everything: bool, observer: Observer) -> int:
             count += done
             observer.progress("captions", count, total)
     shortlist.update(archive, afresh=True)
+    clusters.forget(archive)
+    clusters.update(archive)
     return count

@@ -12,13 +12,13 @@ from typing import TypeVar
 import requests
 
 from ..alert.rules import Orders
-from ..core.errors import NewsspotError
+from ..core.errors import NewsspotError, UsageError
 from .config import Config, load
 
 log = logging.getLogger(__name__)
 
 _HEARTBEAT_EVERY = 60.0
-_NEED_A_RESTART = "data", "listen", "kafka"
+_NEED_A_RESTART = "data", "listen", "password", "link", "kafka"
 T = TypeVar("T")
 
 
@@ -30,7 +30,10 @@ class Service:
     def __init__(self, path: Path) -> None:
         self._path = path
         self.config = load(path)
-        self.orders = self.config.orders()
+        self.orders = self.config_orders = self.config.orders()
+        self.amend: Callable[[Orders], Orders] = lambda orders: orders
+        """Adds to the config's orders. It may refuse them with an error."""
+        self._applying = threading.Lock()
         self._stamps = self._file_stamps()
         self.stopping = threading.Event()
         self.faults: dict[str, str] = {}
@@ -102,6 +105,14 @@ class Service:
         if self._crash:
             raise self._crash
 
+    def apply(self, config: Config | None = None) -> None:
+        """Put a new config in force, or amend the present one afresh."""
+        with self._applying:
+            own = config.orders() if config else self.config_orders
+            self.orders, self.config_orders, self.config = self.amend(own), own, config or self.config
+            for apply in self.on_reload:
+                apply(self.config, self.orders)
+
     def _file_stamps(self) -> list[object]:
         return [path.stat().st_mtime_ns if path.exists() else None for path in (self._path, *self.config.files)]
 
@@ -114,17 +125,13 @@ class Service:
         self._stamps = stamps
         try:
             config = load(self._path)
-            orders = config.orders()
+            if changed := [key for key in _NEED_A_RESTART if getattr(config, key) != getattr(self.config, key)]:
+                raise UsageError(f"{self._path}: a change of `{changed[0]}` needs a restart")
+            self.apply(config)
         except NewsspotError as error:
             log.error("%s (the old settings stay in force)", error)
             return
-        if changed := [key for key in _NEED_A_RESTART if getattr(config, key) != getattr(self.config, key)]:
-            log.error("%s: a change of `%s` needs a restart (the old settings stay in force)", self._path, changed[0])
-            return
-        self.config, self.orders = config, orders
         self._stamps = self._file_stamps()
-        for apply in self.on_reload:
-            apply(config, orders)
         log.info("reloaded %s: %d channels, %d rules", self._path, len(config.channel), len(config.alert))
 
     def _beat(self) -> None:

@@ -6,21 +6,24 @@ from math import inf
 
 from filelock import FileLock, Timeout
 
+from ..alert import rule_store
 from ..alert.delivery import Courier
 from ..alert.outbox import DROPPED, PENDING, Alert
+from ..alert.polling import Poller
 from ..alert.rules import Orders
+from ..core import metrics
 from ..core.errors import ArchiveError, UsageError
 from ..core.live import Frame, Outage
 from ..core.records import Span
-from ..index import shortlist
-from ..index.archive import Archive
+from ..index import clusters, shortlist
+from ..index.archive import ALIASES, Archive
 from ..index.upkeep import forget_before
 from ..ingest import recordings
 from ..ingest.supervisor import Supervisor
 from .config import Config
 from .service import Service, Stopped
 from .sink import Sink
-from .worker import Report
+from .worker import Report, warm_up
 
 _CLIP_SETTLES = 2 * recordings.PIECE_SECONDS
 Fetch = Callable[[int, str, Span], bool]
@@ -66,10 +69,16 @@ class SinkStage:
         except Timeout:
             raise ArchiveError(f"{data}: another `watch` or `sink` is writing to this archive") from None
         self._couriers: dict[str, Courier] = {}
-        self._apply(service.config, service.orders)
+        self._polled = Archive(data)
+        self._edits = self._edit_stamp()
+        service.amend = self._amended
         service.on_reload.append(self._apply)
+        service.apply()
+        service.cleanup.callback(self._polled.close)
         service.cleanup.callback(self._finish)
         service.every(2, "saving clips", lambda: self._save_clips(time.time() - _CLIP_SETTLES))
+        service.every(0.5, "reading edits", self._follow_edits)
+        service.every(2, "polling", self._poll)
         service.every(60, "tending the archive", self._tend)
 
     def take(self, reports: Sequence[Report]) -> bool:
@@ -78,19 +87,43 @@ class SinkStage:
             alerts = self._service.until_done("storing", lambda: self._sink.take(reports)) if reports else []
         except Stopped:
             return False
+        self._raised(alerts)
+        return True
+
+    def _raised(self, alerts: Sequence[Alert]) -> None:
         for courier in list(self._couriers.values()) if alerts else ():
             courier.wake()
         for alert in alerts:
+            metrics.alerts.labels(alert.rule).inc()
             self._announce(alert)
-        return True
+
+    def _poll(self) -> None:
+        with Archive(self._data) as archive:
+            self._raised(Poller(archive).alerts(self._sink.orders))
+
+    def _amended(self, orders: Orders) -> Orders:
+        with Archive(self._data) as archive:
+            orders = rule_store.with_edits(archive, orders)
+        warm_up(orders)
+        return orders
+
+    def _edit_stamp(self) -> object:
+        aliases = self._data / ALIASES
+        return self._polled.fact("edits"), aliases.exists() and aliases.stat().st_mtime_ns
+
+    def _follow_edits(self) -> None:
+        if self._edits != (edits := self._edit_stamp()):
+            self._service.apply()
+            self._edits = edits
 
     def _apply(self, config: Config, orders: Orders) -> None:
         self._sink.orders, targets = orders, config.targets()
+        with Archive(self._data) as archive:
+            rule_store.publish_config(archive, self._service.config_orders.rules, targets)
         for name in set(self._couriers) - set(targets):
             self._couriers.pop(name).stop()
         for name, url in targets.items():
             self._couriers[name] = self._couriers.get(name) or Courier(self._data, name, url, config.link_base)
-            self._couriers[name].link_base = config.link_base
 
     def _save_clips(self, over_by: float) -> None:
         with Archive(self._data) as archive:
@@ -106,6 +139,7 @@ class SinkStage:
         config, now = self._service.config, time.time()
         with Archive(self._data) as archive:
             shortlist.update(archive)
+            clusters.update(archive)
             longest = max((rule.cooldown for rule in self._sink.orders.rules), default=0)
             archive.rows("DELETE FROM appearances WHERE end < ?", now - longest - 86_400)
             for (target,) in archive.rows("SELECT DISTINCT target FROM deliveries WHERE state = ?", PENDING):

@@ -5,16 +5,18 @@ import logging
 import sys
 import time
 from collections.abc import Iterable, Sequence
+from datetime import tzinfo
 from typing import TYPE_CHECKING
 
 import click
 
 from ..core.errors import SourceError
 from ..core.records import Hit
-from ..core.times import clock
+from ..core.times import clock, utc
 from .observer import Observer
 
 if TYPE_CHECKING:
+    from ..alert.outbox import Alert
     from ..index.coverage import Coverage
 
 log = logging.getLogger(__name__)
@@ -72,11 +74,11 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value, ensure_ascii=False).encode("utf-8", "backslashreplace"))
 
 
-def when(hit: Hit) -> str:
+def when(hit: Hit, zone: tzinfo | None = None) -> str:
     if hit.page:
         return f"page {hit.page}"
     if hit.at:
-        return f"{hit.at.astimezone():%Y-%m-%d %H:%M:%S %Z} +{hit.end - hit.start:.0f}s"
+        return f"{hit.at.astimezone(zone):%Y-%m-%d %H:%M:%S %Z} +{hit.end - hit.start:.0f}s"
     return f"{clock(hit.start)}–{clock(hit.end)}"
 
 
@@ -88,14 +90,21 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         print_line("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
 
 
-def print_hits(hits: Sequence[Hit], with_keyword: bool = False) -> None:
+def print_hits(hits: Sequence[Hit], with_keyword: bool = False, zone: tzinfo | None = None) -> None:
     def words(hit: Hit) -> str:
+        if hit.inferred:
+            return f"[{hit.matched}] inferred from a face"
         form = hit.matched or hit.keyword * with_keyword
         return f"[{form}] {hit.caption}" if form else hit.caption or ""
 
-    rows = [(hit.channel, when(hit), f"{hit.score:.2f}", hit.id or "", words(hit)) for hit in hits]
+    rows = [(hit.channel, when(hit, zone), f"{hit.score:.2f}", hit.id or "", words(hit)) for hit in hits]
     if rows:
         print_table(("channel", "time", "score", "id", "caption"), rows)
+
+
+def print_alert(alert: "Alert") -> None:
+    aired = f"{utc(alert.span.start).astimezone():%Y-%m-%d %H:%M:%S %Z}"
+    print_line(f"{aired}  {alert.id}  {alert.rule}  {alert.channel}  {alert.score:.2f}  {alert.caption}")
 
 
 def note_coverage(channels: "Sequence[Coverage]") -> None:

@@ -8,7 +8,7 @@ from ..alert.outbox import Alert
 from .mailboxes import Mailboxes
 from .service import Service
 from .stages import SinkStage, start_ingest
-from .worker import Report, Worker, warm_up
+from .worker import Report, Worker
 
 _MOST_WORKERS = 4  # past this they wait for Python's lock, and Kafka's roles scale further
 _MOST_REPORTS = 500
@@ -16,7 +16,6 @@ _MOST_REPORTS = 500
 
 def start(service: Service, announce: Callable[[Alert], None]) -> None:
     sink = SinkStage(service, announce)
-    warm_up(service.orders)
     mailboxes, workers = Mailboxes(), dict[str, Worker]()
     reports = queue.Queue[Report | None](_MOST_REPORTS)
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from math import inf
 
-import cv2
 import numpy as np
 
 from ..alert.candidates import Candidate, Watcher, candidates
@@ -21,7 +20,6 @@ from ..match.reader import Reading
 from .health import Health
 
 _STORED_EVERY = 5.0
-_PREVIEW_EVERY, _PREVIEW_WIDTH = 2.0, 480
 _LONGEST_UNSEEN, _LONGEST_LAG = 2.6, 10.0
 
 
@@ -66,6 +64,7 @@ class _Followed:
     reading: Reading
     read_revision: int
     candidates: list[Candidate]
+    may_be_moving: bool
     stored_revision: int = -1
     stored_at: float = -inf
 
@@ -77,7 +76,6 @@ class Worker:
         self._tracker = Tracker(lambda one, other: self._watcher.reader.same_text(one, other))
         self._health = Health()
         self._last: Frame | None = None
-        self._previewed = -inf
 
     def _follow(self, orders: Orders) -> None:
         """Captions that are on screen are looked at again under the new orders."""
@@ -103,9 +101,9 @@ class Worker:
         readings = [one.reading for one in self._followed.values() if one.reading.has_text]
         words, labelled = (sum(one.word_counts[part] for one in readings) for part in (0, 1))
         report.states |= self._health.troubles(sample, now, self._tracker.lines_seen, words, labelled)
-        if abs(now - self._previewed) >= _PREVIEW_EVERY - 0.1:
-            self._previewed, report.preview = now, _preview(sample)
-            report.on_screen = [one.text() for one in readings if one.word_counts[1] > 1]
+        if message.preview:
+            report.preview = message.preview
+            report.on_screen = [one.text(taught=self._watcher.taught) for one in readings if one.word_counts[1] > 1]
         return [*reports, report]
 
     def checkpoint(self) -> list[Report]:
@@ -133,10 +131,17 @@ class Worker:
         known = self._followed.get(caption.key)
         due = is_over or not known or sample.time - known.stored_at >= _STORED_EVERY
         growing = bool(caption.speed) and not self._watcher.is_idle
-        if not known or (caption.revision != known.read_revision and (due or growing)):
-            reading = self._watcher.reader.read(caption.picture)
+        is_read = not known or (caption.revision != known.read_revision and (due or growing))
+        if not known or is_read or known.may_be_moving != caption.may_be_moving:
+            reading = known.reading if known and not is_read else self._watcher.reader.read(caption.picture)
+            revision = known.read_revision if known and not is_read else caption.revision
             answers = self._watcher.answers(caption, reading, sample.picture.shape, is_over)
-            fresh = _Followed(reading, caption.revision, list(candidates(answers, caption, reading)))
+            fresh = _Followed(
+                reading,
+                revision,
+                list(candidates(answers, caption, reading, self._watcher.taught)),
+                caption.may_be_moving,
+            )
             known = replace(fresh, stored_revision=known.stored_revision, stored_at=known.stored_at) if known else fresh
             self._followed[caption.key] = known
         # An alert takes its picture from the archive. Words that scrolled off long ago have been told of.
@@ -158,10 +163,3 @@ def warm_up(orders: Orders) -> None:
         reader = Watcher(channel, orders).reader
         derived_from(strip, reader)
     Wording(b"", True).agrees_with(Wording(b"", True))
-
-
-def _preview(sample: Sample) -> bytes:
-    rows, columns = sample.picture.shape
-    size = _PREVIEW_WIDTH, max(rows * _PREVIEW_WIDTH // columns, 1)
-    small = cv2.resize(sample.picture[::2], size, interpolation=cv2.INTER_AREA)
-    return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 70])[1].tobytes()

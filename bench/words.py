@@ -4,14 +4,17 @@ FOLDER holds lemmas-LANGUAGE.tsv (lemma, form) and romanised-LANGUAGE.tsv (Latin
 """
 
 import statistics
+import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
 import click
+import newsspot
 import wordfreq
 from babel import Locale
+from newsspot.app.studio import Format, Shown, Studio
 from newsspot.core.text import fold
 from newsspot.match.forms.reading import readings
 from newsspot.match.forms.stems import Stems, snowball
@@ -91,6 +94,27 @@ def measure_generated(name: str, tag: str, pairs: Pairs, misses: bool) -> None:
     print(f"{name}, no lexicon: {len(pairs)} words; found {share(found)}; median {statistics.median(counts)} spellings")
 
 
+def measure_captions(tag: str, pairs: Pairs) -> None:
+    """Show the native spellings three to a headline, and spot every spelling that the Latin ones give."""
+    seconds, language = 3, Language(tag)
+    starts = [number // 3 * seconds for number in range(len(pairs))]
+    lines = [" ".join(native for _, native in pairs[first : first + 3]) for first in range(0, len(pairs), 3)]
+    shown = [Shown(line, number * seconds, (number + 1) * seconds) for number, line in enumerate(lines)]
+    spellings = [set(transliterations(latin, language)) for latin, _ in pairs]
+    with tempfile.TemporaryDirectory() as folder:
+        studio = Studio(shown, format=Format(640, 360, "libx264", 1.0, 700_000))
+        video = studio.write(Path(folder, "names.ts"), len(lines) * seconds)
+        hits = list(newsspot.spot(video, sorted(set().union(*spellings)), lang=tag))
+    timely = [
+        [hit.start < start + seconds and hit.end >= start for hit in hits if hit.keyword in asked]
+        for start, asked in zip(starts, spellings, strict=True)
+    ]
+    print(
+        f"captions in {tag}, no lexicon: {len(pairs)} words; found {share(map(any, timely))};",
+        f"also found where not shown {share(not all(marks) for marks in timely)}",
+    )
+
+
 def cities(tag: str) -> Pairs:
     """The one-word names of the cities in CLDR's time zones, which lie all over the world."""
     zones = Locale.parse(tag).time_zones.items()
@@ -103,7 +127,8 @@ def cities(tag: str) -> Pairs:
 @click.option("--only", default="*", help="A pattern for the files' names.")
 @click.option("--every", default=1, help="Take one romanised word in this many.")
 @click.option("--misses", is_flag=True, help="Print each word that is missed.")
-def main(folder: Path, only: str, every: int, misses: bool) -> None:
+@click.option("--captions", default=0, help="Also spot this many names in generated Telugu captions.")
+def main(folder: Path, only: str, every: int, misses: bool, captions: int) -> None:
     for path in sorted(folder.glob(f"{only}.tsv")):
         kind, _, tag = path.stem.partition("-")
         if kind == "lemmas":
@@ -116,6 +141,8 @@ def main(folder: Path, only: str, every: int, misses: bool) -> None:
             known = [pair for pair in pairs if wordfreq.word_frequency(pair[0], "en")]
             measure_generated(f"{path.stem}, spellings that English text uses", tag, known, misses)
             measure_generated(f"CLDR's cities in {tag}", tag, cities(tag), misses)
+            if captions and tag == "te":
+                measure_captions(tag, known[:captions])
 
 
 if __name__ == "__main__":

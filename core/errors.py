@@ -35,3 +35,7 @@ class MessageError(NewsspotError):
 
 class UsageError(NewsspotError):
     """An option or a setting has a value that cannot be used."""
+
+
+class NotFoundError(UsageError):
+    """An id or a name stands for nothing in the archive."""

@@ -18,6 +18,8 @@ class Frame:
     """Rises by one with each sample, so that those dropped on the way are noticed."""
     received: float
     sample: Sample
+    preview: bytes | None = None
+    """A small JPEG in colour, with every other sample."""
 
 
 @dataclass(frozen=True, slots=True)

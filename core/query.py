@@ -1,8 +1,9 @@
 """The one grammar of searches and alert rules.
 
-query = all ("OR" all)*
+query = near ("OR" near)*
+near  = all (("NEAR" | "NEAR/" length) all)*
 all   = one (["AND"] one)*
-one   = "NOT" one | "(" query ")" | word | word* | "a phrase" | channel:NAME | kind:crawl | kind:caption
+one   = "NOT" one | "(" query ")" | word | word* | "a phrase" | channel:NAME | kind:crawl | kind:caption | person:NAME
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,13 +12,15 @@ from typing import NoReturn, TypeVar
 
 import regex
 
-from .errors import QueryError
+from .errors import QueryError, UsageError
 from .text import fold
+from .times import seconds_in
 
 LONGEST_QUERY, DEEPEST_NESTING = 10_000, 30
+DEFAULT_NEARNESS, LONGEST_NEARNESS = 30.0, 3600.0
 KINDS = ("caption", "crawl")
 _QUOTES = '"“”„«»'
-_TOKEN = regex.compile(f"[()]|(?:(?i:channel|kind):)?[{_QUOTES}][^{_QUOTES}]*[{_QUOTES}]?|[^\\s(){_QUOTES}]+")
+_TOKEN = regex.compile(f"[()]|(?:(?i:channel|kind|person):)?[{_QUOTES}][^{_QUOTES}]*[{_QUOTES}]?|[^\\s(){_QUOTES}]+")
 T = TypeVar("T")
 
 
@@ -49,7 +52,23 @@ class Any:
     parts: tuple["Query", ...]
 
 
-Query = Term | Field | Not | All | Any
+@dataclass(frozen=True)
+class Near:
+    """`first`, where `second` is on the same channel within so many seconds."""
+
+    first: "Query"
+    second: "Query"
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Person:
+    """A face."""
+
+    name: str
+
+
+Query = Term | Field | Not | All | Any | Near | Person
 
 
 def parse(text: str) -> Query:
@@ -82,28 +101,56 @@ class _Parser:
         )
 
     def any(self, depth: int) -> Query:
-        parts = [self._all(depth)]
+        parts = [self._near(depth)]
         while self.next == "OR":
             self._take()
-            parts.append(self._all(depth))
+            parts.append(self._near(depth))
         return Any(tuple(parts)) if parts[1:] else parts[0]
+
+    def _near(self, depth: int) -> Query:
+        query = self._all(depth)
+        while self._operator == "NEAR":
+            length = self.next.partition("/")[2]
+            try:
+                seconds = seconds_in(length) if "/" in self.next else DEFAULT_NEARNESS
+            except UsageError:
+                self.fail("write a length of time, as in NEAR/30s")
+            if seconds > LONGEST_NEARNESS:
+                self.fail("NEAR reaches an hour at most")
+            self._take()
+            depth += 1
+            query = Near(query, self._all(depth), seconds)
+        return query
+
+    @property
+    def _operator(self) -> str:
+        return "NEAR" if self.next.startswith("NEAR/") else self.next
 
     def _all(self, depth: int) -> Query:
         parts = [self._one(depth)]
-        while self.next not in ("", ")", "OR"):
+        while self._operator not in ("", ")", "OR", "NEAR"):
             if self.next == "AND":
                 self._take()
             parts.append(self._one(depth))
+        words = [
+            part
+            for part in parts
+            if not spans_captions(part) and not (isinstance(part, Field) and part.name == "channel")
+        ]
+        if words and any(map(spans_captions, parts)) and not any(map(_needs_a_term, words)):
+            self.fail("beside person: or NEAR, NOT and kind: need a word of their own")
         return All(tuple(parts)) if parts[1:] else parts[0]
 
     def _one(self, depth: int) -> Query:
         if depth > DEEPEST_NESTING:
             self.fail(f"nested deeper than the limit of {DEEPEST_NESTING}")
-        if self.next in ("", ")", "AND", "OR"):
+        if self._operator in ("", ")", "AND", "OR", "NEAR"):
             self.fail("a word is missing")
         at, token = self._at, self._take()
         if token == "NOT":
-            return Not(self._one(depth + 1))
+            if spans_captions(part := self._one(depth + 1)):
+                self.fail("NOT cannot stand before person: or NEAR", at)
+            return Not(part)
         if token == "(":
             inner = self.any(depth + 1)
             if self._take() != ")":
@@ -112,6 +159,8 @@ class _Parser:
         if sum(map(token.count, _QUOTES)) == 1:
             self.fail("this quote is never closed", at)
         name, colon, value = token.partition(":")
+        if colon and name.lower() == "person":
+            return Person(value.strip(_QUOTES)) if fold(value) else self.fail("a person's name is missing", at)
         if colon and name.lower() in ("channel", "kind"):
             return self._field(name.lower(), value.strip(_QUOTES), at)
         if not fold(token):
@@ -132,7 +181,14 @@ def _needs_a_term(query: Query) -> bool:
             return any(map(_needs_a_term, parts))
         case Any(parts):
             return all(map(_needs_a_term, parts))
-    return isinstance(query, Term)
+        case Near(first, second):
+            return _needs_a_term(first) and _needs_a_term(second)
+    return isinstance(query, Term | Person)
+
+
+def spans_captions(query: Query) -> bool:
+    """Whether one caption is not enough to answer it."""
+    return any(isinstance(part, Near | Person) for part in parts_in(query))
 
 
 def parts_in(query: Query) -> Iterator[Query]:
@@ -143,17 +199,19 @@ def parts_in(query: Query) -> Iterator[Query]:
             yield from parts_in(part)
         case All(parts) | Any(parts):
             yield from (inner for part in parts for inner in parts_in(part))
+        case Near(first, second):
+            yield from (*parts_in(first), *parts_in(second))
 
 
 def terms_in(query: Query) -> Iterator[str]:
     return (part.text for part in parts_in(query) if isinstance(part, Term))
 
 
-def widened(query: Query, forms: Callable[[str], Sequence[str]]) -> Query:
+def widened(query: Query, forms: Callable[[str], Sequence[Query]]) -> Query:
     """Let each term be met by any of its other forms too."""
     match query:
         case Term(text):
-            return Any(tuple(map(Term, dict.fromkeys([text, *forms(text)]))))
+            return Any(tuple(dict.fromkeys([query, *forms(text)])))
         case Not(part):
             return Not(widened(part, forms))
         case All(parts) | Any(parts):
@@ -170,6 +228,8 @@ def evidence(query: Query, seen: Mapping[str, Sequence[T]], fields: Mapping[str,
             return [] if fields[name].casefold() == value.casefold() else None
         case Not(part):
             return [] if evidence(part, seen, fields) is None else None
+        case Near() | Person():
+            return None
     met = [found for part in query.parts if (found := evidence(part, seen, fields)) is not None]
     enough = len(query.parts) if isinstance(query, All) else 1
     return [one for found in met for one in found] if len(met) >= enough else None

@@ -74,6 +74,11 @@ class Track:
     """Frame pixels a second, positive to the right. Zero for a standing line."""
     page: int | None = None
 
+    @property
+    def may_be_moving(self) -> bool:
+        """A line that has been seen only once may turn out to be a crawl."""
+        return bool(self.speed) or (self.start == self.end and self.page is None)
+
     def place(self, left: float, right: float) -> tuple[Span, Box]:
         """When the picture's columns from `left` to `right` are all on screen, and where they are at first."""
         first, last = self.origin + left * self.scale, self.origin + right * self.scale

@@ -6,7 +6,8 @@ from functools import cache
 import regex
 from fontTools.unicodedata import script as unicode_script
 
-_UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Khmer}\p{Myanmar}\p{Lao}\p{Tibetan}ー"
+UNSPACED_SCRIPTS = "Hani", "Hira", "Kana", "Thai", "Khmr", "Mymr", "Laoo", "Tibt"
+_UNSPACED_SCRIPTS = "".join(rf"\p{{Script={script}}}" for script in UNSPACED_SCRIPTS) + "ー"
 _UNSPACED = regex.compile(f"[{_UNSPACED_SCRIPTS}]")
 _LETTER = r"[\p{L}\p{M}\p{N}]"
 _WORD = regex.compile(f"[{_LETTER}&&[{_UNSPACED_SCRIPTS}]]+|[{_LETTER}--[{_UNSPACED_SCRIPTS}]]+", regex.V1)

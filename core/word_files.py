@@ -13,7 +13,17 @@ _HEADINGS = {"keyword", "keywords", "word", "words", "watchlist", "watch list"}
 
 
 def read_words(path: Path) -> list[str]:
-    """Every entry once, in order. Lines, tabs, commas and semicolons all part entries, except within quotes."""
+    """Every entry once, in order."""
+    words = [word for row in read_rows(path) for word in row]
+    if len(words) > 1 and fold(words[0]) in _HEADINGS:
+        del words[0]
+    if not words:
+        raise KeywordError(f"{path}: holds no words")
+    return list(dict.fromkeys(words))
+
+
+def read_rows(path: Path) -> list[tuple[str, ...]]:
+    """Each line's entries. Tabs, commas and semicolons all part them, except within quotes."""
     try:
         with path.open("rb") as file:
             raw = file.read(MOST_BYTES + 1)
@@ -30,9 +40,4 @@ def read_words(path: Path) -> list[str]:
         rows = [next(csv.reader([line], skipinitialspace=True)) for line in lines if line and line[:2] != "# "]
     except csv.Error as error:
         raise KeywordError(f"{path}: {error}") from None
-    words = [cell.strip() for row in rows if row[0] != "sep=" for cell in row if fold(cell)]
-    if len(words) > 1 and fold(words[0]) in _HEADINGS:
-        del words[0]
-    if not words:
-        raise KeywordError(f"{path}: holds no words")
-    return list(dict.fromkeys(words))
+    return [tuple(cell.strip() for cell in row if fold(cell)) for row in rows if row[0] != "sep="]

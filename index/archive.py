@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ..match.reader import Reader
 
 FORMAT_VERSION = 1
-DATABASE = "archive.db"
+DATABASE, ALIASES = "archive.db", "aliases.csv"
 _BUSY_SECONDS = 60
 
 
@@ -82,6 +82,21 @@ class Archive:
 
     def note(self, name: str, value: object) -> None:
         self.rows("REPLACE INTO facts VALUES (?, ?)", name, value)
+
+    def edited(self) -> None:
+        """Tell a running service that a user has changed its rules or taught it something."""
+        self.note("edits", (self.fact("edits") or 0) + 1)
+
+    def aliases(self) -> tuple[tuple[str, ...], ...]:
+        """Each line of the user's file holds names for one thing."""
+        if not (self.folder / ALIASES).exists():
+            return ()
+        from ..core.word_files import read_rows
+
+        return tuple(read_rows(self.folder / ALIASES))
+
+    def readers(self) -> list["Reader"]:
+        return [self.reader(row[0]) for row in self.rows("SELECT DISTINCT reader FROM sources")]
 
     def reader_id(self, languages: tuple[str, ...], own_words: tuple[str, ...]) -> int:
         lists = _as_json(languages), _as_json(own_words)

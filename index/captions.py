@@ -9,7 +9,8 @@ import numpy as np
 from ..core.arrays import Grey
 from ..core.pictures import packed, unpacked
 from ..core.records import Box, Caption, Track
-from ..match.reader import Reader, model_name
+from ..match.lattice import Lattice
+from ..match.reader import Reader, Reading, model_name
 from ..match.signatures import signatures_in
 from .archive import Archive
 
@@ -56,7 +57,7 @@ def _store(archive: Archive, source: int, entry: Entry) -> None:
     newer = not old or (old[0]["key"] == caption.key and caption.revision > old[0]["revision"])
     if entry.picture and entry.derived and newer:
         segment = archive.value(
-            """INSERT INTO segments VALUES (NULL, ?, ?, ?)
+            """INSERT INTO segments (source, minute, end) VALUES (?, ?, ?)
             ON CONFLICT DO UPDATE SET end = max(end, excluded.end) RETURNING id""",
             *(source, int(caption.start // SEGMENT_SECONDS), caption.end),
         )
@@ -105,6 +106,14 @@ def caption_from(row: sqlite3.Row) -> Track:
 
 def picture_of(archive: Archive, caption: int) -> Grey:
     return unpacked(archive.value("SELECT picture FROM pictures WHERE caption = ?", caption))
+
+
+def reading_of(archive: Archive, caption: int, reader: Reader) -> Reading:
+    """From the stored lattice, unless another model made that."""
+    current = "SELECT lattice FROM lattices JOIN readings USING (caption) WHERE caption = ? AND model = ?"
+    if (lattice := archive.value(current, caption, model_name())) is None:
+        return reader.read(picture_of(archive, caption))
+    return Reading(Lattice.from_bytes(lattice), reader.lexicon)
 
 
 def reread(archive: Archive, source: int, reader: int, everything: bool) -> Iterable[int]:

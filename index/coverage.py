@@ -41,15 +41,15 @@ class Coverage:
         return f"{self.channel}: {', '.join(parts) or 'nothing in this period'}"
 
 
-def coverage(archive: Archive, scope: Scope) -> list[Coverage]:
+def coverage(archive: Archive, scope: Scope, dated_only: bool = False) -> list[Coverage]:
     scope = scope.checked(archive)
     channels = {name: Coverage(name) for name in scope.channels or archive.channels()}
     periods: dict[str, dict[str, list[Span]]] = defaultdict(lambda: defaultdict(list))
     expected: dict[str, dict[int | None, Span]] = defaultdict(dict)
     rows = archive.rows(
         f"""SELECT channel, state, zero + start, zero + end, iif(live, NULL, id), dated
-        FROM coverage JOIN sources ON id = source WHERE {scope.sql[0]}""",
-        scope.sql[1],
+        FROM coverage JOIN sources ON id = source WHERE {scope.sql[0]} AND dated >= ?""",
+        *(scope.sql[1], dated_only),
     )
     for channel, state, start, end, file, dated in rows:
         # A file should be whole from end to end, and a live channel from when it was first watched until now.

@@ -4,13 +4,18 @@ import logging
 from collections.abc import Callable, Mapping
 from functools import cache, cached_property
 
+import numpy as np
+
+from ..core.arrays import Ints
 from ..core.query import All, Any, Query, Term, terms_in
 from ..core.text import scripts_in
 from ..match.languages import scripts_of
+from ..match.looks import look_words
 from ..match.queries import Queries
 from ..match.reader import Reader
 from ..match.signatures import signatures_of
 from ..match.watchlist import keyword_words, reader_for
+from ..match.widening import Widening
 
 log = logging.getLogger(__name__)
 
@@ -21,19 +26,31 @@ Members = Callable[[int], set[int] | None]
 class Plan:
     """Queries `within` the reader's glyphs are answered from stored lattices, and those `beyond` from pictures."""
 
-    def __init__(self, queries: Mapping[str, Query], reader: Reader) -> None:
-        self.queries, self.reader = queries, reader
+    def __init__(self, queries: Mapping[str, Query], reader: Reader, widening: Widening) -> None:
+        self.reader, self._lessons = reader, widening.lessons
+        self.queries = queries = {name: widening.of(query, reader) for name, query in queries.items()}
         self.within = {name: query for name, query in queries.items() if self._is_within(query)}
         self.beyond = {name: query for name, query in queries.items() if name not in self.within}
         self._signatures = cache(lambda term: signatures_of(term, reader))
 
     def _is_within(self, query: Query) -> bool:
-        words = (word for term in terms_in(query) for word in keyword_words(term))
-        return all(self.reader.bank.holds(word.shapes) for word in words)
+        """A look that this reader could not have seen is simply never found."""
+        return all(look_words(term) or self.reader.can_see(keyword_words(term)) for term in terms_in(query))
+
+    @cached_property
+    def _wanted(self) -> Ints:
+        terms = (term for query in self.queries.values() for term in terms_in(query))
+        return np.array(sorted({0, *(signature for term in terms for signature in self._signatures(term))}), np.int32)
+
+    def is_wanted(self, signatures: Ints) -> np.ndarray:
+        return np.asarray(self._wanted.take(self._wanted.searchsorted(signatures), mode="clip") == signatures)
+
+    def holding(self, term: str, members: Members) -> set[int] | None:
+        return self._candidates(members, Term(term))
 
     @cached_property
     def on_lattices(self) -> Queries:
-        return Queries(self.within, self.reader.lexicon)
+        return Queries(self.within, self.reader.lexicon, self._lessons)
 
     @cached_property
     def on_stale_pictures(self) -> Queries:
@@ -45,7 +62,7 @@ class Plan:
         terms = [term for query in self.beyond.values() for term in terms_in(query)]
         scripts = scripts_in("".join(terms))
         reader = reader_for(terms, [language for language in self.reader.languages if scripts_of(language) & scripts])
-        return reader, Queries(self.beyond, reader.lexicon)
+        return reader, Queries(self.beyond, reader.lexicon, self._lessons)
 
     def candidates(self, members: Members, queries: Mapping[str, Query]) -> set[int] | None:
         """Where one of the queries may be true."""
@@ -53,6 +70,8 @@ class Plan:
 
     def _candidates(self, members: Members, query: Query) -> set[int] | None:
         match query:
+            case Term(text) if "≈" in text and not self.reader.can_see(look_words(text)):
+                return set()
             case Term(text):
                 parts = list(map(members, self._signatures(text)))
             case All(queries):

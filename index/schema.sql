@@ -37,8 +37,19 @@ CREATE TABLE segments (
     source INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
     minute INTEGER NOT NULL,
     end REAL NOT NULL,
+    last REAL,  -- `end` as a Unix time
     UNIQUE (source, minute)
 ) STRICT;
+CREATE INDEX segments_by_time ON segments (last, source, minute);
+CREATE TRIGGER segment_added AFTER INSERT ON segments BEGIN
+    UPDATE segments SET last = end + (SELECT zero FROM sources WHERE id = source) WHERE id = new.id;
+END;
+CREATE TRIGGER segment_lengthened AFTER UPDATE OF end ON segments WHEN new.end != old.end BEGIN
+    UPDATE segments SET last = end + (SELECT zero FROM sources WHERE id = source) WHERE id = new.id;
+END;
+CREATE TRIGGER source_dated AFTER UPDATE OF zero ON sources WHEN new.zero != old.zero BEGIN
+    UPDATE segments SET last = end + new.zero WHERE source = new.id;
+END;
 CREATE INDEX segments_by_end ON segments (source, end);
 
 CREATE TABLE captions (
@@ -66,6 +77,24 @@ CREATE TABLE pictures (
     picture BLOB NOT NULL
 ) STRICT;
 
+-- Corrections: the word image between two columns of a picture is, or is not, a word.
+CREATE TABLE lessons (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    channel TEXT NOT NULL,  -- empty for all
+    word TEXT NOT NULL,
+    folded TEXT NOT NULL,
+    is_right INTEGER NOT NULL,
+    made REAL NOT NULL,
+    reader INTEGER NOT NULL REFERENCES readers,
+    caption INTEGER NOT NULL,
+    left INTEGER NOT NULL,
+    right INTEGER NOT NULL,
+    picture BLOB NOT NULL,
+    model TEXT,  -- and what that model sees in the picture
+    shapes TEXT,
+    line INTEGER
+) STRICT;
+
 -- Derived from the pictures, and made again by `newsspot reindex`.
 
 -- Kept apart from the lattices, so that a search passes over few pages.
@@ -83,6 +112,29 @@ CREATE TABLE lattices (
     caption INTEGER PRIMARY KEY REFERENCES captions ON DELETE CASCADE,
     lattice BLOB NOT NULL
 ) STRICT;
+
+CREATE TABLE clusters (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    reader INTEGER NOT NULL,
+    look INTEGER NOT NULL,  -- a hash of its row of glyphs
+    label TEXT,
+    images INTEGER NOT NULL DEFAULT 0,
+    segments INTEGER NOT NULL DEFAULT 0,
+    last_segment INTEGER NOT NULL DEFAULT 0,
+    caption INTEGER REFERENCES captions ON DELETE SET NULL,  -- the representative
+    left INTEGER,
+    right INTEGER,
+    UNIQUE (reader, look)
+) STRICT;
+CREATE INDEX clusters_by_caption ON clusters (caption);
+
+CREATE TABLE cluster_counts (
+    hour INTEGER NOT NULL,  -- since 1970
+    channel TEXT NOT NULL,
+    cluster INTEGER NOT NULL,
+    images INTEGER NOT NULL,
+    PRIMARY KEY (hour, channel, cluster)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE facts (name TEXT PRIMARY KEY, value ANY) STRICT;
 INSERT INTO facts VALUES ('archive', lower(hex(randomblob(8))));
@@ -106,6 +158,10 @@ CREATE TABLE alerts (
     raised REAL NOT NULL
 ) STRICT;
 CREATE INDEX alerts_by_rule ON alerts (rule, channel, matched, start);
+
+-- Rules that were made in the web console. `rule` is JSON.
+CREATE TABLE rules (name TEXT PRIMARY KEY, rule TEXT NOT NULL) STRICT;
+CREATE TABLE snoozes (rule TEXT PRIMARY KEY, until REAL NOT NULL) STRICT;
 
 CREATE TABLE deliveries (
     alert TEXT NOT NULL REFERENCES alerts (id) ON DELETE CASCADE,

@@ -3,10 +3,11 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,14 +16,20 @@ from ..core.errors import UsageError
 from ..core.query import Query, terms_in
 from ..core.records import Hit
 from ..core.times import utc
-from ..match.lattice import Lattice
+from ..match.looks import name_of
 from ..match.queries import Answer
 from ..match.reader import Reading, model_name
 from ..match.watchlist import folded_keywords
+from ..match.widening import Widening
 from .archive import Archive
-from .captions import SEGMENT_SECONDS, caption_from, picture_of
+from .captions import SEGMENT_SECONDS, caption_from, picture_of, reading_of
+from .places import Place
 from .plan import Plan
-from .shortlist import lookup
+from .ranking import idf, relevance
+from .shortlist import Lookup, lookup
+
+MOST_RANKED = 2000
+_LISTED = 500  # segments, past which it is quicker to walk back in time and stop early
 
 
 @dataclass(frozen=True)
@@ -35,7 +42,7 @@ class Scope:
 
     def checked(self, archive: Archive) -> "Scope":
         """With each channel named as the archive names it."""
-        known = archive.channels()
+        known = archive.channels() if self.channels else []
         for channel in self.channels:
             if not any(_is_called(name, channel) for name in known):
                 raise UsageError(f"the archive has no channel {channel!r}; it has {', '.join(known[:20]) or 'none'}")
@@ -46,7 +53,7 @@ class Scope:
     @property
     def sql(self) -> tuple[str, str]:
         """A condition on `sources`, and its one value."""
-        condition = "channel IN (SELECT value FROM json_each(?))" if self.channels else "? IS NOT NULL"
+        condition = "+channel IN (SELECT value FROM json_each(?))" if self.channels else "? IS NOT NULL"
         return condition, json.dumps(list(self.channels))
 
 
@@ -54,75 +61,129 @@ def _is_called(name: str, asked: str) -> bool:
     return asked.casefold() in (name.casefold(), name.casefold().rpartition("#")[0] or None)
 
 
-def search(archive: Archive, queries: Mapping[str, Query], scope: Scope, limit: int | None = None) -> list[Hit]:
-    """Appearances, the one that ended last first. A hit's `keyword` is its query's name."""
+class _Found(NamedTuple):
+    hit: Hit
+    segment: int
+    answer: Answer
+    reading: Reading
+
+
+def search(
+    archive: Archive,
+    queries: Mapping[str, Query],
+    scope: Scope,
+    limit: int | None = None,
+    widening: Widening | None = None,
+    by_relevance: bool = False,
+    with_text: bool = True,
+) -> list[Hit]:
+    """Appearances, the one that ended last first. A hit's `keyword` is its query's name.
+
+    By relevance, the newest `MOST_RANKED` are ranked.
+    """
     folded_keywords([term for query in queries.values() for term in terms_in(query)])
-    scope = scope.checked(archive)
-    sources = {row["id"]: row for row in archive.rows(f"SELECT * FROM sources WHERE {scope.sql[0]}", scope.sql[1])}
-    readers = {source["reader"] for source in sources.values()}
-    plans = {reader: Plan(queries, archive.reader(reader)) for reader in readers}
-    found: dict[int, list[Hit]] = defaultdict(list)
-    texts: dict[str | None, Callable[[], str]] = {}
-
-    def newest() -> list[tuple[float, Hit]]:
-        hits = [(sources[source]["zero"], hit) for source, parts in found.items() for hit in joined(parts)]
-        return sorted(hits, key=lambda pair: (-pair[0] - pair[1].end, pair[1].page or 0))[:limit]
-
-    horizon, count = -inf, 0
-    for segment, source, last_moment in _segments(archive, plans, scope):
-        if last_moment + LONGEST_BREAK < horizon:
-            break
-        before = count
-        for hit, text in _hits(archive, plans[sources[source]["reader"]], sources[source], segment):
-            if scope.since <= sources[source]["zero"] + hit.end and sources[source]["zero"] + hit.start <= scope.until:
-                found[source].append(hit)
-                texts[hit.id], count = text, count + 1
-        if limit and count > before and count >= limit and len(hits := newest()) == limit:
-            horizon = min(zero + hit.start for zero, hit in hits)
-    return [replace(hit, caption=texts[hit.id]()) for _, hit in newest()]
-
-
-def _segments(archive: Archive, plans: Mapping[int, Plan], scope: Scope) -> list[sqlite3.Row]:
-    """Each with its source and its last moment, newest first."""
-    stale = "SELECT DISTINCT segment FROM readings WHERE model < ?1 UNION SELECT segment FROM readings WHERE model > ?1"
+    scope, widening = scope.checked(archive), widening or Widening()
+    readers = archive.rows(f"SELECT DISTINCT reader FROM sources WHERE {scope.sql[0]}", scope.sql[1])
+    plans = {reader: Plan(queries, archive.reader(reader), widening) for (reader,) in readers}
     with lookup(archive) as segments_with:
         members = cache(segments_with)
-        parts = [plan.candidates(members, plan.queries) for plan in plans.values()]
+        hits, found = _newest(archive, plans, scope, members, MOST_RANKED if by_relevance else limit, with_text)
+        if by_relevance:
+            hits = _ranked(archive, hits, found, plans, members)[:limit]
+
+    def text(one: _Found) -> str:
+        return one.reading.text(*one.answer.item, one.answer.label, widening.lessons.names(one.hit.channel))
+
+    return [replace(hit, caption=text(found[hit.keyword, hit.id])) for hit in hits] if with_text else hits
+
+
+def _newest(
+    archive: Archive, plans: Mapping[int, Plan], scope: Scope, members: Lookup, limit: int | None, keep: bool
+) -> tuple[list[Hit], dict[object, _Found]]:
+    source_of = cache(lambda number: archive.rows("SELECT * FROM sources WHERE id = ?", number)[0])
+    parts: dict[int, list[Hit]] = defaultdict(list)
+    found: dict[object, _Found] = {}
+
+    def newest() -> list[tuple[float, Hit]]:
+        hits = [(source_of(number)["zero"], hit) for number, some in parts.items() for hit in joined(some)]
+        return sorted(hits, key=lambda pair: (-pair[0] - pair[1].end, pair[1].page or 0))[:limit]
+
+    horizon, count, enough = -inf, 0, limit or inf
+    for segment, number, last_moment in _segments(archive, plans, scope, members):
+        if last_moment + LONGEST_BREAK < horizon:
+            break
+        source = source_of(number)
+        for one in _found_in(archive, plans[source["reader"]], source, segment):
+            if scope.since <= source["zero"] + one.hit.end and source["zero"] + one.hit.start <= scope.until:
+                parts[number].append(one.hit)
+                found |= {(one.hit.keyword, one.hit.id): one} if keep else {}
+                count += 1
+        if limit and count >= enough:
+            hits = newest()
+            horizon = min(zero + hit.start for zero, hit in hits) if len(hits) == limit else horizon
+            enough = count + max(limit - len(hits), limit // 4, 1)
+    return [hit for _, hit in newest()], found
+
+
+def _ranked(
+    archive: Archive, hits: list[Hit], found: Mapping[object, _Found], plans: Mapping[int, Plan], members: Lookup
+) -> list[Hit]:
+    segments, terms = archive.value("SELECT count(*) FROM segments"), defaultdict(list)
+    for one in found.values():
+        terms[one.segment].append(one.answer.sighting.keyword)
+
+    @cache
+    def idf_of(term: str) -> float:
+        holding = [plan.holding(term, members) for plan in plans.values()]
+        return idf(segments if None in holding else len(set().union(*filter(None, holding))), segments)
+
+    weights = {segment: relevance(some, idf_of) for segment, some in terms.items()}
+    return sorted(hits, key=lambda hit: -weights[found[hit.keyword, hit.id].segment] * hit.score)
+
+
+def _segments(archive: Archive, plans: Mapping[int, Plan], scope: Scope, members: Lookup) -> Iterator[sqlite3.Row]:
+    """Each with its source and its last moment, newest first."""
+    stale = "SELECT DISTINCT segment FROM readings WHERE model < ?1 UNION SELECT segment FROM readings WHERE model > ?1"
+    parts = [plan.candidates(members, plan.queries) for plan in plans.values()]
     listed = {row[0] for row in archive.rows(stale, model_name())}.union(*filter(None, parts))
-    chosen = "? IS NOT NULL" if None in parts else "segments.id IN (SELECT value FROM json_each(?))"
-    return archive.rows(
-        f"""SELECT segments.id, source, zero + end AS last FROM segments JOIN sources ON sources.id = source
-        WHERE {chosen} AND {scope.sql[0]} AND last >= ? AND zero + minute * {SEGMENT_SECONDS} <= ?
-        ORDER BY last DESC""",
-        *(json.dumps(list(listed)), scope.sql[1], scope.since, scope.until),
+    is_all = None in parts
+    is_short = not is_all and len(listed) <= _LISTED
+    way = (
+        "json_each(?) CROSS JOIN segments ON segments.id = value"
+        if is_short
+        else "segments INDEXED BY segments_by_time"
     )
+    with archive.errors_named():
+        rows = archive.db.execute(
+            f"""SELECT segments.id, source, last FROM {way} CROSS JOIN sources ON sources.id = source
+            WHERE {scope.sql[0]} AND last >= ? AND zero + minute * {SEGMENT_SECONDS} <= ? ORDER BY last DESC""",
+            (*[json.dumps(list(listed))] * is_short, scope.sql[1], scope.since, scope.until),
+        )
+        yield from (row for row in rows if is_all or row[0] in listed)
 
 
-def _hits(archive: Archive, plan: Plan, source: sqlite3.Row, segment: int) -> Iterator[tuple[Hit, Callable[[], str]]]:
-    """Each with a way to get its caption's text, which only the hits that are kept need."""
+def _found_in(archive: Archive, plan: Plan, source: sqlite3.Row, segment: int) -> Iterator[_Found]:
     rows = archive.rows("SELECT caption, model, signatures FROM readings WHERE segment = ?", segment)
-    signatures = np.frombuffer(b"".join(row[2] for row in rows), "<i4")
+    signatures = np.frombuffer(b"".join([row[2] for row in rows]), "<i4")
     owners = np.repeat([row[0] for row in rows], [len(row[2]) // 4 for row in rows])
-    present = set(signatures.tolist())
-
-    def captions_with(signature: int) -> set[int]:
-        return set(owners[signatures == signature].tolist()) if signature in present else set()
-
-    within, beyond = plan.candidates(captions_with, plan.within), plan.candidates(captions_with, plan.beyond)
+    holders: dict[int, set[int]] = defaultdict(set)
+    wanted = plan.is_wanted(signatures)
+    for signature, owner in zip(signatures[wanted].tolist(), owners[wanted].tolist(), strict=True):
+        holders[signature].add(owner)
+    within, beyond = (plan.candidates(holders.__getitem__, queries) for queries in (plan.within, plan.beyond))
     for number, model, _ in rows:
         stale, readings = model != model_name(), []
         if plan.beyond and (stale or beyond is None or number in beyond):
             reader, queries = plan.on_pictures
             readings.append((queries, reader.read(picture_of(archive, number))))
-        if plan.within and stale:
-            readings.append((plan.on_stale_pictures, plan.reader.read(picture_of(archive, number))))
-        elif plan.within and (within is None or number in within):
-            lattice = Lattice.from_bytes(archive.value("SELECT lattice FROM lattices WHERE caption = ?", number))
-            readings.append((plan.on_lattices, Reading(lattice, plan.reader.lexicon)))
+        if plan.within and (stale or within is None or number in within):
+            readings.append(
+                (plan.on_stale_pictures if stale else plan.on_lattices, reading_of(archive, number, plan.reader))
+            )
         for queries, reading in readings:
             caption = caption_from(archive.rows("SELECT * FROM captions WHERE id = ?", number)[0])
             for answer in queries.answers(caption, reading, source["channel"]):
-                yield _hit(answer, source, number, caption.page), lambda r=reading, a=answer: r.text(*a.item, a.label)  # type: ignore[misc]
+                yield _Found(_hit(answer, source, number, caption.page), segment, answer, reading)
 
 
 def _hit(answer: Answer, source: sqlite3.Row, caption: int, page: int | None) -> Hit:
@@ -131,6 +192,6 @@ def _hit(answer: Answer, source: sqlite3.Row, caption: int, page: int | None) ->
         *(source["name"], source["channel"], answer.name, *answer.span, score, answer.box),
         at=utc(source["zero"] + answer.span.start) if source["dated"] else None,
         page=page,
-        matched=term if term != answer.name.strip('"') else None,
-        id=f"{caption}-{max(round(left), 0)}-{round(right)}",
+        matched=name_of(term) if name_of(term) != answer.name.strip('"') else None,
+        id=str(Place(caption, max(round(left), 0), round(right))),
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..core.errors import ArchiveError
 from ..ingest.recordings import SAVED
 from . import shortlist
-from .archive import DATABASE, Archive
+from .archive import ALIASES, DATABASE, Archive
 
 _SEGMENTS_A_TRANSACTION = 50
 
@@ -24,6 +24,8 @@ def back_up(archive: Archive, target: Path) -> None:
             archive.db.backup(copy)
         if (archive.folder / SAVED).is_dir():
             shutil.copytree(archive.folder / SAVED, target / SAVED, dirs_exist_ok=True)
+        if (archive.folder / ALIASES).exists():
+            shutil.copy(archive.folder / ALIASES, target)
         partial.replace(target / DATABASE)
     except (OSError, sqlite3.Error) as error:
         raise ArchiveError(f"{target}: {getattr(error, 'strerror', None) or error}") from None
@@ -41,5 +43,8 @@ def forget_before(archive: Archive, moment: float) -> None:
             archive.rows("DELETE FROM coverage WHERE source = ? AND end < ?", source, moment - zero)
             archive.rows("UPDATE coverage SET start = ?2 WHERE source = ?1 AND start < ?2", source, moment - zero)
         archive.rows("DELETE FROM sources WHERE live AND zero < ? AND id NOT IN (SELECT source FROM coverage)", moment)
+        archive.rows(
+            "DELETE FROM cluster_counts WHERE hour < ? AND channel IN (SELECT channel FROM live)", moment // 3600
+        )
         archive.rows("DELETE FROM alerts WHERE end < ?", moment)
     archive.rows("PRAGMA incremental_vacuum(20000)")

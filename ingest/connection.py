@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import cycle
 from math import inf
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -22,6 +23,7 @@ from ..core.secrets import is_url, redacted
 from . import hls
 from .anchor import Anchor
 from .clock import Packet
+from .picture import preview_of
 from .recorder import Recorder
 from .source import Video
 
@@ -58,7 +60,7 @@ class Feed:
 
 
 def run(feed: Feed, pipe: Connection) -> None:
-    """Send (zero, sample) pairs, warnings as one-item lists, and at last the reason for ending."""
+    """Send (zero, sample, preview) for each sample, warnings as one-item lists, and at last the reason for ending."""
     os.setsid()
     cv2.setNumThreads(1)
     threading.Thread(target=_end_with_parent, daemon=True).start()
@@ -97,7 +99,7 @@ def _opened(feed: Feed) -> tuple[Video, float | None]:
     return video, before.aired if before else None
 
 
-def _samples(feed: Feed, warn: Callable[[str], None]) -> Iterator[tuple[float, Sample]]:
+def _samples(feed: Feed, warn: Callable[[str], None]) -> Iterator[tuple[float, Sample, bytes | None]]:
     video, aired = _opened(feed)
     if len(video.readers) > 1:
         raise SourceError(f"a multiplex of {len(video.readers)} programmes; choose one with `programme = 1`")
@@ -110,6 +112,7 @@ def _samples(feed: Feed, warn: Callable[[str], None]) -> Iterator[tuple[float, S
     is_recorded = not is_url(feed.url) or bool(video.expected_seconds and video.container.format.name != "flv")
     anchor = Anchor(time.time() if is_recorded else aired, inf if is_recorded else 2 * feed.patience)
     held: list[tuple[Packet, float | None]] = []
+    previewed = cycle((True, False))
     try:
         for packet in video.packets(strict=True):
             moment = reader.place(packet) if packet.stream_index == index else None
@@ -123,7 +126,8 @@ def _samples(feed: Feed, warn: Callable[[str], None]) -> Iterator[tuple[float, S
                 if recorder:
                     recorder.write(packet, None if moment is None else anchor.zero + moment)
                 for sample in reader.feed(packet, moment) if moment is not None else ():
-                    yield anchor.zero + (reader.zero or 0), sample
+                    frame = reader.last_frame if next(previewed) else None
+                    yield anchor.zero + (reader.zero or 0), sample, preview_of(frame, sample.picture) if frame else None
     finally:
         if recorder:
             recorder.close()

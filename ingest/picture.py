@@ -7,6 +7,7 @@ import numpy as np
 from ..core.arrays import Grey
 
 _LUMA_FIRST = {"gray", "nv12", "yuv420p", "yuv422p", "yuv444p", "yuvj420p", "yuvj422p", "yuvj444p"}
+_PREVIEW_WIDTH = 480
 
 
 def shown_picture(frame: av.VideoFrame, pixel_aspect: float) -> tuple[Grey, bool]:
@@ -21,3 +22,12 @@ def shown_picture(frame: av.VideoFrame, pixel_aspect: float) -> tuple[Grey, bool
     if picture.shape[::-1] != size:
         picture = np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_CUBIC))
     return np.rot90(picture, turns).copy(), interlaced
+
+
+def preview_of(frame: av.VideoFrame, shown: Grey) -> bytes:
+    """A small JPEG in colour, shaped like the picture that is shown."""
+    turns = round(frame.rotation / 90) % 4
+    size = _PREVIEW_WIDTH, min(max(len(shown) * _PREVIEW_WIDTH // shown.shape[1], 2), 2 * _PREVIEW_WIDTH)
+    width, height = size[::-1] if turns % 2 else size
+    small = frame.reformat(width, height, "bgr24", interpolation="AREA", threads=1).to_ndarray()
+    return cv2.imencode(".jpg", np.rot90(small, turns), [cv2.IMWRITE_JPEG_QUALITY, 75])[1].tobytes()

@@ -52,6 +52,7 @@ class ProgrammeReader:
         self._resume_at = 0.0
         self._last: Sample | None = None
         self._heard_until = 0.0
+        self.last_frame: av.VideoFrame | None = None
 
     def resume_at(self, time: float) -> None:
         """After the first frame, which fixes time zero, decode nothing before `time`."""
@@ -81,6 +82,7 @@ class ProgrammeReader:
                     self.sampler.skip_to(time + self._resume_at)
                     continue
             yield from self._repeats(until=time)
+            self.last_frame = frame
             yield self._kept(Sample(time - self.zero, *shown_picture(frame, self.pixel_aspect())))
 
     def _repeats(self, until: float) -> Iterator[Sample]:

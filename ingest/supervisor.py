@@ -67,9 +67,9 @@ class Supervisor:
                         return reason
                     case [str(warning)]:
                         log.warning("%s: %s", self.feed.channel, warning)
-                    case (zero, sample):
+                    case (zero, sample, preview):
                         deadline = time.monotonic() + self.feed.patience + _WATCHDOG_GRACE
-                        self._took(Frame(self.feed.channel, zero, self._frames, time.time(), sample))
+                        self._took(Frame(self.feed.channel, zero, self._frames, time.time(), sample, preview))
                 self._tell_if_down()
             return "no picture came; the source hangs, or cannot be decoded"
         except EOFError:

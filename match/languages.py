@@ -46,13 +46,27 @@ def covering(languages: Iterable[str], scripts: Iterable[str]) -> list[str]:
     return sorted(languages)
 
 
-def word_frequencies(language: str) -> dict[str, float]:
-    """The language's commonest words, each with its share of all text. Empty if wordfreq has no list."""
+def _wordfreq_code(language: str) -> str | None:
     import wordfreq
 
     code = langcodes.get(language).prefer_macrolanguage().language or ""
     code = {"no": "nb", "hr": "sh", "bs": "sh", "sr": "sh"}.get(code, code)
-    if code not in wordfreq.available_languages():
+    return code if code in wordfreq.available_languages() else None
+
+
+def with_installed_words(words: Iterable[str], languages: Iterable[str]) -> tuple[str, ...]:
+    """A user's words, and an installed Hunspell dictionary's for each language that wordfreq lacks."""
+    from .word_sources import installed_words
+
+    installed = (word for language in languages if not _wordfreq_code(language) for word in installed_words(language))
+    return tuple(dict.fromkeys([*words, *installed]))
+
+
+def word_frequencies(language: str) -> dict[str, float]:
+    """The language's commonest words, each with its share of all text. Empty if wordfreq has no list."""
+    import wordfreq
+
+    if not (code := _wordfreq_code(language)):
         return {}
     words = dict(islice(wordfreq.get_frequency_dict(code).items(), _LEXICON_WORDS))
     return in_traditional_characters(words) if langcodes.get(language).maximize().script == "Hant" else words

@@ -9,9 +9,10 @@ import numpy as np
 
 from ..core.query import Query, evidence, terms_in
 from ..core.records import Box, Span, Track
-from .decision import THRESHOLD
 from .features import COLUMN_WIDTH
+from .lessons import Lessons
 from .lexicon import Lexicon
+from .looks import name_of
 from .reader import Label, Reading
 from .watchlist import Sighting, Watchlist
 
@@ -33,27 +34,34 @@ class Answer(NamedTuple):
     @property
     def label(self) -> Label:
         keyword, left, right, _ = self.sighting
-        return Label(keyword.lower(), round(left / COLUMN_WIDTH), round(right / COLUMN_WIDTH))
+        return Label(name_of(keyword).lower(), round(left / COLUMN_WIDTH), round(right / COLUMN_WIDTH))
 
 
 def item_edges(caption: Track, reading: Reading) -> list[float]:
     """A crawl's items are parted by stretches without a letter, such as a bullet and its spaces."""
     glyphs = reading.lattice.glyph_columns
-    wide = np.flatnonzero((np.diff(glyphs) * COLUMN_WIDTH > _BETWEEN_ITEMS) & bool(caption.speed))
+    wide = np.flatnonzero((np.diff(glyphs) * COLUMN_WIDTH > _BETWEEN_ITEMS) & caption.may_be_moving)
     return [-inf, *((glyphs[after] + glyphs[after + 1]) / 2 for after in wide), inf]
 
 
+def item_around(caption: Track, reading: Reading, pixel: float) -> tuple[float, float]:
+    edges = item_edges(caption, reading)
+    after = int(np.searchsorted(edges, pixel / COLUMN_WIDTH))
+    return edges[after - 1], edges[after]
+
+
 class Queries:
-    def __init__(self, queries: Mapping[str, Query], lexicon: Lexicon, threshold: float = THRESHOLD) -> None:
-        self._queries = queries
+    def __init__(self, queries: Mapping[str, Query], lexicon: Lexicon, lessons: Lessons) -> None:
+        self._queries, self._lessons = queries, lessons
         self._asking_for: dict[str, list[str]] = defaultdict(list)
         for name, query in queries.items():
             for term in terms_in(query):
                 self._asking_for[term].append(name)
-        self.watchlist = Watchlist(list(self._asking_for), lexicon, threshold)
+        self.watchlist = Watchlist(list(self._asking_for), lexicon)
 
     def answers(self, caption: Track, reading: Reading, channel: str) -> Iterator[Answer]:
-        sightings = self.watchlist.find(reading)
+        found = self.watchlist.find(reading)
+        sightings = [one for one in found if not self._lessons.rejects(one, reading.lattice, channel)]
         edges = item_edges(caption, reading) if sightings else []
         items: dict[int, dict[str, list[Sighting]]] = defaultdict(lambda: defaultdict(list))
         for sighting in sightings:

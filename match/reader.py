@@ -1,22 +1,23 @@
 """Look at strips with the glyphs and the lexicon of a channel's languages."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Floats, Grey, Ints
-from ..core.text import is_unspaced, scripts_in
+from ..core.text import UNSPACED_SCRIPTS, is_unspaced, scripts_in
 from ..detect.strips import LINE_HEIGHT
 from .bank import bank_of, glyph_encoder
 from .decision import THRESHOLD, boosts, opposed, scores
-from .features import learned_columns, line_encoder
+from .features import COLUMN_WIDTH, learned_columns, line_encoder
 from .glyphs import GAP, RENDERING, UNSPACED, Glyph, Word
 from .languages import covering, scripts_of
 from .lattice import FOREIGN, Lattice
 from .lexicon import Lexicon, lexicon_of
+from .looks import shapes_between
 from .tree import tree_of
 from .warp import Warped, warp
 
@@ -93,11 +94,23 @@ class Reading:
         foreign = self.lattice.columns[(self.lattice.shapes == FOREIGN) & (self.lattice.chances > 0.05)]
         return len(long), sum(not ((label.first <= foreign) & (foreign <= label.last)).any() for label in long)
 
-    def text(self, first: float = 0, last: float = np.inf, found: Label | None = None) -> str:
-        """The labels between two columns, in reading order. A keyword that was `found` names its own word image."""
+    def text(
+        self,
+        first: float = 0,
+        last: float = np.inf,
+        found: Label | None = None,
+        taught: Mapping[tuple[int, ...], str] | None = None,
+    ) -> str:
+        """The labels between two columns, in reading order.
+
+        A keyword that was `found` names its own word image, and so does a word that was `taught` for a look.
+        """
         from bidi.algorithm import get_base_level
 
         labels = [label for label in self.labels if first <= label.first <= last]
+        for place, (text, start, end) in enumerate(labels if taught else ()):
+            shapes = shapes_between(self.lattice, (start - 1) * COLUMN_WIDTH, (end + 1) * COLUMN_WIDTH)
+            labels[place] = Label((taught or {}).get(shapes, text), start, end)
         if found and not is_unspaced(found.text[0]) and not found.text.endswith("*"):
             under = [label for label in labels if found.first <= (label.first + label.last) / 2 <= found.last]
             if any(label.text == UNLABELLED for label in under):
@@ -120,6 +133,17 @@ class Reader:
         self.bank = bank_of(self.scripts).with_glyphs(glyphs)
         self.lexicon = lexicon_of(self.languages, self.own_words)
         self._read = lru_cache(_REMEMBERED_STRIPS)(self._read_pixels)
+
+    @cached_property
+    def is_unspaced(self) -> bool:
+        return not self.scripts.isdisjoint(UNSPACED_SCRIPTS)
+
+    def can_see(self, words: Iterable[Word]) -> bool:
+        return self._shapes.issuperset(shape for word in words for shape in word.shapes)
+
+    @cached_property
+    def _shapes(self) -> set[int]:
+        return set(self.bank.shapes.tolist())
 
     def read(self, strip: Grey) -> Reading:
         return self._read(strip.tobytes())

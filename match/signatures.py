@@ -5,7 +5,7 @@ A line is filed under its labels, and under every row of glyphs that is likely i
 
 from collections.abc import Collection
 
-from ..core.text import fold, scripts_in
+from ..core.text import UNSPACED_SCRIPTS, fold, scripts_in
 from .decision import THRESHOLD
 from .glyphs import CLOSED, OPEN_LEFT, OPEN_RIGHT, UNSPACED, Word
 from .reader import Reader, Reading
@@ -16,7 +16,6 @@ from .watchlist import keyword_words
 _LEAST_CHANCE = 0.004  # `spot` accepts a little less, but the rows of a blurred word would be too many to file
 _LONGEST, _AFFIX, _PAIR = 60, 3, 2
 _RIGHT_TO_LEFT = {"Arab", "Hebr", "Syrc", "Thaa", "Nkoo", "Adlm", "Rohg"}
-_UNSPACED = {"Hani", "Hira", "Kana", "Thai", "Khmr", "Mymr", "Laoo", "Tibt"}
 
 
 def _depths(scripts: Collection[str]) -> dict[int, int]:
@@ -24,7 +23,7 @@ def _depths(scripts: Collection[str]) -> dict[int, int]:
         CLOSED: _LONGEST,
         OPEN_LEFT: _AFFIX * (not _RIGHT_TO_LEFT.isdisjoint(scripts)),
         OPEN_RIGHT: _AFFIX,
-        UNSPACED: _PAIR * (not _UNSPACED.isdisjoint(scripts)),
+        UNSPACED: _PAIR * (not set(scripts).isdisjoint(UNSPACED_SCRIPTS)),
     }
 
 
@@ -55,4 +54,4 @@ def _rows(word: Word, reader: Reader) -> list[tuple[int, ...]]:
         OPEN_RIGHT: [shapes[:depth]],
         UNSPACED: [shapes[first : first + size] for size in (1, depth) for first in range(len(shapes) - size + 1)],
     }
-    return [row for row in rows[word.ends] if depth and reader.bank.holds(row)]
+    return [row for row in rows[word.ends] if depth and reader.can_see([word._replace(shapes=row)])]

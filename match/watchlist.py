@@ -17,12 +17,13 @@ from .fonts import reference_fonts
 from .glyphs import OPEN_LEFT, OPEN_RIGHT, Glyph, Word, spell, words_of
 from .languages import covering
 from .lexicon import Lexicon
+from .looks import look_words, name_of
 from .reader import Reader, Reading
 from .tree import tree_of
 from .warp import warp
 
 MOST_KEYWORDS, LONGEST_KEYWORD = 100_000, 200
-_HALF_A_GLYPH = 7  # strip pixels
+HALF_A_GLYPH = 7  # strip pixels
 
 
 class Sighting(NamedTuple):
@@ -44,7 +45,7 @@ def folded_keywords(keywords: Sequence[str]) -> dict[str, str]:
     if len(keywords) > MOST_KEYWORDS:
         raise KeywordError(f"{len(keywords):,} keywords are more than the limit of {MOST_KEYWORDS:,}")
     for keyword in keywords:
-        if len(keyword) > LONGEST_KEYWORD:
+        if len(name_of(keyword)) > LONGEST_KEYWORD:
             raise KeywordError(f"{keyword[:30]!r}… is longer than the limit of {LONGEST_KEYWORD} characters")
         if not fold(keyword):
             raise KeywordError(f"the keyword {keyword!r} has no letter or digit")
@@ -54,6 +55,8 @@ def folded_keywords(keywords: Sequence[str]) -> dict[str, str]:
 @lru_cache(MOST_KEYWORDS)
 def keyword_words(keyword: str) -> tuple[Word, ...]:
     """A keyword's words from left to right. After a closing *, its last word may go on."""
+    if look := look_words(keyword):
+        return look
     words = words_of(fold(keyword), reference_fonts())
     if keyword.endswith("*"):
         (last,) = words_of(fold(keyword).split()[-1], reference_fonts())
@@ -110,7 +113,7 @@ class Watchlist:
                     yield from endings(rest[1:], next_last, min(score, next_score))
 
         return [
-            Sighting(keyword, first * COLUMN_WIDTH - _HALF_A_GLYPH, end * COLUMN_WIDTH + _HALF_A_GLYPH, least)
+            Sighting(keyword, first * COLUMN_WIDTH - HALF_A_GLYPH, end * COLUMN_WIDTH + HALF_A_GLYPH, least)
             for word, first, last, score in places
             for keyword, rest in self._beginning_with.get(word, ())
             for end, least in endings(rest, last, score)

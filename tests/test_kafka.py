@@ -100,7 +100,9 @@ def test_kills_rebalances_and_a_broker_restart_lose_and_repeat_nothing(tmp_path,
     assert len({alert["id"] for alert in published}) == len(everything)
     with closing(sqlite3.connect(data / "archive.db")) as db:
         assert sorted(db.execute("SELECT rule, channel FROM alerts")) == sorted(everything)
-        assert [round(end - start) for start, end in db.execute("SELECT start, end FROM coverage")] == [50, 50]
+        assert [
+            round(end - start) for start, end in db.execute("SELECT start, end FROM coverage WHERE state = 'watched'")
+        ] == [50, 50]
     embedded = sorted((hit.keyword, round(hit.start)) for hit in newsspot.spot(cities, WORDS))
     for channel in channels:
         hits = newsspot.search(keywords=WORDS, data=data, channel=channel, exact=True)

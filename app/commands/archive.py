@@ -1,7 +1,8 @@
 """The commands that read or tend an archive."""
 
-from datetime import datetime
+from datetime import datetime, tzinfo
 from pathlib import Path
+from typing import Literal
 
 import click
 
@@ -14,44 +15,62 @@ _PAGE = 50
 @click.command()
 @click.argument("query", nargs=-1)
 @options.keywords
+@click.option("--picture", metavar="FILE", help="A cropped picture of the word to find.")
 @options.data
 @options.exact
 @options.channels
-@options.since
-@options.until
+@options.period
+@click.option("--order", type=click.Choice(["newest", "relevance"]), default="newest", help="[default: newest]")
 @click.option("--limit", type=click.IntRange(0), help=f"0 is all.  [default: {_PAGE} in a query's table, or else all]")
-@options.as_json
+@click.option("--page", type=click.IntRange(1), default=1, help="Later pages of --limit hits.")
+@options.formats("csv", "vtt", "srt")
 def search(
     query: tuple[str, ...],
     keyword_file: Path | None,
+    picture: str | None,
     data: Path,
     exact: bool,
     channels: tuple[str, ...],
     since: datetime | None,
     until: datetime | None,
+    zone: tzinfo | None,
+    order: Literal["newest", "relevance"],
     limit: int | None,
-    as_json: bool,
+    page: int,
+    output: str,
 ) -> None:
-    """Search an archive, newest first: words, "phrases", prefix*, AND, OR, NOT and parentheses."""
+    """Search an archive: words, "phrases", prefix*, AND, OR, NOT, NEAR/30s, parentheses, channel:, kind:, person:."""
     from ...index.archive import Archive
     from ...index.coverage import coverage
+    from ..exports import HIT_COLUMNS, as_csv, as_subtitles
     from ..searching import Request, scope_of
 
-    limit = _PAGE if limit is None and not (as_json or keyword_file) else limit
-    scope = scope_of(channels, since, until)
-    request = Request(" ".join(query) or None, options.words_in(keyword_file), exact, scope, limit or None)
+    limit = _PAGE if limit is None and (page > 1 or (output == "table" and not keyword_file)) else limit
+    asked, scope = [" ".join(query)] * bool(query), scope_of(channels, since, until)
+    request = Request(
+        asked,
+        options.words_in(keyword_file),
+        picture,
+        scope=scope,
+        order=order,
+        limit=limit or None,
+        offset=(page - 1) * (limit or 0),
+    )
     with Archive(data) as archive:
-        hits = request.hits(archive)
-        if as_json:
+        hits = request.exactly(exact).hits(archive)
+        if output == "table":
+            print_hits(hits, bool(keyword_file), zone)
+        elif output == "json":
             for hit in hits:
                 print_json(hit.to_json())
         else:
-            print_hits(hits, with_keyword=bool(keyword_file))
+            rows = (hit.to_json() for hit in hits)
+            click.echo(as_csv(HIT_COLUMNS, rows) if output == "csv" else as_subtitles(hits, output), nl=False)
         note_coverage(coverage(archive, scope))
     if not hits:
         note("no hits")
     elif len(hits) == limit:
-        note(f"these are the first {limit}; --limit 0 shows all")
+        note(f"there may be more; --page {page + 1} shows the next, and --limit 0 all")
 
 
 @click.command()

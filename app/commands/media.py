@@ -65,7 +65,7 @@ def spot(
 @options.media
 @options.data
 @options.lang
-@click.option("--words", "word_file", type=Path, metavar="FILE", help="Names and other words to add to the lexicon.")
+@click.option("--words", "word_file", type=Path, metavar="FILE", help="A word list, corpus or .dic for the lexicon.")
 @click.option("--channel", metavar="NAME", help="The channel's name.  [default: each file's name]")
 @click.option("--start", type=options.Moment(), help="When the first frame aired, such as '2027-01-03 18:00'.")
 @options.programme
@@ -81,7 +81,9 @@ def index(
     as_json: bool,
 ) -> None:
     """Add videos, stills, folders or URLs to an archive. Running it again adds nothing, or resumes."""
-    terminal, words = Terminal(), options.words_in(word_file)
+    from ...match.word_sources import words_from
+
+    terminal, words = Terminal(), words_from(word_file) if word_file else {}
     for done in newsspot.index(
         media, data=data, lang=lang, words=words, channel=channel, start=start, programme=programme, observer=terminal
     ):

@@ -16,7 +16,7 @@ from ...core.records import Sample, Span
 from ...ingest.source import MOST_PIXELS
 
 FORMAT = 1
-MOST_BYTES = 900_000
+MOST_BYTES = 800_000
 """A frame or a chunk of a recording fits a broker's default limit."""
 
 _QUALITIES = 93, 85, 70
@@ -33,6 +33,7 @@ class PackedFrame(msgspec.Struct, tag="frame", tag_field="kind"):
     interlaced: bool
     size: tuple[_Side, _Side]
     jpeg: bytes
+    preview: bytes | None = None
 
 
 class PackedOutage(msgspec.Struct, tag="outage", tag_field="kind"):
@@ -84,7 +85,7 @@ def packed(message: Frame | Outage) -> bytes:
         return encoded(PackedOutage(message.channel, message.span, message.reason))
     sample, picture = message.sample, Image.fromarray(message.sample.picture)
     origin = message.channel, message.zero, message.number, message.received
-    return encoded(PackedFrame(*origin, sample.time, sample.interlaced, picture.size, _jpeg(picture)))
+    return encoded(PackedFrame(*origin, sample.time, sample.interlaced, picture.size, _jpeg(picture), message.preview))
 
 
 def _jpeg(picture: Image.Image) -> bytes:
@@ -110,4 +111,4 @@ def unpacked(value: bytes | None) -> Frame | Outage:
         grey = np.asarray(picture.convert("L").resize(one.size))
     except (OSError, Image.DecompressionBombError):
         raise MessageError("the frame is not a whole JPEG") from None
-    return Frame(one.channel, one.zero, one.number, one.received, Sample(one.time, grey, one.interlaced))
+    return Frame(one.channel, one.zero, one.number, one.received, Sample(one.time, grey, one.interlaced), one.preview)
