@@ -1,6 +1,5 @@
 """Write sounds in the scripts that give each a letter of its own, or leave out the short vowels."""
 
-from ...core.text import fold
 from .sounds import START, VOWELS, Choices, is_consonant, table
 
 _ARABIC = """क=ك ق:1|ख=خ ك:2|ग=غ ج:0.5 ك:2|घ=غ|चछ=تش ش:1|जझ=ج|टठत=ت ط:1.2|थ=ث ت:1|डढद=د ض:2.5|ध=ذ د:0.5 ظ:2 ض:2|Rर=ر
@@ -64,5 +63,5 @@ class Alphabet:
 
 
 def _without(text: str, letter: str) -> str:
-    """The text may be folded, which changes some letters."""
-    return text[:-1] if fold(text[-1:]) == fold(letter) else text
+    """The text may be folded, which writes Persian ye as Arabic ye."""
+    return text[:-1] if text[-1:].replace("ي", "ی") == letter.replace("ي", "ی") else text

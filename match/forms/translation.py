@@ -1,5 +1,6 @@
 """A word or a phrase in another language: what dictionaries give, and how it would be spelt by its sound."""
 
+from functools import lru_cache
 from heapq import nsmallest
 
 from ...core.text import fold, scripts_in
@@ -44,20 +45,22 @@ def transliterations(text: str, language: Language) -> list[str]:
     return [phrase.strip() for phrase in phrases]
 
 
+@lru_cache(1000)
 def _spelt(word: str, capitals: bool, language: Language) -> Choices:
     """A listed word that sounds right settles it. Otherwise the word may be new, so spellings are generated."""
     writer = writer_for(min(language.scripts), language.tag)
     steps = readings(word, capitals) if writer and _SHORTEST_WORD <= len(word) < LONGEST_WORD else []
     if not writer or not steps:
         return {}
-    made = generated(steps, writer)
-    likeliest = min(made.values(), default=0.0)
+    likeliest = min(generated(steps, writer, 1).values(), default=0.0)
     listed = from_list(steps, writer, language.words) if language.words.words else {}
-    listed = {spelling: cost for spelling, cost in listed.items() if cost <= likeliest + _FAR * len(word)}
-    is_full = len(language.words.words) >= _FULL_LIST
-    if is_full and any(cost <= likeliest + _NEAR * len(word) for cost in listed.values()):
-        return {spelling: float(rank) for rank, spelling in enumerate(listed)}
-    if is_full:  # the listed words have had their turn, and the rest of them are false friends
-        new = [spelling for spelling in made if fold(spelling) not in language.words]
-        made = {spelling: made[spelling] for spelling in new[:_BESIDE_A_FULL_LIST]}
-    return made | {spelling: likeliest + rank - len(listed) for rank, spelling in enumerate(listed)}
+    excess = {spelling: (cost - likeliest) / len(word) for spelling, cost in listed.items()}
+    spellings = {spelling: float(rank) for rank, spelling in enumerate(s for s in listed if excess[s] <= _FAR)}
+    if len(language.words.words) < _FULL_LIST:
+        made = generated(steps, writer)
+    elif any(share <= _NEAR for share in excess.values()):
+        return spellings
+    else:  # the listed words have had their turn, and the rest of them are false friends
+        made = generated(steps, writer, _BESIDE_A_FULL_LIST)
+        made = {spelling: cost for spelling, cost in made.items() if fold(spelling) not in language.words}
+    return {spelling: cost - likeliest + len(spellings) for spelling, cost in made.items()} | spellings

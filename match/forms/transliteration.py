@@ -4,19 +4,22 @@ from collections.abc import Hashable
 from functools import cache, lru_cache
 from heapq import nsmallest
 from math import inf, log
+from operator import itemgetter
 from typing import Protocol
 
 from ...core.text import fold
 from . import abugidas, alphabets
-from .sounds import START, Choices, Steps
+from .sounds import START, Choices, Step, Steps
 from .word_list import WordList
 
 MOST_LISTED, MOST_GENERATED = 3, 160
-_BEAM, _MOST_WAYS, _WIDEST_COST = 200, 16, 10.0
+_LISTED_BEAM, _MOST_WAYS, _WIDEST_COST = 50, 16, 9.0
 _SLACK = 1.0  # the likeliest next step may itself cost this much
 _COMMONNESS = 0.25  # how much a word's frequency counts, beside its sound
 _LISTED_MARGIN = 2.5
-_Way = tuple[str, str, float]
+_Way = tuple[str, str, float]  # letters, the sound that is then last, cost
+_Move = tuple[float, int, str, str]  # cost, the place reached in the word, letters, the sound that is then last
+_folded = lru_cache(10_000)(fold)
 
 
 class Writer(Hashable, Protocol):
@@ -31,44 +34,53 @@ def writer_for(script: str, language: str) -> Writer | None:
     return alphabets.Alphabet(script, language) if script in alphabets.SCRIPTS else None
 
 
-def generated(steps: Steps, writer: Writer) -> Choices:
+def generated(steps: Steps, writer: Writer, most: int = MOST_GENERATED) -> Choices:
     """Likely spellings, cheapest first. A short word gets few, as its far-fetched spellings are other words."""
     margin = min(1.5 + 0.7 * len(steps), 7.5)
-    spellings = _search(steps, writer, None, margin)
-    return _cheapest(spellings, MOST_GENERATED, margin)
+    spellings = _search(steps, writer, None, margin, most + 8)
+    return _cheapest(spellings, most, margin)
 
 
 def from_list(steps: Steps, writer: Writer, words: WordList) -> Choices:
     """The listed words that sound most like the steps, best first, each with the cost of its sound."""
-    found = _search(steps, writer, words, _WIDEST_COST)
+    found = _search(steps, writer, words, _WIDEST_COST, _LISTED_BEAM)
     ranks = {word: cost - _COMMONNESS * log(words.frequency(word)) for word, cost in found.items()}
     return {words.spelling(word): found[word] for word in _cheapest(ranks, MOST_LISTED, _LISTED_MARGIN)}
 
 
-def _search(steps: Steps, writer: Writer, words: WordList | None, margin: float) -> Choices:
+def _search(steps: Steps, writer: Writer, words: WordList | None, margin: float, width: int) -> Choices:
     """With a list, spellings are folded, and one that starts no listed word is dropped at once."""
     beams: list[dict[tuple[str, str], float]] = [{("", START): 0.0}, *({} for _ in steps)]
     for beam, onward in zip(beams, steps, strict=False):
-        dearest = min(beam.values(), default=0) + margin
-        for (text, last), so_far in nsmallest(_BEAM, beam.items(), key=lambda entry: entry[1]):
-            for end, sounds, heard in onward:
-                for letters, now, written in _ways(writer, last, sounds, words is not None):
-                    cost, state = so_far + heard + written, (text + letters, now)
-                    if cost > dearest + _SLACK:
-                        break
-                    if cost < beams[end].get(state, inf) and (words is None or _may_start(state[0], end, steps, words)):
-                        beams[end][state] = cost
+        dearest = min(beam.values(), default=0) + margin + _SLACK
+        moves: dict[str, list[_Move]] = {}
+        for (text, last), so_far in sorted(beam.items(), key=itemgetter(1))[:width]:
+            if last not in moves:
+                moves[last] = _moves(writer, last, onward, folded=words is not None)
+            for extra, end, letters, now in moves[last]:
+                cost, state = so_far + extra, (text + letters, now)
+                if cost > dearest:
+                    break
+                # A word's last letter may change as it is finished, so the list is asked about it afterwards.
+                is_possible = words is None or end == len(steps) or words.has_start(state[0])
+                if is_possible and cost < beams[end].get(state, inf):
+                    beams[end][state] = cost
     spellings: Choices = {}
-    for (text, last), so_far in beams[-1].items():
+    for (text, last), so_far in sorted(beams[-1].items(), key=itemgetter(1))[: None if words else 2 * width]:
         for spelling, cost in writer.finished(text, last).items():
-            spelling = fold(spelling) if words else spelling
+            spelling = spelling[:-2] + _folded(spelling[-2:]) if words else spelling
             if spelling and (words is None or spelling in words):
                 spellings[spelling] = min(so_far + cost, spellings.get(spelling, inf))
     return spellings
 
 
-def _may_start(text: str, end: int, steps: Steps, words: WordList) -> bool:
-    return end == len(steps) or words.has_start(text)  # a last letter may change as the word is finished
+def _moves(writer: Writer, last: str, steps: list[Step], folded: bool) -> list[_Move]:
+    """Every way to hear and write what comes next, cheapest first."""
+    return sorted(
+        (heard + written, end, letters, now)
+        for end, sounds, heard in steps
+        for letters, now, written in _ways(writer, last, sounds, folded)
+    )
 
 
 @lru_cache(50_000)
@@ -80,10 +92,10 @@ def _ways(writer: Writer, last: str, sounds: str, folded: bool) -> list[_Way]:
             for text, before, cost in ways
             for letters, now, extra in writer.write(before, sound)
         ]
-        ways = nsmallest(_MOST_WAYS, ways, key=lambda way: way[2])
-    return [(fold(text) if folded else text, now, cost) for text, now, cost in ways]
+        ways = nsmallest(_MOST_WAYS, ways, key=itemgetter(2))
+    return [(_folded(text) if folded else text, now, cost) for text, now, cost in ways]
 
 
 def _cheapest(costs: Choices, most: int, margin: float) -> Choices:
-    best = nsmallest(most, costs.items(), key=lambda entry: entry[1])
+    best = nsmallest(most, costs.items(), key=itemgetter(1))
     return {spelling: cost for spelling, cost in best if cost <= best[0][1] + margin}
