@@ -86,7 +86,7 @@ def measure_generated(name: str, tag: str, pairs: Pairs, misses: bool) -> None:
     writer, found, counts = writer_for(min(Language(tag).scripts), tag), [], []
     assert writer
     for latin, native in pairs:
-        spellings = list(generated(readings(latin), writer))
+        spellings = list(generated(heard, writer)) if (heard := readings(latin)) else []
         found.append(native in map(fold, spellings))
         counts.append(len(spellings))
         if misses and not found[-1]:

@@ -16,6 +16,8 @@ _READ_AS_LATIN = {"Latn", "Cyrl", "Grek", "Armn", "Geor"}  # alphabets that writ
 _LETTER_NAMES = """a=ए|b=बई|c=सई|d=डई|e=ई|f=ऎF|g=जई|h=ऎच हऎच|i=आई ऐ|j=जए|k=कए|l=ऎल|m=ऎम ऎं|n=ऎन|o=ओ|p=पई|q=कयऊ|r=आर
 s=ऎस|t=टई|u=यऊ|v=वई|w=डअबलयऊ|x=ऎकस|y=वआई वऐ|z=जऎड"""
 _LONGEST_ACRONYM, _UNMARKED_ACRONYM = 5, 2.5
+_LOOKS_ENGLISH = re.compile("c(?!c?h)|[fx]|ea|oa|o[uw]|igh|tion|[^aeiou]y$|(on|er|le)s?$")
+_AGAINST_ITS_LOOK = 1.0
 _SAID_ONCE = 0.8  # the cost of a doubled letter that stands for one sound
 _UNASPIRATED = str.maketrans("खघछझठढथधफभ", "कगचजटडतदपब")
 _DRIFT = table("""इ=ई:1|ई=इ:1|उ=ऊ:1.5|ऊ=उ:1.5|ए=ऎ:0.7|ओ=ऒ:0.7|ऎ=ए:1|ऒ=ओ:1|आ=अ:2 ऑ:2|अ=आ:3|ळ=ल:1|ल=ळ:3|श=ष:2|ष=श:2
@@ -30,13 +32,19 @@ class _Rule(NamedTuple):
     sounds: Choices
 
 
-def readings(word: str, capitals: bool = False) -> Steps:
-    """The steps through a folded word; none if its script cannot be read. `capitals` is how it was typed."""
+def readings(word: str, capitals: bool = False) -> list[Steps]:
+    """Each way to read a folded word; none if its script cannot be read. `capitals` is how it was typed."""
     script = script_of(word[0])
     if script in BLOCKS:
-        return _indic(sounds_of(word, script))
+        return [_indic(sounds_of(word, script))]
     letters = anyascii(word).lower().replace("'", "")
-    return _latin(letters, capitals) if script in _READ_AS_LATIN and letters.isalpha() else []
+    if script not in _READ_AS_LATIN or not letters.isalpha():
+        return []
+    # A word is English throughout or not at all, so two readings spare the spellings that mix them.
+    ways = [_latin(letters, capitals, english) for english in (False, True)]
+    unlikelier = ways[not _LOOKS_ENGLISH.search(letters)]
+    unlikelier[0] = [step._replace(cost=step.cost + _AGAINST_ITS_LOOK) for step in unlikelier[0]]
+    return ways
 
 
 def _indic(sounds: str) -> Steps:
@@ -49,8 +57,8 @@ def _indic(sounds: str) -> Steps:
     return steps
 
 
-def _latin(word: str, capitals: bool) -> Steps:
-    steps = [_steps_at(word, place) for place in range(len(word))]
+def _latin(word: str, capitals: bool, english: bool) -> Steps:
+    steps = [_steps_at(word, place, english) for place in range(len(word))]
     for place, letter in enumerate(word[:-1]):
         if letter == word[place + 1] and letter not in "aeiouy":
             steps[place] += [Step(end, sounds, cost + _SAID_ONCE) for end, sounds, cost in steps[place + 1] if sounds]
@@ -70,9 +78,9 @@ def _doubled(sounds: str) -> str:
     return sounds[0].translate(_UNASPIRATED) + sounds
 
 
-def _steps_at(word: str, place: int) -> list[Step]:
+def _steps_at(word: str, place: int, english: bool) -> list[Step]:
     costs: dict[tuple[int, str], float] = {}
-    for before, letters, after, sounds in _rules()[word[place]]:
+    for before, letters, after, sounds in _rules(english)[word[place]]:
         end = place + len(letters)
         if word[place:end] == letters and re.search(before, word[:place]) and re.match(after, word[end:]):
             for sound, cost in sounds.items():
@@ -81,10 +89,11 @@ def _steps_at(word: str, place: int) -> list[Step]:
 
 
 @cache
-def _rules() -> dict[str, list[_Rule]]:
+def _rules(english: bool) -> dict[str, list[_Rule]]:
     rules = defaultdict(list)
     classes = str.maketrans({"V": "[aeiou]", "C": "[^aeiou]", "_": ""})
-    for row in files(__package__).joinpath("latin_rules.txt").read_text("utf-8").splitlines():
+    names = ["english_rules.txt"] * english + ["latin_rules.txt"]
+    for row in (row for name in names for row in files(__package__).joinpath(name).read_text("utf-8").splitlines()):
         if row and not row.startswith("#"):
             before, letters, after, sounds = row.split(maxsplit=3)
             rule = _Rule(f"{before.translate(classes)}$", letters, after.translate(classes), choices(sounds))

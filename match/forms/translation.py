@@ -49,18 +49,18 @@ def transliterations(text: str, language: Language) -> list[str]:
 def _spelt(word: str, capitals: bool, language: Language) -> Choices:
     """A listed word that sounds right settles it. Otherwise the word may be new, so spellings are generated."""
     writer = writer_for(min(language.scripts), language.tag)
-    steps = readings(word, capitals) if writer and _SHORTEST_WORD <= len(word) < LONGEST_WORD else []
-    if not writer or not steps:
+    heard = readings(word, capitals) if writer and _SHORTEST_WORD <= len(word) < LONGEST_WORD else []
+    if not writer or not heard:
         return {}
-    likeliest = min(generated(steps, writer, 1).values(), default=0.0)
-    listed = from_list(steps, writer, language.words) if language.words.words else {}
+    likeliest = min(generated(heard, writer, 1).values(), default=0.0)
+    listed = from_list(heard, writer, language.words) if language.words.words else {}
     excess = {spelling: (cost - likeliest) / len(word) for spelling, cost in listed.items()}
     spellings = {spelling: float(rank) for rank, spelling in enumerate(s for s in listed if excess[s] <= _FAR)}
     if len(language.words.words) < _FULL_LIST:
-        made = generated(steps, writer)
+        made = generated(heard, writer)
     elif any(share <= _NEAR for share in excess.values()):
         return spellings
     else:  # the listed words have had their turn, and the rest of them are false friends
-        made = generated(steps, writer, _BESIDE_A_FULL_LIST)
+        made = generated(heard, writer, _BESIDE_A_FULL_LIST)
         made = {spelling: cost for spelling, cost in made.items() if fold(spelling) not in language.words}
     return {spelling: cost - likeliest + len(spellings) for spelling, cost in made.items()} | spellings

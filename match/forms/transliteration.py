@@ -1,6 +1,6 @@
 """Spell a word in another script: a beam search over how it may sound and how each sound may be written."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from functools import cache, lru_cache
 from heapq import nsmallest
 from math import inf, log
@@ -34,16 +34,16 @@ def writer_for(script: str, language: str) -> Writer | None:
     return alphabets.Alphabet(script, language) if script in alphabets.SCRIPTS else None
 
 
-def generated(steps: Steps, writer: Writer, most: int = MOST_GENERATED) -> Choices:
+def generated(readings: list[Steps], writer: Writer, most: int = MOST_GENERATED) -> Choices:
     """Likely spellings, cheapest first. A short word gets few, as its far-fetched spellings are other words."""
-    margin = min(1.5 + 0.7 * len(steps), 7.5)
-    spellings = _search(steps, writer, None, margin, most + 8)
+    margin = min(1.5 + 0.7 * len(readings[0]), 7.5)
+    spellings = _merged(_search(steps, writer, None, margin, most // len(readings) + 8) for steps in readings)
     return _cheapest(spellings, most, margin)
 
 
-def from_list(steps: Steps, writer: Writer, words: WordList) -> Choices:
-    """The listed words that sound most like the steps, best first, each with the cost of its sound."""
-    found = _search(steps, writer, words, _WIDEST_COST, _LISTED_BEAM)
+def from_list(readings: list[Steps], writer: Writer, words: WordList) -> Choices:
+    """The listed words that sound most like a reading, best first, each with the cost of its sound."""
+    found = _merged(_search(steps, writer, words, _WIDEST_COST, _LISTED_BEAM) for steps in readings)
     ranks = {word: cost - _COMMONNESS * log(words.frequency(word)) for word, cost in found.items()}
     return {words.spelling(word): found[word] for word in _cheapest(ranks, MOST_LISTED, _LISTED_MARGIN)}
 
@@ -94,6 +94,11 @@ def _ways(writer: Writer, last: str, sounds: str, folded: bool) -> list[_Way]:
         ]
         ways = nsmallest(_MOST_WAYS, ways, key=itemgetter(2))
     return [(_folded(text) if folded else text, now, cost) for text, now, cost in ways]
+
+
+def _merged(found: Iterable[Choices]) -> Choices:
+    """Each spelling at its lowest cost."""
+    return dict(sorted((entry for costs in found for entry in costs.items()), key=itemgetter(1), reverse=True))
 
 
 def _cheapest(costs: Choices, most: int, margin: float) -> Choices:
