@@ -10,7 +10,7 @@ from .glossaries import Glossary
 from .stems import Stems, snowball
 from .word_list import WordList, listed, packed, unpacked
 
-_LEARNING = 3  # raise it when what is kept in the cache changes
+_LEARNING = 4  # raise it when what is kept in the cache changes
 
 
 class Language:
