@@ -14,9 +14,9 @@ import cv2
 import numpy as np
 from newsspot.core.arrays import Floats, Grey, Ints
 from newsspot.core.records import Box, Sample
+from newsspot.detect.face_following import portraits_in
 from newsspot.detect.face_tracker import FaceTracker
 from newsspot.detect.faces import centre, faces_in_still, portrait
-from newsspot.index.faces import portraits_in
 from newsspot.ingest.source import open_source
 from newsspot.match.face_clusters import SAME_PERSON, clusters_of
 from newsspot.match.face_features import description, from_bytes, to_bytes

@@ -1,17 +1,18 @@
 """Follow one face through a shot."""
 
+import io
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from ..core.arrays import Grey
 from ..core.records import Box, Sample
-from .faces import Face, cut_out, face_near, portrait
+from .face_head import Head
+from .faces import PORTRAIT_SIDE, Face, face_near, portrait
 
 _MOST_PORTRAITS, _CLEARER = 4, 1.3
-_HEAD_SPAN, _HEAD_SIDE, _LONGEST_MOVE = 1.6, 24, 2.0  # in face widths, pixels and face widths
-_LEAST_FIT, _SURE_FIT, _SUDDEN = 0.6, 0.85, 3.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,35 +34,24 @@ class FaceTrack:
     """A JPEG of up to four square pictures side by side, the clearest first."""
     page: int | None = None
 
-
-class Head:
-    """Followed by its looks, as the cascades miss a face that turns or is partly covered."""
-
-    def __init__(self, picture: Grey, box: Box) -> None:
-        self._misfit = (1 - _LEAST_FIT) / _SUDDEN
-        self.place(picture, box)
-
-    def place(self, picture: Grey, box: Box) -> None:
-        """Keeping the look of a true detection stops the box from drifting off the face."""
-        self.box = box
-        self._detected = self._latest = cut_out(picture, box, _HEAD_SPAN, _HEAD_SIDE)
-
-    def follow(self, picture: Grey) -> bool:
-        """A head that was steady and is suddenly less like itself is someone else, seen by another camera."""
-        span = _HEAD_SPAN + 2 * _LONGEST_MOVE
-        around = cut_out(picture, self.box, span, round(_HEAD_SIDE * span / _HEAD_SPAN))
-        fits = np.max(
-            [cv2.matchTemplate(around, one, cv2.TM_CCOEFF_NORMED) for one in (self._detected, self._latest)], 0
-        )
-        _, fit, _, corner = cv2.minMaxLoc(fits)
-        if fit < np.clip(1 - _SUDDEN * self._misfit, _LEAST_FIT, _SURE_FIT):
+    @property
+    def is_sound(self) -> bool:
+        """Whether it could have come from a tracker. One that could not would stop the sink."""
+        numbers = self.revision, self.start, self.end, self.run, self.page or 0, *self.box, *self.reach
+        if not all(abs(number) < 1e11 for number in numbers) or self.box.width <= 0:
             return False
-        self._misfit += (1 - fit - self._misfit) / 3
-        pixel = self.box.width * _HEAD_SPAN / _HEAD_SIDE
-        across, down = (round((edge - (len(fits) - 1) / 2) * pixel) for edge in corner)
-        self.box = Box(self.box.left + across, self.box.top + down, self.box.right + across, self.box.bottom + down)
-        self._latest = cut_out(picture, self.box, _HEAD_SPAN, _HEAD_SIDE)
+        try:
+            portraits_in(self.portraits)
+        except (OSError, ValueError, Image.DecompressionBombError):
+            return False
         return True
+
+
+def portraits_in(jpeg: bytes) -> list[Grey]:
+    strip = Image.open(io.BytesIO(jpeg), formats=["JPEG"])
+    if strip.height != PORTRAIT_SIDE or strip.width > _MOST_PORTRAITS * PORTRAIT_SIDE:
+        raise ValueError(f"a picture of {strip.width} by {strip.height} is no strip of portraits")
+    return np.hsplit(np.asarray(strip.convert("L")), max(strip.width // PORTRAIT_SIDE, 1))
 
 
 class Followed:
@@ -70,7 +60,7 @@ class Followed:
         self._key = f"{sample.page or ''}/{sample.time:.2f}@{face.box.left},{face.box.top}"
         self._start, self._first, self._reach, self._run, self._page = sample.time, face.box, face.box, run, sample.page
         self.end = self.looked_at = self.last_seen = sample.time
-        self.head, self.sightings = Head(sample.picture, face.box), 0
+        self.head, self.sightings, self.is_in_sight = Head(sample.picture, face.box), 0, True
         self._portraits: list[tuple[float, Grey]] = []
         self._revision, self._jpeg = 0, b""
         self._keep(sample, face)
@@ -82,10 +72,11 @@ class Followed:
             if self.sightings < 2 and (seen := face_near(before.picture, backwards.box, is_expected=True)):
                 self._keep(before, seen)
 
-    def advance(self, sample: Sample) -> bool:
-        if is_there := self.head.follow(sample.picture):
+    def advance(self, sample: Sample) -> None:
+        """A head that is out of sight, as behind a passing arm, may come back."""
+        self.is_in_sight = self.head.follow(sample.picture)
+        if self.is_in_sight:
             self.end, self._reach = sample.time, self._reach.union(self.head.box)
-        return is_there
 
     def look(self, sample: Sample) -> None:
         """Check that the head still has a face."""

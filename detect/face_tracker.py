@@ -11,10 +11,8 @@ from .faces import SCAN_ROWS, face_near, faces_in_still, overlap, places_of_face
 
 __all__ = ["FaceTrack", "FaceTracker"]
 
-LOOK_BACK = 6.0
-"""A track may turn out to have begun this many seconds before the sample in which it is found."""
-
-_LONGEST_STEP, _LONGEST_HIDDEN = 6.0, 10.0
+_LOOK_BACK = 6.0
+_LONGEST_STEP, _LONGEST_HIDDEN, _LONGEST_LOST = 6.0, 10.0, 2.5
 _LOOK_EVERY, _LOOKS_A_SAMPLE, _NEW_PLACES_A_SAMPLE = 1.5, 2, 4
 _CHANGED_LEVELS, _CUT_SHARE = 24, 0.5
 
@@ -34,11 +32,12 @@ class FaceTracker:
             return [Followed(sample, face, 0, []).track() for face in faces_in_still(sample.picture)]
         small = shrunk(sample.picture, SCAN_ROWS)
         over = [] if self._is_same_shot(sample, small) else self.close()
+        in_sight = [one for one in self._followed if one.is_in_sight]
         lost = self._advance(sample)
-        if lost:  # a new face must not be followed back into the lost one
+        if not all(one.is_in_sight for one in in_sight):  # a new face must not be followed back into a lost one
             self._shot.clear()
         self._run = sample.time if self._run is None else self._run
-        earlier = [one for one in self._shot if sample.time - one.time <= LOOK_BACK]
+        earlier = [one for one in self._shot if sample.time - one.time <= _LOOK_BACK]
         places = [place for place in self._places(sample, small) if self._is_free(place)]
         for place in places[:_NEW_PLACES_A_SAMPLE]:
             if (face := face_near(sample.picture, place)) and self._is_free(face.box):
@@ -65,15 +64,17 @@ class FaceTracker:
         )
 
     def _is_free(self, place: Box) -> bool:
-        return not any(overlap(place, one.head.box) for one in self._followed)
+        return not any(overlap(place, one.head.box) for one in self._followed if one.is_in_sight)
 
     def _advance(self, sample: Sample) -> list[Followed]:
         """Returns the faces that were lost. A panel's faces take turns, so that it costs little more than one."""
         before, self._followed = self._followed, []
-        for one in before:
-            if sample.time - one.last_seen <= _LONGEST_HIDDEN and one.advance(sample) and self._is_free(one.head.box):
-                self._followed.append(one)
-        for one in sorted(self._followed, key=lambda one: one.looked_at)[:_LOOKS_A_SAMPLE]:
+        for one in sorted(before, key=lambda one: not one.is_in_sight):
+            if sample.time - one.last_seen <= _LONGEST_HIDDEN and self._is_free(one.head.box):
+                one.advance(sample)
+                self._followed += [one] * (sample.time - one.end <= _LONGEST_LOST)
+        in_sight = [one for one in self._followed if one.is_in_sight]
+        for one in sorted(in_sight, key=lambda one: one.looked_at)[:_LOOKS_A_SAMPLE]:
             if one.sightings < 2 or sample.time - one.last_seen >= _LOOK_EVERY:
                 one.look(sample)
         return [one for one in before if one not in self._followed]

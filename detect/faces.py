@@ -81,9 +81,14 @@ def portrait(picture: Grey, box: Box) -> Grey:
 
 def cut_out(picture: Grey, box: Box, span: float, side: int) -> Grey:
     """A square of `span` times the box's width round its centre. The frame's edge is drawn out where need be."""
-    reach = max(round(box.width * span), 2)
-    square = cv2.getRectSubPix(picture, (reach, reach), centre(box))
-    interpolation = cv2.INTER_AREA if reach > side else cv2.INTER_CUBIC
+    reach, (across, down) = max(box.width * span, 2), centre(box)
+    # Every so many pixels are enough, or a close-up would cost far more than a small face.
+    step = max(int(reach / side / 2), 1)
+    count = round(reach / step)
+    first = np.array([across, down]) - step * (count - 1) / 2 - 0.5
+    flags = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
+    square = cv2.warpAffine(picture, np.c_[np.eye(2) * step, first], (count, count), None, flags, cv2.BORDER_REPLICATE)
+    interpolation = cv2.INTER_AREA if count > side else cv2.INTER_CUBIC
     return np.asarray(cv2.resize(square, (side, side), interpolation=interpolation), np.uint8)
 
 

@@ -1,6 +1,5 @@
 """Store tracks of faces, and read them back."""
 
-import io
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -8,13 +7,10 @@ from contextlib import contextmanager
 from math import dist
 
 import cv2
-import numpy as np
-from PIL import Image
 
-from ..core.arrays import Grey
 from ..core.errors import UsageError
 from ..core.records import Box
-from ..detect.face_following import FaceTrack
+from ..detect.face_following import FaceTrack, portraits_in
 from ..detect.faces import centre
 from ..match.face_features import description, to_bytes
 from .archive import Archive
@@ -105,8 +101,3 @@ def face_picture(archive: Archive, face_id: int | str) -> bytes:
     """Its clearest portrait, as a JPEG."""
     strip = archive.value("SELECT portraits FROM face_portraits WHERE face = ?", stored_face(archive, face_id)["id"])
     return cv2.imencode(".jpg", portraits_in(strip)[0])[1].tobytes()
-
-
-def portraits_in(jpeg: bytes) -> list[Grey]:
-    strip = np.asarray(Image.open(io.BytesIO(jpeg), formats=["JPEG"]).convert("L"))
-    return np.hsplit(strip, strip.shape[1] // len(strip))

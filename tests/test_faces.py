@@ -201,6 +201,9 @@ def test_corrections_spread_and_can_be_undone(archive):
 def test_a_still_takes_a_name_by_likeness(archive):
     (track,) = FaceTracker().update(Sample(0, scene([2], 99, 8), page=3))
     assert msgspec.msgpack.decode(msgspec.msgpack.encode(track), type=FaceTrack) == track
+    assert track.is_sound
+    for fault in ({"portraits": b""}, {"portraits": track.portraits[:700]}, {"end": inf}):
+        assert not replace(track, **fault).is_sound
     store_faces(archive, new_source(archive, "photo"), [track, replace(track, revision=0)])
     name_faces(archive)
     assert [hit.page for hit in person_hits(archive, ["Zorblatt"], Scope(["photo"]))] == [3]
@@ -287,3 +290,14 @@ def test_constraints_teach_the_metric():
 
     assert agreement(0) < 0.7
     assert agreement(20) == 1
+
+
+def test_a_cut_between_guests_before_one_backdrop_ends_the_track():
+    tracks = tracks_in([Sample(time, scene([1 + time // 6], 0, 1)) for time in range(12)])
+    assert [(track.start, track.end) for track in tracks] == [(0, 5), (6, 11)]
+
+
+def test_a_track_outlasts_a_passing_arm():
+    pictures = [scene([1], time, 1) for time in range(8)]
+    pictures[3][60:200, 230:410] = 255
+    assert [(one.start, one.end) for one in tracks_in(map(Sample, range(8), pictures))] == [(0, 7)]
