@@ -133,6 +133,11 @@ def test_the_users_spelling_comes_first():
     assert translated("Modi", "te", ("మోడీ",))[0] == "మోడీ"
 
 
+def test_a_dictionarys_ordinary_word_does_not_hide_a_name():
+    dictionary = ("మోడి", *(first + second + "ము" for first in map(chr, range(0xC15, 0xC29)) for second in "కగచజటడ"))
+    assert "మోదీ" in translated("Modi", "te", dictionary)
+
+
 def test_place_names_are_translated_both_ways():
     assert "भारत" in translated("India", "hi")
     assert "India" in translated("भारत", "en")

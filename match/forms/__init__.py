@@ -7,7 +7,7 @@ from .vocabulary import Language, Vocabulary
 
 __all__ = ["Vocabulary", "other_forms"]
 
-_MOST_LISTED_FORMS, _MOST_INFLECTED_SPELLINGS = 12, 3
+_MOST_LISTED_FORMS, _MOST_INFLECTED_SPELLINGS = 12, 4
 
 
 def other_forms(text: str, vocabulary: Vocabulary, stems: bool, translate: bool) -> list[str]:

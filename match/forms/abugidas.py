@@ -61,6 +61,8 @@ def _clash(first: str, second: str) -> bool:
 class Abugida:
     """Writes sounds one by one. A consonant is left bare, and what follows adds its vowel sign or its virama."""
 
+    has_vowels = True
+
     def __init__(self, script: str) -> None:
         self._script, self._southern, self._letters = script, script in _SOUTHERN, table(_LETTERS[script])
 

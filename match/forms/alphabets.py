@@ -28,6 +28,7 @@ class Alphabet:
     def __init__(self, script: str, language: str) -> None:
         code = language.partition("-")[0]
         self._is_abjad, self._is_urdu = script == "Arab", code in ("ur", "pa", "ks")
+        self.has_vowels = not self._is_abjad
         abjad = _ARABIC if code == "ar" else _URDU if self._is_urdu else _PERSIAN
         self._letters = table({"Latn": _LATIN, "Cyrl": _CYRILLIC, "Arab": abjad}[script])
         ye = "ي" if code == "ar" else "ی"

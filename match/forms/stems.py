@@ -31,6 +31,10 @@ class Stems:
         self._words, self._stemmer = words, stemmer
         self._most_pairs = max((affix.pairs for affix in affixes), default=0)
         self._affixes = [affix for affix in affixes if stemmer or self._is_trusted(affix)]
+        # A bare dictionary has some rare word for nearly any cut, so with no more to go by, nothing is cut off.
+        self._is_informed = bool(stemmer) or words.is_from_text
+        if not self._is_informed:
+            self._affixes = [affix for affix in self._affixes if not affix.dropped and len(affix.suffix) > 1]
 
     def clusters(self, word: str) -> dict[str, float]:
         """The heads of the clusters that a folded word is in, each with the pairs of the affix that leads there."""
@@ -50,7 +54,7 @@ class Stems:
 
     def forms(self, word: str) -> list[str]:
         """The word's other forms, commonest first. A word in no list takes only the commonest suffixes."""
-        stem = self.stem(word)
+        stem = self.stem(word) if self._is_informed else word
         relatives = {stem, *self.members(stem)} - {word}
         if sum(map(self._words.frequency, relatives)) < _RAREST_STEM * self._words.frequency(word):
             stem = word  # Paris is not the plural of a far rarer pari

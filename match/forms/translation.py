@@ -12,10 +12,9 @@ from .vocabulary import Language, language_of
 from .word_list import LONGEST_WORD
 
 _MOST_WORDS, _SHORTEST_WORD = 6, 2
-_FULL_LIST = 5000  # words; a shorter list says little by lacking one
 # How much dearer than the likeliest spelling a listed word may be, for each letter: to settle the search, and to count.
 _NEAR, _FAR = 0.5, 0.9
-_BESIDE_A_FULL_LIST = 24
+_BESIDE_A_LEXICON = 24
 
 
 def translations(text: str, language: Language) -> list[str]:
@@ -47,7 +46,7 @@ def transliterations(text: str, language: Language) -> list[str]:
 
 @lru_cache(1000)
 def _spelt(word: str, capitals: bool, language: Language) -> Choices:
-    """A listed word that sounds right settles it. Otherwise the word may be new, so spellings are generated."""
+    """A word of real text that sounds right settles it. Otherwise the word may be new, and is spelt by ear."""
     writer = writer_for(min(language.scripts), language.tag)
     heard = readings(word, capitals) if writer and _SHORTEST_WORD <= len(word) < LONGEST_WORD else []
     if not writer or not heard:
@@ -56,11 +55,9 @@ def _spelt(word: str, capitals: bool, language: Language) -> Choices:
     listed = from_list(heard, writer, language.words) if language.words.words else {}
     excess = {spelling: (cost - likeliest) / len(word) for spelling, cost in listed.items()}
     spellings = {spelling: float(rank) for rank, spelling in enumerate(s for s in listed if excess[s] <= _FAR)}
-    if len(language.words.words) < _FULL_LIST:
-        made = generated(heard, writer)
-    elif any(share <= _NEAR for share in excess.values()):
+    if language.words.is_from_text and any(share <= _NEAR for share in excess.values()):
         return spellings
-    else:  # the listed words have had their turn, and the rest of them are false friends
-        made = generated(heard, writer, _BESIDE_A_FULL_LIST)
-        made = {spelling: cost for spelling, cost in made.items() if fold(spelling) not in language.words}
+    made = generated(heard, writer, _BESIDE_A_LEXICON if language.words.is_from_text else MOST_GENERATED)
+    # The listed words have had their turn, and the rest of them are false friends.
+    made = {spelling: cost for spelling, cost in made.items() if fold(spelling) not in language.words}
     return {spelling: cost - likeliest + len(spellings) for spelling, cost in made.items()} | spellings

@@ -23,6 +23,8 @@ _folded = lru_cache(10_000)(fold)
 
 
 class Writer(Hashable, Protocol):
+    has_vowels: bool
+
     def write(self, last: str, sound: str) -> list[_Way]: ...
     def finished(self, text: str, last: str) -> Choices: ...
 
@@ -45,7 +47,9 @@ def from_list(readings: list[Steps], writer: Writer, words: WordList) -> Choices
     """The listed words that sound most like a reading, best first, each with the cost of its sound."""
     found = _merged(_search(steps, writer, words, _WIDEST_COST, _LISTED_BEAM) for steps in readings)
     ranks = {word: cost - _COMMONNESS * log(words.frequency(word)) for word, cost in found.items()}
-    return {words.spelling(word): found[word] for word in _cheapest(ranks, MOST_LISTED, _LISTED_MARGIN)}
+    # In a script with vowels, a short word's second-best match is seldom the same word.
+    margin = min(_LISTED_MARGIN, 0.3 * len(readings[0]) + 0.2) if readings and writer.has_vowels else _LISTED_MARGIN
+    return {words.spelling(word): found[word] for word in _cheapest(ranks, MOST_LISTED, margin)}
 
 
 def _search(steps: Steps, writer: Writer, words: WordList | None, margin: float, width: int) -> Choices:

@@ -28,6 +28,8 @@ class WordList:
     def __init__(self, arrays: Arrays) -> None:
         self.words = unpacked(arrays["words"])
         self._arrays = arrays
+        self.is_from_text = bool((arrays["frequencies"] > np.float32(_LISTED_FREQUENCY)).any())
+        """Whether the words were counted in real text. A mere list lacks names, and is full of rare words."""
 
     def __contains__(self, word: str) -> bool:
         return self._place(word) is not None
