@@ -31,6 +31,7 @@ class Candidate:
     wording: Wording
     columns: tuple[float, float]
     shown: tuple[float, float]
+    is_standing: bool = False
 
 
 class Watcher:
@@ -83,4 +84,5 @@ def candidates(
             wording=Wording.of(reading.lattice, first, last, whole),
             columns=(left, right),
             shown=answer.pixels,
+            is_standing=not caption.speed,
         )

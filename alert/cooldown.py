@@ -1,12 +1,13 @@
 """Decide which candidates become alerts: one for each appearance, and none for a caption that alerted lately."""
 
 import hashlib
+import json
 import sqlite3
 from collections.abc import Callable
 
 from ..core.appearances import LONGEST_BREAK
 from ..core.pictures import marked
-from ..core.records import Span
+from ..core.records import Box, Span
 from ..index.archive import Archive
 from ..index.captions import caption_at, picture_of
 from .candidates import Candidate
@@ -25,6 +26,14 @@ def _wording(row: sqlite3.Row) -> Wording:
     return Wording(row["glyphs"], bool(row["whole"]))
 
 
+def _is_same_image(row: sqlite3.Row, one: Candidate, start: float, end: float) -> bool:
+    """A line may be detected both whole and in pieces, which are worded differently."""
+    if not (one.is_standing and row["box"] and row["start"] <= end and start <= row["end"]):
+        return False
+    box = Box(*json.loads(row["box"]))
+    return box.in_row_with(one.box) and box.shared_width(one.box) > one.box.width / 2
+
+
 def consider(
     archive: Archive, rule: Rule, channel: str, zero: float, one: Candidate, picture: Callable[[], bytes | None]
 ) -> Alert | None:
@@ -36,6 +45,7 @@ def consider(
     )
     alike = [row for row in recent if one.wording.agrees_with(_wording(row))]
     own = next((r for r in alike if r["start"] <= end + LONGEST_BREAK and start <= r["end"] + LONGEST_BREAK), None)
+    own = own or next((row for row in recent if _is_same_image(row, one, start, end)), None)
     fuller = max([one.wording, *([_wording(own)] if own else [])], key=lambda one: (one.whole, len(one.glyphs)))
     if own and own["state"] != _UNDECIDED:
         archive.rows(
@@ -51,8 +61,9 @@ def consider(
     state = _ALERTED if not earlier else _HELD if fuller.whole else _UNDECIDED
     alert = earlier["alert"] if earlier else _id(rule.name, channel, round(start, 1), fuller.glyphs)
     archive.rows(
-        "REPLACE INTO appearances VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "REPLACE INTO appearances VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         *(own["id"] if own else None, rule.name, channel, start, end, *fuller, state, alert),
+        json.dumps(one.box) if one.is_standing else None,
     )
     if earlier:
         archive.rows(

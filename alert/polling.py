@@ -19,7 +19,7 @@ from .outbox import Alert
 from .rules import Orders, Rule
 from .wording import Wording
 
-_LOOKS_BACK = 30.0
+_LOOKS_BACK = 45.0  # a face is named some time after its caption has gone
 
 
 class Poller:
@@ -60,6 +60,8 @@ class Poller:
         wording = Wording(letters.tobytes(), whole=hit.inferred)
         span, zero = Span(hit.start, hit.end), aired(hit).start - hit.start
         candidate = Candidate(rule.name, matched, "", span, hit.box, hit.score, text, wording, (0, 0), (0, 0))
+        if hit.inferred:  # a copy of the portrait would outlast `people forget`
+            return consider(self._archive, rule, hit.channel, zero, candidate, lambda: None)
         return consider(
             self._archive, rule, hit.channel, zero, candidate, lambda: picture_of_hit(self._archive, hit.id or "")
         )

@@ -42,6 +42,7 @@ class Tuning:
     own_words: tuple[str, ...] = ()
     muted_regions: tuple[tuple[float, float, float, float], ...] = ()
     muted_phrases: tuple[str, ...] = ()
+    faces: bool = False
 
 
 @dataclass(frozen=True)

@@ -65,11 +65,12 @@ def index(
     channel: str | None = None,
     start: datetime | None = None,
     programme: int | None = None,
+    faces: bool = False,
     observer: Observer | None = None,
 ) -> list[Indexed]:
     """Add media to the archive in the folder `data`. What is there already is not read again.
 
-    `words` join the lexicon of `lang`. `start` is when the first frame aired.
+    `words` join the lexicon of `lang`. `start` is when the first frame aired. `faces` stores face data too.
     """
     from .app.captioning import for_each_source
     from .app.indexing import Indexer
@@ -81,7 +82,7 @@ def index(
     observer, languages = observer or Observer(), checked(_listed(lang) or ["en"])
     reader = Reader(languages, with_installed_words(_listed(words), languages))
     with Archive(os.fspath(data), create=True) as archive:
-        indexer = Indexer(archive, reader, observer, channel, start, programme)
+        indexer = Indexer(archive, reader, observer, channel, start, programme, faces)
         try:
             return list(for_each_source(_listed(media), indexer.index, observer))
         finally:

@@ -11,6 +11,8 @@ from threadpoolctl import threadpool_limits
 from ..core.errors import SourceError
 from ..core.records import Caption
 from ..core.secrets import is_url, redacted
+from ..detect.face_following import FaceTrack
+from ..detect.face_tracker import FaceTracker
 from ..detect.standing import SameText
 from ..detect.tracker import Tracker
 from ..ingest.folders import media_at
@@ -28,23 +30,33 @@ class Batch(NamedTuple):
     programme: Programme
     captions: list[Caption]
     until: float
+    faces: list[FaceTrack]
 
 
 def batches(
-    source: Source, same_text: SameText, observer: Observer, resume_at: Mapping[int, float] | None = None
+    source: Source,
+    same_text: SameText,
+    observer: Observer,
+    resume_at: Mapping[int, float] | None = None,
+    faces: bool = False,
 ) -> Iterator[Batch]:
     """Each programme's last batch has an infinite `until`."""
     trackers: dict[Programme, Tracker] = defaultdict(lambda: Tracker(same_text))
     waiting: dict[Programme, list[Caption]] = defaultdict(list)
+    face_trackers: dict[Programme, FaceTracker] = defaultdict(FaceTracker)
+    gone: dict[Programme, list[FaceTrack]] = defaultdict(list)
     settled: dict[Programme, float] = {}
     for programme, sample in source.samples(resume_at):
         waiting[programme] += trackers[programme].update(sample)
+        gone[programme] += face_trackers[programme].update(sample) if faces else []
         observer.progress(source.name, sample.time, source.expected_seconds)
         if sample.page or sample.time >= settled.setdefault(programme, sample.time) + CHECKPOINT_SECONDS:
             settled[programme] = sample.time
-            yield Batch(programme, waiting.pop(programme) + trackers[programme].open_captions(), sample.time)
+            captions = waiting.pop(programme) + trackers[programme].open_captions()
+            yield Batch(programme, captions, sample.time, gone.pop(programme) + face_trackers[programme].open_tracks())
     for programme in source.programmes:
-        yield Batch(programme, waiting[programme] + trackers[programme].close(), inf)
+        captions = waiting[programme] + trackers[programme].close()
+        yield Batch(programme, captions, inf, gone[programme] + face_trackers[programme].close())
 
 
 def channel_name(location: str, source: Source, programme: Programme, given: str | None = None) -> str:

@@ -6,7 +6,7 @@ import sys
 import click
 
 from ..core.errors import NewsspotError
-from .commands import archive, demo, live, media, reports
+from .commands import archive, demo, live, media, people, reports
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -22,6 +22,7 @@ for module in (archive, demo, live, media, reports):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             newsspot.add_command(command)
+newsspot.add_command(people.people)
 
 
 def main() -> None:

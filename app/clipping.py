@@ -7,6 +7,7 @@ from ..core.errors import SourceError, UsageError
 from ..core.records import Span
 from ..index.archive import Archive
 from ..index.captions import caption_from
+from ..index.faces import ID_PREFIX, stored_face
 from ..index.places import Place
 from ..ingest.clips import Piece, cut
 from ..ingest.recordings import began, pieces_of
@@ -30,9 +31,16 @@ def clip(archive: Archive, hit: str, before: float, after: float, target: Path) 
 def _whereabouts(archive: Archive, hit: str) -> tuple[str, float, Piece | None]:
     for channel, start in archive.rows("SELECT channel, start FROM alerts WHERE id = ?", hit):
         return channel, start, None
-    place = Place.named(hit)
-    row = place.row(archive)
-    start = caption_from(row).place(place.left, place.right)[0].start
+    if hit.startswith(ID_PREFIX):
+        face = stored_face(archive, hit)
+        (row,), start = (
+            archive.rows("SELECT *, ? AS page FROM sources WHERE id = ?", face["page"], face["source"]),
+            face["start"],
+        )
+    else:
+        place = Place.named(hit)
+        row = place.row(archive)
+        start = caption_from(row).place(place.left, place.right)[0].start
     if row["live"]:
         return row["channel"], row["zero"] + start, None
     if row["page"] or not row["path"]:

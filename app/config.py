@@ -96,6 +96,7 @@ class ChannelTable(_Table):
     words: Path | None = None
     programme: int | None = Field(None, ge=1)
     record: bool = True
+    faces: bool = False
     mute: Words = []
     mute_regions: list[tuple[Share, Share, Share, Share]] = []
 
@@ -197,7 +198,7 @@ class Config(_Table):
             for one in self.alert
         )
         channels = {
-            one.name: Tuning(tuple(one.lang or ["en"]), words, tuple(one.mute_regions), tuple(one.mute))
+            one.name: Tuning(tuple(one.lang or ["en"]), words, tuple(one.mute_regions), tuple(one.mute), one.faces)
             for one in self.channel
             for words in [with_installed_words(words_from(one.words) if one.words else (), one.lang)]
         }

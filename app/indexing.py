@@ -15,6 +15,8 @@ from ..core.secrets import is_url
 from ..index import clusters, shortlist
 from ..index.archive import Archive
 from ..index.captions import entry_of, reread, store
+from ..index.face_links import name_faces
+from ..index.faces import store_faces
 from ..index.sources import Origin, add_source, cover
 from ..ingest.folders import parts_of_playlist
 from ..ingest.programme import Programme
@@ -50,6 +52,7 @@ class Indexer:
     channel: str | None = None
     start: datetime | None = None
     programme: int | None = None
+    faces: bool = False
 
     def index(self, location: str) -> Iterator[Indexed]:
         with open_source(location, self.programme) as source:
@@ -105,18 +108,28 @@ class Indexer:
                     "UPDATE readings SET model = '' WHERE segment IN (SELECT id FROM segments WHERE source = ?)", row
                 )
                 clusters.forget(archive)
+        if self.faces:  # captions that are read again merge with those that are there
+            archive.rows("UPDATE sources SET with_faces = TRUE, done_until = 0 WHERE id = ? AND NOT with_faces", row)
         sum(reread(archive, row, reader, everything=False))
         return row
 
     def _read(self, source: Source, rows: dict[Programme, int], resume_at: dict[int, float]) -> None:
-        for programme, captions, until in batches(source, self.reader.same_text, self.observer, resume_at):
+        for programme, captions, until, faces in batches(
+            source, self.reader.same_text, self.observer, resume_at, self.faces
+        ):
             entries = [entry_of(one, self.reader) for one in captions if self.reader.read(one.picture).has_text]
             with self.archive.transaction():
                 store(self.archive, rows[programme], entries)
+                if self.faces:
+                    store_faces(self.archive, rows[programme], faces)
                 cover(self.archive, rows[programme], WATCHED, programme.covered)
                 self.archive.rows(
                     "UPDATE sources SET done_until = max(done_until, ?) WHERE id = ?", until, rows[programme]
                 )
+                if not self.faces:
+                    self.archive.rows("UPDATE sources SET with_faces = FALSE WHERE id = ?", rows[programme])
+            if self.faces:
+                name_faces(self.archive)
 
 
 def reindex(archive: Archive, everything: bool, observer: Observer) -> int:

@@ -14,6 +14,7 @@ from ..core.live import DOWN, LAGGING, TROUBLES, WATCHED
 from ..core.records import Span
 from ..index.archive import Archive
 from ..index.captions import store
+from ..index.faces import store_faces
 from ..index.sources import Origin, add_source, cover
 from .worker import Report
 
@@ -47,6 +48,8 @@ class Sink:
         identity = f"{zero:.3f} {reader}" if zero else "outages"
         source = add_source(archive, Origin(channel, identity, 1, channel, None, None, reader, zero, True, True))
         store(archive, source, report.entries)
+        if report.faces:
+            store_faces(archive, source, report.faces)
         rules = {rule.name: rule for rule in self.orders.rules if rule.covers(channel)}
         for state, (start, end) in report.states.items():
             span = Span(start - zero, end - zero)

@@ -32,7 +32,7 @@ class Spotter:
     def hits_in(self, location: str) -> Iterator[Hit]:
         appearances: dict[Programme, Appearances] = defaultdict(Appearances)
         with open_source(location, self.programme) as source:
-            for programme, captions, until in batches(source, self.matcher.same_text, self.observer):
+            for programme, captions, until, _ in batches(source, self.matcher.same_text, self.observer):
                 channel = channel_name(location, source, programme)
                 appearances[programme].add(
                     Hit(source.name, channel, found.keyword, *span, found.score, box, page=caption.page)

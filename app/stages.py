@@ -17,6 +17,7 @@ from ..core.live import Frame, Outage
 from ..core.records import Span
 from ..index import clusters, shortlist
 from ..index.archive import ALIASES, Archive
+from ..index.face_links import name_faces
 from ..index.upkeep import forget_before
 from ..ingest import recordings
 from ..ingest.supervisor import Supervisor
@@ -99,6 +100,7 @@ class SinkStage:
 
     def _poll(self) -> None:
         with Archive(self._data) as archive:
+            name_faces(archive)
             self._raised(Poller(archive).alerts(self._sink.orders))
 
     def _amended(self, orders: Orders) -> Orders:

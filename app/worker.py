@@ -8,10 +8,12 @@ from math import inf
 import numpy as np
 
 from ..alert.candidates import Candidate, Watcher, candidates
-from ..alert.rules import Orders
+from ..alert.rules import Orders, Tuning
 from ..alert.wording import Wording
 from ..core.live import DOWN, LAGGING, WATCHED, Frame, Outage
 from ..core.records import Caption, Sample, Span
+from ..detect.face_following import FaceTrack
+from ..detect.face_tracker import FaceTracker
 from ..detect.strips import LINE_HEIGHT
 from ..detect.tracker import Tracker
 from ..index.captions import Entry, derived_from, entry_of
@@ -32,6 +34,7 @@ class Report:
     languages: tuple[str, ...] = ()
     entries: list[Entry] = field(default_factory=list)
     candidates: list[Candidate] = field(default_factory=list)
+    faces: list[FaceTrack] = field(default_factory=list)
     states: dict[str, Span] = field(default_factory=dict)
     reason: str = ""
     received: float | None = None
@@ -53,6 +56,7 @@ class Report:
         return (
             all(abs(number) < 1e11 for number in numbers)
             and not any(len(one.signatures) % 4 or len(one.lattice) % CELL.itemsize for one in derived)
+            and all(face.is_sound for face in self.faces)
             and not any(len(one.wording.glyphs) % 4 for one in self.candidates)
         )
 
@@ -75,6 +79,7 @@ class Worker:
         self._follow(orders)
         self._tracker = Tracker(lambda one, other: self._watcher.reader.same_text(one, other))
         self._health = Health()
+        self._faces, self._faces_stored = FaceTracker(), -inf
         self._last: Frame | None = None
 
     def _follow(self, orders: Orders) -> None:
@@ -93,6 +98,7 @@ class Worker:
         reports = self.close() if last and last.zero != message.zero else []
         before, self._last, now = self._last, message, message.zero + sample.time
         report = self._report(message, self._tracker.update(sample))
+        report.faces = self._faces_in(sample, now)
         report.received, report.skipped = message.received, max(message.number - last.number - 1, 0) if last else 0
         earlier = before.zero + before.sample.time if before else now
         report.states[WATCHED] = Span(earlier if now - earlier <= _LONGEST_UNSEEN else now, now)
@@ -110,11 +116,19 @@ class Worker:
         """Bring the sink up to date with every caption that is on screen."""
         for followed in self._followed.values():
             followed.stored_at = -inf
-        return [self._report(self._last, [])] if self._last else []
+        return [replace(self._report(self._last, []), faces=self._faces.open_tracks())] if self._last else []
 
     def close(self) -> list[Report]:
         last, self._last = self._last, None
-        return [self._report(last, self._tracker.close())] if last else []
+        return [replace(self._report(last, self._tracker.close()), faces=self._faces.close())] if last else []
+
+    def _faces_in(self, sample: Sample, now: float) -> list[FaceTrack]:
+        if not self._orders.channels.get(self._channel, Tuning()).faces:
+            return self._faces.close()
+        tracks = self._faces.update(sample)
+        if abs(now - self._faces_stored) >= _STORED_EVERY:
+            self._faces_stored, tracks = now, tracks + self._faces.open_tracks()
+        return tracks
 
     def _report(self, frame: Frame, over: list[Caption]) -> Report:
         report = Report(self._channel, frame.zero, self._watcher.reader.languages)

@@ -99,7 +99,7 @@ class Tracker:
                 self._crawls.append(crawl)
                 self._instead[crawl] = glimpses + [Standing(_key(sample, one), sample, one) for one in row]
                 gone = [track for track in gone if track not in glimpses]
-                lines = [one for one in lines if one not in row] + _beside(crawl.window, row)
+                lines = [one for one in lines if one not in row]
         return lines, gone
 
     def _captions_of(self, crawl: Crawl) -> list[Caption]:

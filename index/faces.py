@@ -8,7 +8,7 @@ from math import dist
 
 import cv2
 
-from ..core.errors import UsageError
+from ..core.errors import NotFoundError
 from ..core.records import Box
 from ..detect.face_following import FaceTrack, portraits_in
 from ..detect.faces import centre
@@ -87,7 +87,7 @@ def stored_face(archive: Archive, face_id: int | str) -> sqlite3.Row:
     number = str(face_id).removeprefix(ID_PREFIX)
     rows = archive.rows("SELECT * FROM faces WHERE id = ?", number) if number.isascii() and number.isdigit() else []
     if not rows:
-        raise UsageError(f"the archive has no face {str(face_id)[:40]!r}")
+        raise NotFoundError(f"the archive has no face {str(face_id)[:40]!r}")
     return rows[0]
 
 

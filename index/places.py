@@ -10,6 +10,7 @@ from ..match.features import COLUMN_WIDTH
 from ..match.queries import item_around
 from .archive import Archive
 from .captions import caption_from, picture_of, reading_of
+from .faces import ID_PREFIX, face_picture
 
 
 class Place(NamedTuple):
@@ -43,4 +44,4 @@ class Place(NamedTuple):
 
 
 def picture_of_hit(archive: Archive, hit: str, tight: bool = False) -> bytes:
-    return Place.named(hit).picture(archive, tight)
+    return face_picture(archive, hit) if hit.startswith(ID_PREFIX) else Place.named(hit).picture(archive, tight)

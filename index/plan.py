@@ -40,7 +40,10 @@ class Plan:
     @cached_property
     def _wanted(self) -> Ints:
         terms = (term for query in self.queries.values() for term in terms_in(query))
-        return np.array(sorted({0, *(signature for term in terms for signature in self._signatures(term))}), np.int32)
+        return np.array(
+            sorted({0, *(signature for term in terms for some in self._signatures(term) for signature in some)}),
+            np.int32,
+        )
 
     def is_wanted(self, signatures: Ints) -> np.ndarray:
         return np.asarray(self._wanted.take(self._wanted.searchsorted(signatures), mode="clip") == signatures)
@@ -73,13 +76,18 @@ class Plan:
             case Term(text) if "≈" in text and not self.reader.can_see(look_words(text)):
                 return set()
             case Term(text):
-                parts = list(map(members, self._signatures(text)))
+                return _any([_all(list(map(members, some))) for some in self._signatures(text)])
             case All(queries):
-                parts = [self._candidates(members, part) for part in queries]
+                return _all([self._candidates(members, part) for part in queries])
             case Any(queries):
-                parts = [self._candidates(members, part) for part in queries]
-                return None if None in parts else {one for part in parts for one in part or ()}
-            case _:
-                return None
-        known = [part for part in parts if part is not None]
-        return set.intersection(*known) if known else None
+                return _any([self._candidates(members, part) for part in queries])
+        return None
+
+
+def _all(parts: list[set[int] | None]) -> set[int] | None:
+    known = [part for part in parts if part is not None]
+    return set.intersection(*known) if known else None
+
+
+def _any(parts: list[set[int] | None]) -> set[int] | None:
+    return None if None in parts else set[int]().union(*filter(None, parts))

@@ -20,6 +20,7 @@ CREATE TABLE sources (
     dated INTEGER NOT NULL,
     live INTEGER NOT NULL,
     done_until REAL NOT NULL DEFAULT 0,  -- infinite once the source is read to its end
+    with_faces INTEGER NOT NULL DEFAULT 0,
     UNIQUE (channel, identity, programme)
 ) STRICT;
 
@@ -186,7 +187,8 @@ CREATE TABLE appearances (
     glyphs BLOB NOT NULL,
     whole INTEGER NOT NULL,
     state TEXT NOT NULL,
-    alert TEXT NOT NULL
+    alert TEXT NOT NULL,
+    box TEXT  -- the word's, unless it moves
 ) STRICT;
 CREATE INDEX appearances_by_rule ON appearances (rule, channel, end);
 CREATE INDEX appearances_by_alert ON appearances (alert);

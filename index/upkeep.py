@@ -9,6 +9,7 @@ from ..core.errors import ArchiveError
 from ..ingest.recordings import SAVED
 from . import shortlist
 from .archive import ALIASES, DATABASE, Archive
+from .people_upkeep import prune_faces
 
 _SEGMENTS_A_TRANSACTION = 50
 
@@ -35,6 +36,7 @@ def back_up(archive: Archive, target: Path) -> None:
 
 def forget_before(archive: Archive, moment: float) -> None:
     """Remove what live channels showed before a Unix time, with its coverage and its alerts. Files stay."""
+    prune_faces(archive, moment)
     old = "SELECT segments.id FROM sources JOIN segments ON source = sources.id WHERE live AND end < ? - zero LIMIT ?"
     while archive.rows(f"DELETE FROM segments WHERE id IN ({old}) RETURNING id", moment, _SEGMENTS_A_TRANSACTION):
         pass

@@ -9,6 +9,7 @@ from math import isfinite, log
 from ..match.glyphs import CLOSED, UNSPACED
 from ..match.lessons import Lesson
 from ..match.looks import look_term, shapes_between
+from ..match.watchlist import keyword_words
 from .archive import Archive
 from .captions import reading_of
 from .coverage import coverage
@@ -19,6 +20,7 @@ from .teaching import lessons_in
 
 _DAY, _EARLIER_PERIODS = 86_400, 7
 _FEWEST_IMAGES = 2
+_EVERYDAY = 5e-4  # of all text
 
 
 @dataclass(frozen=True)
@@ -65,10 +67,20 @@ def rising(archive: Archive, scope: Scope, most: int = 20) -> list[Cluster]:
         (row,) = archive.rows("SELECT * FROM clusters WHERE id = ?", number)
         if len(found) == most or not surprise(number):
             break
-        telling = idf(row["segments"], segments) and not (row["label"] or "").isdigit()
-        if telling and (cluster := _cluster(archive, row, lessons, counts[number])):
+        if (
+            idf(row["segments"], segments)
+            and not _is_everyday(archive, row)
+            and (cluster := _cluster(archive, row, lessons, counts[number]))
+        ):
             found.setdefault(cluster.query, replace(cluster, expected=round(earlier[number] * share, 1)))
     return list(found.values())
+
+
+def _is_everyday(archive: Archive, row: sqlite3.Row) -> bool:
+    """A young archive cannot tell its stop words yet, but the lexicon can."""
+    lexicon = archive.reader(row["reader"]).lexicon
+    number = lexicon.tree.number_of(keyword_words(row["label"])[0]) if row["label"] else -1
+    return number >= 0 and (row["label"].isdigit() or lexicon.frequencies[number] > _EVERYDAY)
 
 
 def _counts(archive: Archive, scope: Scope) -> Counter[int]:

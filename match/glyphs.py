@@ -2,6 +2,7 @@
 
 import unicodedata
 import zlib
+from collections.abc import Iterator
 from functools import cache
 from itertools import groupby
 from typing import NamedTuple
@@ -81,6 +82,17 @@ def words_of(folded: str, fonts: FontStack) -> list[Word]:
         Word(row, UNSPACED * is_unspaced(initial), len(row) * _SURPRISES.get(script_of(initial), 2.6))
         for row, initial in zip(rows, initials, strict=True)
     ]
+
+
+def written_apart(word: str, fonts: FontStack) -> Iterator[dict[tuple[int, ...], tuple[int, ...]]]:
+    """For each virama within a folded word: its shapes, and those that it has when the virama is shown."""
+
+    def shapes(*parts: str) -> tuple[int, ...]:
+        return tuple(shape_id(glyph) for part in parts for glyph in spell(part, fonts) if glyph)
+
+    for place in range(2, len(word)):
+        if unicodedata.combining(word[place - 1]) == _VIRAMA:
+            yield {shapes(word): shapes(word[:place], word[place:])}
 
 
 def glyph_tile(glyph: Glyph) -> Grey:

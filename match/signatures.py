@@ -11,7 +11,7 @@ from .glyphs import CLOSED, OPEN_LEFT, OPEN_RIGHT, UNSPACED, Word
 from .reader import Reader, Reading
 from .survey import SURVEYED, UNKNOWN, other_scripts
 from .warp import row_hash, warp_all
-from .watchlist import keyword_words
+from .watchlist import spellings
 
 _LEAST_CHANCE = 0.004  # `spot` accepts a little less, but the rows of a blurred word would be too many to file
 _LONGEST, _AFFIX, _PAIR = 60, 3, 2
@@ -39,11 +39,12 @@ def signatures_in(reading: Reading, reader: Reader) -> set[int]:
     return {*found.words[found.chances > _LEAST_CHANCE].tolist(), *labels.tolist(), *map(script_signature, others)}
 
 
-def signatures_of(keyword: str, reader: Reader) -> set[int]:
-    """A line that shows the keyword to this reader has all of these. There may be none."""
+def signatures_of(keyword: str, reader: Reader) -> list[set[int]]:
+    """A line that shows the keyword to this reader has all of one of these sets. A set may be empty."""
     if others := scripts_in(fold(keyword)) - reader.scripts - {"Latn"}:
-        return {script_signature(min(others))}
-    return {row_hash(word.ends, row) for word in keyword_words(keyword) for row in _rows(word, reader)}
+        return [{script_signature(min(others))}]
+    seen = [words for words in spellings(keyword) if reader.can_see(words)] or spellings(keyword)[:1]
+    return [{row_hash(word.ends, row) for word in words for row in _rows(word, reader)} for words in seen]
 
 
 def _rows(word: Word, reader: Reader) -> list[tuple[int, ...]]:

@@ -14,7 +14,7 @@ from ..core.text import fold, scripts_in
 from .decision import THRESHOLD, boosts
 from .features import COLUMN_WIDTH
 from .fonts import reference_fonts
-from .glyphs import OPEN_LEFT, OPEN_RIGHT, Glyph, Word, spell, words_of
+from .glyphs import OPEN_LEFT, OPEN_RIGHT, Glyph, Word, spell, words_of, written_apart
 from .languages import covering
 from .lexicon import Lexicon
 from .looks import look_words, name_of
@@ -66,6 +66,20 @@ def keyword_words(keyword: str) -> tuple[Word, ...]:
     return tuple(words)
 
 
+@lru_cache(MOST_KEYWORDS)
+def spellings(keyword: str) -> tuple[tuple[Word, ...], ...]:
+    """The keyword's words, and the same with each conjunct in turn written apart, as a non-joiner or a font may."""
+    words = keyword_words(keyword)
+    if keyword.isascii() or look_words(keyword):
+        return (words,)
+    others = (
+        tuple(word._replace(shapes=apart.get(word.shapes, word.shapes)) for word in words)
+        for text in fold(keyword).split()
+        for apart in written_apart(text, reference_fonts())
+    )
+    return tuple(dict.fromkeys([words, *others]))
+
+
 def glyphs_in(keywords: Sequence[str]) -> Iterator[Glyph]:
     return (glyph for keyword in keywords for glyph in spell(fold(keyword), reference_fonts()) if glyph)
 
@@ -84,8 +98,9 @@ class Watchlist:
         numbers: dict[Word, int] = {}
         self._beginning_with: dict[int, list[tuple[str, list[int]]]] = defaultdict(list)
         for keyword in folded_keywords(keywords):
-            first, *rest = (numbers.setdefault(word, len(numbers)) for word in keyword_words(keyword))
-            self._beginning_with[first].append((keyword, rest))
+            for words in spellings(keyword):
+                first, *rest = (numbers.setdefault(word, len(numbers)) for word in words)
+                self._beginning_with[first].append((keyword, rest))
         self.words = list(numbers)
         self._tree = tree_of(self.words)
         self.twins = np.array([lexicon.tree.number_of(word) for word in self.words], np.int32)

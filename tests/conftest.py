@@ -1,8 +1,11 @@
 import json
 import logging
+import shutil
 import subprocess
 import sys
+from datetime import UTC, datetime
 
+import newsspot
 import pytest
 from hypothesis import settings
 from newsspot.app.studio import Format, Shown, Studio
@@ -10,6 +13,7 @@ from newsspot.app.studio import Format, Shown, Studio
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
+AIRED = datetime(2026, 5, 4, 18, tzinfo=UTC)
 SMALL = Format(640, 360, "libx264", 1.0, 700_000)
 HEADLINES = [
     Shown("Zorblatt wins the election", 1, 5),
@@ -36,6 +40,19 @@ def studio():
 def news(tmp_path_factory, studio):
     """Eighteen seconds of a channel."""
     return studio.write(tmp_path_factory.mktemp("media") / "news.ts", 18)
+
+
+@pytest.fixture(scope="session")
+def indexed(tmp_path_factory, news):
+    data = tmp_path_factory.mktemp("archive")
+    newsspot.index(news, data=data, channel="one", start=AIRED)
+    return data
+
+
+@pytest.fixture
+def data(tmp_path, indexed):
+    """An archive that a test may change."""
+    return shutil.copytree(indexed, tmp_path / "copy")
 
 
 @pytest.fixture(scope="session")

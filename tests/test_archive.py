@@ -1,9 +1,9 @@
-import shutil
 import sqlite3
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 import newsspot
 import pytest
+from conftest import AIRED
 from hypothesis import given
 from hypothesis import strategies as st
 from newsspot.app import captioning
@@ -11,20 +11,7 @@ from newsspot.core.records import Span
 from newsspot.index.archive import Archive
 from newsspot.index.sources import united, without
 
-AIRED = datetime(2026, 5, 4, 18, tzinfo=UTC)
 WORDS = ["zorblatt", "hospital", "opens", "closes", "New Delhi", "airport", "budget", "war", "elect*"]
-
-
-@pytest.fixture(scope="module")
-def indexed(tmp_path_factory, news):
-    data = tmp_path_factory.mktemp("archive")
-    newsspot.index(news, data=data, channel="one", start=AIRED)
-    return data
-
-
-@pytest.fixture
-def data(tmp_path, indexed):
-    return shutil.copytree(indexed, tmp_path / "copy")
 
 
 def places(hits):

@@ -109,3 +109,8 @@ def test_probe(tmp_path, news, cli):
     assert (row["sizes"], round(row["seconds"])) == (["640x360"], 18)
     assert row["lines"] >= 3
     assert Image.open(tmp_path / "a.png").size == (640, 360)
+
+
+def test_a_conjunct_that_is_written_apart_is_the_same_word(tmp_path):
+    Image.fromarray(Studio([Shown("హైదరాబాద్\u200cలో భారీ వర్షం", 0, 1)]).frame(0)).save(tmp_path / "a.png")
+    assert len(list(newsspot.spot(tmp_path / "a.png", ["హైదరాబాద్\u200cలో", "హైదరాబాద్లో"]))) == 2

@@ -50,7 +50,12 @@ class Snooze(BaseModel):
 
 def _described(archive: Archive, row: sqlite3.Row) -> dict[str, object]:
     deliveries = archive.rows("SELECT target, state, tries FROM deliveries WHERE alert = ?", row["id"])
-    extra = {"number": row["number"], "has_picture": bool(row["picture"]), "deliveries": list(map(dict, deliveries))}
+    extra = {
+        "number": row["number"],
+        "has_picture": bool(row["picture"]),
+        "has_clip": bool(row["box"]),
+        "deliveries": list(map(dict, deliveries)),
+    }
     return (
         Alert.from_row(row).to_json()
         | extra

@@ -32,7 +32,8 @@ class _Filters:
 
     @property
     def scope(self) -> Scope:
-        since, until = (moment_in(text, self.tz) if text.strip() else None for text in (self.since, self.until))
+        zone = self.tz
+        since, until = (moment_in(text, zone) if text.strip() else None for text in (self.since, self.until))
         return scope_of(list(filter(None, self.channel or ())), since, until)
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from typing import Annotated, Any
+from urllib.parse import quote
 
 from fastapi import APIRouter, Path, Response
 from pydantic import BaseModel, Field
@@ -9,6 +10,7 @@ from pydantic import BaseModel, Field
 from ..core.errors import NotFoundError
 from ..core.pictures import marked, unpacked
 from ..index import teaching, vocabulary
+from ..index.people_upkeep import correct_face
 from ..index.places import Place
 from .context import Opened
 
@@ -55,3 +57,16 @@ def picture(archive: Opened, lesson: Number) -> Response:
     for stored, left, right in archive.rows("SELECT picture, left, right FROM lessons WHERE id = ?", lesson):
         return Response(marked(unpacked(stored), left, right, (left - 100, right + 100)), media_type="image/png")
     raise NotFoundError(f"there is no correction {lesson}")
+
+
+@router.post("/face-lessons")
+def correct(archive: Opened, form: LessonForm) -> dict[str, str]:
+    """Confirm or reject that a face is a person."""
+    correct_face(archive, form.hit, form.word, form.is_right)
+    return {"id": f"{form.hit}/{quote(form.word, safe='')}"}
+
+
+@router.delete("/face-lessons/{hit}/{name:path}", status_code=204)
+def take_back(archive: Opened, hit: str, name: str) -> None:
+    """Undo a correction of a face."""
+    correct_face(archive, hit, name, None)

@@ -2,6 +2,8 @@
 
 import importlib.util
 import os
+import signal
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -103,4 +105,6 @@ def serve(data: Path, port: int, host: str, link: str | None) -> None:
     app = console(data, listener.getsockname()[0], os.environ.get("NEWSSPOT_PASSWORD"), link)
     app.get("/healthz", include_in_schema=False)(lambda: {"failing": []})
     note(f"the console is at http://{host}:{listener.getsockname()[1]}")
+    for number in (signal.SIGTERM, signal.SIGINT):  # uvicorn stops on these, and then raises them again
+        signal.signal(number, lambda *_: sys.exit(0))
     server_for(app).run([listener])

@@ -69,6 +69,7 @@ def spot(
 @click.option("--channel", metavar="NAME", help="The channel's name.  [default: each file's name]")
 @click.option("--start", type=options.Moment(), help="When the first frame aired, such as '2027-01-03 18:00'.")
 @options.programme
+@click.option("--faces", is_flag=True, help="Store faces too, for person:NAME. This is biometric data.")
 @options.as_json
 def index(
     media: tuple[str, ...],
@@ -78,6 +79,7 @@ def index(
     channel: str | None,
     start: datetime | None,
     programme: int | None,
+    faces: bool,
     as_json: bool,
 ) -> None:
     """Add videos, stills, folders or URLs to an archive. Running it again adds nothing, or resumes."""
@@ -85,7 +87,15 @@ def index(
 
     terminal, words = Terminal(), words_from(word_file) if word_file else {}
     for done in newsspot.index(
-        media, data=data, lang=lang, words=words, channel=channel, start=start, programme=programme, observer=terminal
+        media,
+        data=data,
+        lang=lang,
+        words=words,
+        channel=channel,
+        start=start,
+        programme=programme,
+        faces=faces,
+        observer=terminal,
     ):
         if as_json:
             print_json(asdict(done))

@@ -94,8 +94,10 @@ def _forget(name: tuple[str, ...], everyone: bool, data: Path) -> None:
     """Erase for good the faces that `search person:NAME` finds, or all. Captions, recordings and backups stay."""
     from ...index.archive import Archive
     from ...index.people_upkeep import forget
+    from ..searching import Request
 
     if bool(name) == everyone:
         raise click.UsageError("give either a name or --all")
     with Archive(data) as archive:
-        note(f"faces erased: {len(forget(archive, None if everyone else ' '.join(name)))}")
+        names = None if everyone else Request().widening(archive).names_of(" ".join(name), archive.readers())
+        note(f"faces erased: {len(forget(archive, names))}")

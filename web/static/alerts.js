@@ -60,5 +60,5 @@ export function alertsView(parameters) {
 
 export async function alertView(id) {
   const alert = await get(`/alerts/${id}`);
-  return [el("h1", {}, text(alert.alert), " on ", text(alert.channel)), el(".card.list", {}, hitCard(alert, { canPlay: false })), alert.has_picture && player(alert)];
+  return [el("h1", {}, text(alert.alert), " on ", text(alert.channel)), el(".card.list", {}, hitCard(alert, { canPlay: false })), alert.has_clip && player(alert)];
 }

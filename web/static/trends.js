@@ -59,7 +59,7 @@ async function compared(queries, parameters) {
   const headings = ["Query", "Channel", "Appearances", "On screen", "An hour", "First shown"];
   return [
     el(".bar", {}, el("h2", {}, "Appearances per hour watched"), el(".legend", {}, queries.map((query, series) => el("span", {}, el(`i.series-${series}`), text(query)))), el("a.button", { href: address("/api/trends", ...asked, { format: "csv" }) }, "Download CSV")),
-    el(".wall", {}, channels.map(([channel, rows]) => chart(channel, rows, queries, scale))),
+    el(".wall.charts", {}, channels.map(([channel, rows]) => chart(channel, rows, queries, scale))),
     el(".card.scrolls", {}, el("table", {}, el("thead", {}, el("tr", {}, headings.map((name) => el("th", { scope: "col" }, name)))), el("tbody", {}, totals))),
   ];
 }
