@@ -81,10 +81,14 @@ def index(
 
     observer, languages = observer or Observer(), checked(_listed(lang) or ["en"])
     reader = Reader(languages, with_installed_words(_listed(words), languages))
+
+    def index_one(location: str) -> Iterator[Indexed]:
+        with Archive(os.fspath(data)) as own:  # a connection serves one thread
+            yield from Indexer(own, reader, observer, channel, start, programme, faces).index(location)
+
     with Archive(os.fspath(data), create=True) as archive:
-        indexer = Indexer(archive, reader, observer, channel, start, programme, faces)
         try:
-            return list(for_each_source(_listed(media), indexer.index, observer))
+            return list(for_each_source(_listed(media), index_one, observer))
         finally:
             shortlist.update(archive)
             clusters.update(archive)

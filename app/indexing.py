@@ -3,6 +3,7 @@
 import hashlib
 import time
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
 from math import inf
@@ -22,7 +23,7 @@ from ..ingest.folders import parts_of_playlist
 from ..ingest.programme import Programme
 from ..ingest.source import Source, open_source
 from ..match.reader import Reader
-from .captioning import batches, channel_name
+from .captioning import Batch, batches, channel_name
 from .observer import Observer
 
 _CHUNK = 1 << 20
@@ -114,22 +115,21 @@ class Indexer:
         return row
 
     def _read(self, source: Source, rows: dict[Programme, int], resume_at: dict[int, float]) -> None:
-        for programme, captions, until, faces in batches(
-            source, self.reader.same_text, self.observer, resume_at, self.faces
-        ):
-            entries = [entry_of(one, self.reader) for one in captions if self.reader.read(one.picture).has_text]
-            with self.archive.transaction():
-                store(self.archive, rows[programme], entries)
-                if self.faces:
-                    store_faces(self.archive, rows[programme], faces)
-                cover(self.archive, rows[programme], WATCHED, programme.covered)
-                self.archive.rows(
-                    "UPDATE sources SET done_until = max(done_until, ?) WHERE id = ?", until, rows[programme]
-                )
-                if not self.faces:
-                    self.archive.rows("UPDATE sources SET with_faces = FALSE WHERE id = ?", rows[programme])
+        with closing(batches(source, self.reader.same_text, self.observer, resume_at, self.faces)) as read:
+            for batch in read:
+                self._store(batch, rows[batch.programme])
+
+    def _store(self, batch: Batch, row: int) -> None:
+        entries = [entry_of(one, self.reader) for one in batch.captions if self.reader.read(one.picture).has_text]
+        with self.archive.transaction():
+            store(self.archive, row, entries)
             if self.faces:
-                name_faces(self.archive)
+                store_faces(self.archive, row, batch.faces)
+            cover(self.archive, row, WATCHED, batch.covered)
+            done = "UPDATE sources SET done_until = max(done_until, ?), with_faces = with_faces AND ? WHERE id = ?"
+            self.archive.rows(done, batch.until, self.faces, row)
+        if self.faces:
+            name_faces(self.archive)
 
 
 def reindex(archive: Archive, everything: bool, observer: Observer) -> int:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 
 from ..core.appearances import Appearances
@@ -31,8 +32,11 @@ class Spotter:
 
     def hits_in(self, location: str) -> Iterator[Hit]:
         appearances: dict[Programme, Appearances] = defaultdict(Appearances)
-        with open_source(location, self.programme) as source:
-            for programme, captions, until, _ in batches(source, self.matcher.same_text, self.observer):
+        with (
+            open_source(location, self.programme) as source,
+            closing(batches(source, self.matcher.same_text, self.observer)) as read,
+        ):
+            for programme, captions, until, _ in read:
                 channel = channel_name(location, source, programme)
                 appearances[programme].add(
                     Hit(source.name, channel, found.keyword, *span, found.score, box, page=caption.page)

@@ -1,16 +1,15 @@
 """All three stages in one process, joined by bounded queues."""
 
-import os
 import queue
 from collections.abc import Callable
 
 from ..alert.outbox import Alert
+from ..core.parallel import threads
 from .mailboxes import Mailboxes
 from .service import Service
 from .stages import SinkStage, start_ingest
 from .worker import Report, Worker
 
-_MOST_WORKERS = 4  # past this they wait for Python's lock, and Kafka's roles scale further
 _MOST_REPORTS = 500
 
 
@@ -35,14 +34,13 @@ def start(service: Service, announce: Callable[[Alert], None]) -> None:
 
     def finish() -> None:
         mailboxes.close()
-        for thread in threads:
+        for thread in working:
             thread.join(10)
         for report in [*(last for worker in workers.values() for last in worker.close()), None]:
             reports.put(report, timeout=10)
         storing.join(10)
 
     storing = service.spawn("sink", store)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    threads = [service.spawn("work", work) for _ in range(min(cores, _MOST_WORKERS))]
+    working = [service.spawn("work", work) for _ in range(threads())]
     service.cleanup.callback(finish)
     start_ingest(service, mailboxes.put)

@@ -24,12 +24,12 @@ class Tracker:
         self._previous: Sample | None = None
         self.lines_seen = 0
 
-    def update(self, sample: Sample) -> list[Caption]:
-        """Take in a sample, and return the captions that are now over."""
+    def update(self, sample: Sample, lines: list[Box] | None = None) -> list[Caption]:
+        """Take in a sample, with its lines if they have been found, and return the captions that are now over."""
         if sample.page is not None:
             return page_captions(sample)
         over = [] if self._follows_on(sample) else self.close()
-        lines = find_lines(sample.picture, sample.interlaced)
+        lines = find_lines(sample.picture, sample.interlaced) if lines is None else lines
         self.lines_seen = len(lines)
         lines, gone = self._advance_standing(sample, lines)
         lines = self._advance_crawls(sample, lines, over)

@@ -9,7 +9,8 @@ from av.video.codeccontext import VideoCodecContext
 from .clock import TICK, Packet
 
 INTERVAL = 1.0
-_LONGEST_WAIT = 1.3  # in intervals, so that text which stands for 1.5 s is always sampled
+_LONGEST_GAP = 1.45  # in intervals, so that text which stands for 1.5 s is always sampled
+_LONGEST_WAIT = 1.3  # the next frame that is decoded may lie a few beyond the one that is due
 _SHORTEST_WAIT = 0.4
 _MOST_HELD = 300
 _PACKETS_AFTER_PAUSE = 50
@@ -77,8 +78,10 @@ class Sampler:
                 self._wanted, self._key_alone = time, self._key_distance <= longest
             return
         # The last sample before a key frame comes as early as it may, since what follows it is never decoded.
-        wait = longest if to_next_key <= longest else min(self.interval, max(to_next_key - longest, _SHORTEST_WAIT))
-        if waited >= wait:
+        last_gap = self.interval * _LONGEST_GAP
+        wait = longest if to_next_key <= last_gap else min(self.interval, max(to_next_key - last_gap, _SHORTEST_WAIT))
+        is_key_near = waited < to_next_key <= last_gap
+        if waited >= wait and not is_key_near:
             self._wanted = max(self._sampled + wait, time - 0.3)
 
     def _key_frame(self, following: Packet) -> list[av.VideoFrame]:

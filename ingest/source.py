@@ -55,9 +55,11 @@ def open_source(location: str, programme: int | None = None) -> Source:
                 raise SourceError(f"{location}: the file is empty")
         except OSError as error:
             raise SourceError(f"{location}: {error.strerror}") from None
-        if path.suffix.lower() in STILL_SUFFIXES:
-            return Still(location)
-    return Video(location, programme)
+    return Still(location) if is_still(location) else Video(location, programme)
+
+
+def is_still(location: str) -> bool:
+    return not is_url(location) and Path(location).suffix.lower() in STILL_SUFFIXES
 
 
 class Still(Source):

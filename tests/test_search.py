@@ -54,7 +54,7 @@ def test_stems_other_languages_and_aliases(tmp_path):
 @pytest.mark.parametrize(
     ("query", "starts"),
     [
-        ("zorblatt NEAR/3s opens", [1]), ("zorblatt NEAR/2s closes delhi", []), 
+        ("zorblatt NEAR/3s opens", [1]), ("zorblatt NEAR/2s closes delhi", []),
         ("closes kind:caption NEAR zorblatt", [9]),
         ("(zorblatt NEAR opens) channel:one", [1]), ("zorblatt NEAR nobody OR opens", [5]),
     ],
