@@ -146,7 +146,7 @@ class Worker:
         due = is_over or not known or sample.time - known.stored_at >= _STORED_EVERY
         growing = bool(caption.speed) and not self._watcher.is_idle
         is_read = not known or (caption.revision != known.read_revision and (due or growing))
-        if not known or is_read or known.may_be_moving != caption.may_be_moving:
+        if not known or is_read or (known.may_be_moving and (is_over or not caption.may_be_moving)):
             reading = known.reading if known and not is_read else self._watcher.reader.read(caption.picture)
             revision = known.read_revision if known and not is_read else caption.revision
             answers = self._watcher.answers(caption, reading, sample.picture.shape, is_over)

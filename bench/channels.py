@@ -1,0 +1,74 @@
+"""Generated channels with a record of what they show, for the benchmarks and the accuracy floor."""
+
+import random
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from babel import Locale
+from newsspot import Hit
+from newsspot.app.studio import Format, Shown, Studio
+from newsspot.core.text import fold, is_unspaced, scripts_in
+from newsspot.match.fonts import FontStack, bundled_fonts
+from newsspot.match.languages import scripts_of, word_frequencies
+
+SLACK = 2.5
+SD = Format(1024, 576, "mpeg2video", 0.5, 2_500_000)
+LOW = Format(640, 360, "libx264", 1.0, 400_000)
+
+
+@cache
+def vocabulary(language: str) -> list[str]:
+    """wordfreq's words, or for a language that it lacks, those in CLDR's names of places and languages."""
+    locale = Locale.parse(language)
+    words = list(word_frequencies(language))[:20_000]
+    words = words or " ".join([*locale.territories.values(), *locale.languages.values()]).split()
+    own = (word for word in words if scripts_in(word) and scripts_in(word) <= scripts_of(language))
+    return list({fold(w): w for w in own if " " not in fold(w) and len(fold(w)) > 2 - is_unspaced(w[0])}.values())
+
+
+def sentence(words: list[str], rng: random.Random, letters: int) -> str:
+    chosen: list[str] = []
+    while sum(map(len, chosen)) * (2.5 if chosen and "Hani" in scripts_in(chosen[0]) else 1) < letters:
+        chosen.append(words[int(len(words) * rng.random() ** 2)])
+    return " ".join(chosen)
+
+
+@dataclass
+class Channel:
+    language: str
+    seconds: int
+    format: Format = SD
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        rng, words = random.Random(f"{self.language}{self.seed}"), vocabulary(self.language)
+        headlines = [Shown(sentence(words, rng, 30), start, start + 3) for start in range(0, self.seconds, 3)]
+        crawl = [sentence(words, rng, 30) for _ in range(min(self.seconds // 3, 60) + 3)]
+        fonts = FontStack(bundled_fonts(rng.choice((400, 700, 900))))
+        self.studio = Studio(headlines, crawl, "", self.format, fonts, bare=rng.random() < 0.4, seed=self.seed)
+
+    def write(self, folder: Path) -> Path:
+        path = folder / f"{self.language}-{self.format.height}-{self.seconds}-{self.seed}.ts"
+        return path if path.exists() else self.studio.write(path, self.seconds)
+
+    def marks(self, find) -> tuple[int, int, int]:
+        """Appearances, those found, and false hits, for the words shown and as many that are not."""
+        crawled = list(self.studio.crawl_times(self.seconds))
+        lines = [*self.studio.headlines, *crawled]
+        whole = [*self.studio.headlines, *(one for one in crawled if one.start > 0 and one.end < self.seconds)]
+        shown = sorted({word for line in whole for word in line.text.split()})
+        absent = random.Random(0).sample(vocabulary(self.language), len(shown))
+        hits: list[Hit] = list(find(list(dict.fromkeys(shown + absent))))
+
+        def meets(hit: Hit, line: Shown) -> bool:
+            words = fold(line.text).replace(" ", "") if is_unspaced(hit.keyword[0]) else fold(line.text).split()
+            return fold(hit.keyword) in words and hit.start <= line.end + SLACK and line.start <= hit.end + SLACK
+
+        wanted = {(word, line) for line in whole for word in line.text.split()}
+        found = sum(any(hit.keyword == word and meets(hit, line) for hit in hits) for word, line in wanted)
+        return len(wanted), found, sum(not any(meets(hit, line) for line in lines) for hit in hits)
+
+
+def f1(appearances: int, found: int, false: int) -> float:
+    return 2 * found / (appearances + found + false)
