@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.arrays import Grey
 from ..core.records import Box, Caption, Sample
+from .hyphens import mended_words
 from .lines import find_lines
 from .standing import Standing
 
@@ -27,7 +28,7 @@ def page_captions(sample: Sample) -> list[Caption]:
         sample = replace(sample, picture=np.asarray(level))
     lines = enumerate(page_lines(sample.picture))
     captions = [Standing(f"{sample.page}#{number}", sample, line).caption() for number, line in lines]
-    return [_moved(caption, cv2.invertAffineTransform(turn)) for caption in captions]
+    return [_moved(caption, cv2.invertAffineTransform(turn)) for caption in [*captions, *mended_words(captions)]]
 
 
 def page_lines(picture: Grey) -> list[Box]:

@@ -97,9 +97,10 @@ def _readings(
         fuller = reader_for([name], reader.languages, reader.own_words)
         yield from ((tie["face"], fuller.read(picture_of(archive, tie["caption"]))) for tie in ties)
         return
-    needed = set(signatures_of(name, reader))
+    needed = signatures_of(name, reader)
     for tie in ties:
-        if tie["model"] != model_name() or needed.issubset(np.frombuffer(tie["signatures"], "<i4").tolist()):
+        present = set(np.frombuffer(tie["signatures"] or b"", "<i4").tolist())
+        if tie["model"] != model_name() or any(some <= present for some in needed):
             yield tie["face"], reading_of(archive, tie["caption"], reader)
 
 

@@ -62,11 +62,13 @@ class Sampler:
             yield from self._if_wanted(self._decode_held("NONREF"))
 
     def finish(self) -> Iterator[Timed]:
-        """What is due of the last frames, and the very last unless one shortly before it was sampled."""
-        if self._wanted is not None or self._newest - self._sampled >= _SHORTEST_WAIT:
-            self._held.append(av.Packet())  # an empty packet drains the decoder
-            yield from self._spaced(self._decode_held("DEFAULT"))
-            if self._unsampled and self._unsampled[0] - self._sampled >= _SHORTEST_WAIT:
+        """What is due of the last frames, and the very last unless one of its size was sampled just before."""
+        size = self._decoder.width, self._decoder.height
+        self._held.append(av.Packet())  # an empty packet drains the decoder
+        yield from self._spaced(self._decode_held("DEFAULT"))
+        if self._unsampled:
+            time, frame = self._unsampled
+            if time - self._sampled >= _SHORTEST_WAIT or (time > self._sampled and (frame.width, frame.height) != size):
                 yield self._unsampled
 
     def _plan(self, packet: Packet, time: float) -> None:

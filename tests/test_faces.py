@@ -2,20 +2,27 @@
 
 import json
 import shutil
+import time
 from dataclasses import replace
 from functools import cache
 from itertools import combinations
 from math import inf
 
+import av
 import cv2
 import msgspec
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from fastapi.testclient import TestClient
+from newsspot.alert.polling import Poller
+from newsspot.alert.rules import Orders, Rule, Tuning
 from newsspot.app.commands.people import people
+from newsspot.app.sink import Sink
 from newsspot.app.studio import Format, Shown, Studio
+from newsspot.app.worker import Worker
 from newsspot.core.errors import KeywordError, UsageError
-from newsspot.core.live import WATCHED
+from newsspot.core.live import WATCHED, Frame
 from newsspot.core.records import Sample, Span
 from newsspot.detect.face_tracker import FaceTrack, FaceTracker
 from newsspot.detect.faces import faces_in_still, portrait
@@ -31,6 +38,7 @@ from newsspot.index.sources import Origin, add_source, cover
 from newsspot.match.constrained_kmeans import constrained_kmeans, first_members
 from newsspot.match.face_clusters import SAME_PERSON, same_people
 from newsspot.match.face_features import description
+from newsspot.web.console import console
 
 SHOTS = [  # when each begins, and who is in it
     (0, [1]), (8, [2]), (16, [3]), (24, [2]), (30, [4, 5]), (38, [6]), (50, [7]), (58, [1]), (66, []),
@@ -301,3 +309,33 @@ def test_a_track_outlasts_a_passing_arm():
     pictures = [scene([1], time, 1) for time in range(8)]
     pictures[3][60:200, 230:410] = 255
     assert [(one.start, one.end) for one in tracks_in(map(Sample, range(8), pictures))] == [(0, 7)]
+
+
+def test_faces_from_the_command_line_to_the_console(tmp_path, cli):
+    with av.open(str(tmp_path / "a.mkv"), "w") as video:
+        stream = video.add_stream("ffv1", 1, width=640, height=360, pix_fmt="gray")
+        for sample in samples()[:32]:
+            video.mux(stream.encode(av.VideoFrame.from_ndarray(sample.picture, "gray")))
+    cli("index", tmp_path / "a.mkv", "--data", tmp_path)
+    assert not cli("search", "person:Zorblatt", "--data", tmp_path, "--json").rows
+    cli("index", tmp_path / "a.mkv", "--data", tmp_path, "--faces", "--start", "2026-05-04 18:00")
+    hits = cli("search", "person:Zorblatt", "--data", tmp_path, "--json").rows
+    assert [(hit["start"], hit["inferred"]) for hit in hits] == [(24, True), (8, True)]
+    assert cli("report", "person:Zorblatt plover", "--data", tmp_path, "--json").rows[0]["appearances"] == 1
+    client = TestClient(console(tmp_path), "http://127.0.0.1")
+    assert all(client.get(f"/api/hits/{hits[0]['id']}/{part}").is_success for part in ("picture", "clip"))
+    lesson = client.post("/api/face-lessons", json={"hit": hits[0]["id"], "word": "Zorblatt", "is_right": False}).json()
+    assert len(client.get("/api/search?q=person:Zorblatt").json()["hits"]) == 1
+    client.delete(f"/api/face-lessons/{lesson['id']}")
+    assert len(client.get("/api/search?q=person:Zorblatt").json()["hits"]) == 2
+
+
+def test_a_live_channel_alerts_on_a_face(tmp_path):
+    orders, zero = Orders((Rule("p", "person:Zorblatt"),), {"one": Tuning(faces=True)}), time.time() - 32
+    worker = Worker("one", orders)
+    with Archive(tmp_path, create=True) as archive:
+        for number, sample in enumerate(samples()[:32]):
+            Sink(archive, orders).take(worker.take(Frame("one", zero, number, time.time(), sample, b"preview"), orders))
+        name_faces(archive)
+        (alert,) = Poller(archive).alerts(orders)
+    assert (alert.caption, alert.picture) == ("Zorblatt (inferred from a face)", None)

@@ -4,6 +4,8 @@ import newsspot
 import pytest
 from conftest import SMALL
 from newsspot.app.studio import Format, Shown, Studio
+from newsspot.match.fonts import reference_fonts
+from newsspot.match.render import render
 from PIL import Image
 
 
@@ -114,3 +116,11 @@ def test_probe(tmp_path, news, cli):
 def test_a_conjunct_that_is_written_apart_is_the_same_word(tmp_path):
     Image.fromarray(Studio([Shown("హైదరాబాద్\u200cలో భారీ వర్షం", 0, 1)]).frame(0)).save(tmp_path / "a.png")
     assert len(list(newsspot.spot(tmp_path / "a.png", ["హైదరాబాద్\u200cలో", "హైదరాబాద్లో"]))) == 2
+
+
+def test_a_word_that_print_breaks_in_two_is_found(tmp_path):
+    page = Image.new("L", (900, 300), 255)
+    for number, line in enumerate(["They happily said that the old govern-", "ment would be paying for the bridge"]):
+        page.paste(Image.fromarray(255 - render(line, reference_fonts(), 36).picture), (60, 80 + 50 * number))
+    page.save(tmp_path / "page.png")
+    assert [hit.keyword for hit in newsspot.spot(tmp_path / "page.png", "government")] == ["government"]

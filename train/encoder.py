@@ -122,7 +122,7 @@ def train_encoder(plan: Plan, folder: Path) -> None:
                 module.momentum = 0.01
         samples, numbers = [], set()
         for script in chosen:
-            batch = [sampler.sample(script, min(1, 0.3 + done * 6)) for _ in range(_LINES_PER_SCRIPT)]
+            batch = [sampler.sample(script, min(0.9, 0.3 + done * 6)) for _ in range(_LINES_PER_SCRIPT)]
             shown = {label for sample in batch for label in sample.labels}
             numbers |= shown | bank.rivals(script, shown, rng)
             samples += batch
