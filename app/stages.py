@@ -1,5 +1,6 @@
 """Start the ingest and the sink within a service. They know nothing of what carries their messages."""
 
+import json
 import time
 from collections.abc import Callable, Sequence
 from math import inf
@@ -122,6 +123,10 @@ class SinkStage:
         self._sink.orders, targets = orders, config.targets()
         with Archive(self._data) as archive:
             rule_store.publish_config(archive, self._service.config_orders.rules, targets)
+            archive.rows(
+                "DELETE FROM live WHERE channel NOT IN (SELECT value FROM json_each(?))",
+                json.dumps(list(orders.channels)),
+            )
         for name in set(self._couriers) - set(targets):
             self._couriers.pop(name).stop()
         for name, url in targets.items():

@@ -4,9 +4,6 @@ import logging
 from collections.abc import Callable, Mapping
 from functools import cache, cached_property
 
-import numpy as np
-
-from ..core.arrays import Ints
 from ..core.query import All, Any, Query, Term, terms_in
 from ..core.text import scripts_in
 from ..match.languages import scripts_of
@@ -36,17 +33,6 @@ class Plan:
     def _is_within(self, query: Query) -> bool:
         """A look that this reader could not have seen is simply never found."""
         return all(look_words(term) or self.reader.can_see(keyword_words(term)) for term in terms_in(query))
-
-    @cached_property
-    def _wanted(self) -> Ints:
-        terms = (term for query in self.queries.values() for term in terms_in(query))
-        return np.array(
-            sorted({0, *(signature for term in terms for some in self._signatures(term) for signature in some)}),
-            np.int32,
-        )
-
-    def is_wanted(self, signatures: Ints) -> np.ndarray:
-        return np.asarray(self._wanted.take(self._wanted.searchsorted(signatures), mode="clip") == signatures)
 
     def holding(self, term: str, members: Members) -> set[int] | None:
         return self._candidates(members, Term(term))

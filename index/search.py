@@ -9,8 +9,6 @@ from functools import cache
 from math import inf
 from typing import NamedTuple
 
-import numpy as np
-
 from ..core.appearances import LONGEST_BREAK, joined
 from ..core.errors import UsageError
 from ..core.query import Query, terms_in
@@ -164,13 +162,15 @@ def _segments(archive: Archive, plans: Mapping[int, Plan], scope: Scope, members
 
 def _found_in(archive: Archive, plan: Plan, source: sqlite3.Row, segment: int) -> Iterator[_Found]:
     rows = archive.rows("SELECT caption, model, signatures FROM readings WHERE segment = ?", segment)
-    signatures = np.frombuffer(b"".join([row[2] for row in rows]), "<i4")
-    owners = np.repeat([row[0] for row in rows], [len(row[2]) // 4 for row in rows])
-    holders: dict[int, set[int]] = defaultdict(set)
-    wanted = plan.is_wanted(signatures)
-    for signature, owner in zip(signatures[wanted].tolist(), owners[wanted].tolist(), strict=True):
-        holders[signature].add(owner)
-    within, beyond = (plan.candidates(holders.__getitem__, queries) for queries in (plan.within, plan.beyond))
+    everything = b"".join([row[2] for row in rows])
+
+    def captions_with(signature: int) -> set[int]:
+        """A chance match across two signatures only costs a look at the lattice."""
+        needle = signature.to_bytes(4, "little", signed=True)
+        return {number for number, _, own in rows if needle in own} if needle in everything else set()
+
+    within = plan.candidates(captions_with, plan.within)
+    beyond = plan.candidates(captions_with, plan.beyond) if plan.beyond else None
     for number, model, _ in rows:
         stale, readings = model != model_name(), []
         if plan.beyond and (stale or beyond is None or number in beyond):

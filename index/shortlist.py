@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock
 from whoosh import columns, fields, index, reading
+from whoosh.filedb.filestore import FileStorage
 
 from .archive import Archive
 
@@ -31,6 +32,11 @@ def _folder(archive: Archive) -> Path:
     return archive.folder / f"whoosh-{archive.fact('archive')}"
 
 
+def _storage(archive: Archive) -> FileStorage:
+    """With mmap, Whoosh would copy the whole of each file that it opens."""
+    return FileStorage(str(_folder(archive)), supports_mmap=False)
+
+
 def _held_until(reader: reading.IndexReader) -> int:
     return max(map(int, reader.lexicon("until")), default=0)
 
@@ -40,7 +46,7 @@ def update(archive: Archive, afresh: bool = False) -> None:
     with archive.errors_named(), FileLock(archive.folder / "whoosh.lock"):
         try:
             if not afresh:
-                return _take_in(archive, index.open_dir(_folder(archive)))
+                return _take_in(archive, _storage(archive).open_index())
         except Exception as error:  # Whoosh does not sync its files, and fails in many ways on a torn one
             log.debug("rebuilding the search index: %r", error)
         shutil.rmtree(_folder(archive), ignore_errors=True)
@@ -48,7 +54,7 @@ def update(archive: Archive, afresh: bool = False) -> None:
         schema = fields.Schema(
             signatures=fields.KEYWORD(), segment=fields.COLUMN(columns.NumericColumn("q")), until=fields.ID()
         )
-        return _take_in(archive, index.create_in(_folder(archive), schema))
+        return _take_in(archive, _storage(archive).create_index(schema))
 
 
 def _take_in(archive: Archive, whoosh: index.FileIndex) -> None:
@@ -71,14 +77,14 @@ def _take_in(archive: Archive, whoosh: index.FileIndex) -> None:
 @contextmanager
 def lookup(archive: Archive) -> Iterator[Lookup]:
     try:
-        reader = index.open_dir(_folder(archive)).reader()
+        reader = _storage(archive).open_index().reader()
     except Exception as error:
         log.debug("searching without the index: %r", error)
         yield lambda signature: None
         return
     with reader:
         until = _held_until(reader)
-        newer = {row[0] for row in archive.rows("SELECT DISTINCT segment FROM readings WHERE number > ?", until)}
+        newer = {row[0] for row in archive.rows("SELECT segment FROM readings WHERE number > ?", until)}
         restored = until > (archive.value("SELECT seq FROM sqlite_sequence WHERE name = 'readings'") or 0)
         parts = [(part, part.column_reader("segment")) for part, _ in reader.leaf_readers() if part.doc_count_all()]
 

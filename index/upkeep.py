@@ -46,7 +46,8 @@ def forget_before(archive: Archive, moment: float) -> None:
             archive.rows("UPDATE coverage SET start = ?2 WHERE source = ?1 AND start < ?2", source, moment - zero)
         archive.rows("DELETE FROM sources WHERE live AND zero < ? AND id NOT IN (SELECT source FROM coverage)", moment)
         archive.rows(
-            "DELETE FROM cluster_counts WHERE hour < ? AND channel IN (SELECT channel FROM live)", moment // 3600
+            "DELETE FROM cluster_counts WHERE hour < ? AND channel IN (SELECT channel FROM sources WHERE live)",
+            moment // 3600,
         )
         archive.rows("DELETE FROM alerts WHERE end < ?", moment)
     archive.rows("PRAGMA incremental_vacuum(20000)")

@@ -17,8 +17,8 @@ from .watchlist import Sighting, folded_keywords
 
 _ROWS = 24
 _WIDTHS = 0.6, 1.35
-# The distances that score 0.5, chosen with `bench/accuracy.py --features profiles`.
-_WHOLE_EVEN, _PARTIAL_EVEN = 0.04, 0.12
+# The distances that score 0.5, chosen on the generated channels of bench/.
+_WHOLE_EVEN, _PARTIAL_EVEN = 0.047, 0.12
 
 
 class ProfileMatcher:
