@@ -35,8 +35,14 @@ class Anchor:
         if implied < self._earliest - 0.1:
             self._earliest, self._improved = implied, now
         if now - self._improved > _QUIET or now - self._since > _LONGEST_SETTLING:
-            self._since = None
-            if self._bias is None and self.zero is not None:  # how far a stream with its own clock runs behind ours
-                self._bias = self._earliest - self.zero
-            else:
-                self.zero = self._earliest - (self._bias or 0)
+            self.conclude()
+
+    def conclude(self) -> None:
+        """Make do with what has been observed."""
+        if self._since is None:
+            return
+        self._since = None
+        if self._bias is None and self.zero is not None:  # how far a stream with its own clock runs behind ours
+            self._bias = self._earliest - self.zero
+        else:
+            self.zero = self._earliest - (self._bias or 0)

@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import chain, cycle
 from math import inf
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -35,6 +35,7 @@ _OPTIONS_BY_SCHEME = {
     "udp": {"overrun_nonfatal": "1", "buffer_size": "4000000", "reuse": "1"},
     "rtsp": {"rtsp_flags": "prefer_tcp"},
 }
+_MOST_HELD = 5000
 _HLS_PATIENCE = 25.0  # a whole segment passes between reads
 
 
@@ -114,13 +115,15 @@ def _samples(feed: Feed, warn: Callable[[str], None]) -> Iterator[tuple[float, S
     held: list[tuple[Packet, float | None]] = []
     previewed = cycle((True, False))
     try:
-        for packet in video.packets(strict=True):
-            moment = reader.place(packet) if packet.stream_index == index else None
+        for arrived in chain(video.packets(strict=True), [None]):
+            moment = reader.place(arrived) if arrived is not None and arrived.stream_index == index else None
             if moment is not None and anchor.zero is not None and is_recorded:
                 time.sleep(max(anchor.zero + moment - time.time(), 0))
             elif moment is not None:
                 anchor.observe(moment, time.time())
-            held.append((packet, moment))
+            held += [(arrived, moment)] if arrived is not None else []
+            if arrived is None or len(held) > _MOST_HELD:  # it ended, or floods, before it found its pace
+                anchor.conclude()
             while held and anchor.zero is not None:
                 packet, moment = held.pop(0)
                 if recorder:
