@@ -12,6 +12,17 @@ MOST_BYTES = 20_000_000
 _HEADINGS = {"keyword", "keywords", "word", "words", "watchlist", "watch list"}
 
 
+def bytes_of(path: Path, most: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            raw = file.read(most + 1)
+    except OSError as error:
+        raise KeywordError(f"{path}: {error.strerror}") from None
+    if len(raw) > most:
+        raise KeywordError(f"{path}: larger than the limit of {most // 10**6} MB")
+    return raw
+
+
 def read_words(path: Path) -> list[str]:
     """Every entry once, in order."""
     words = [word for row in read_rows(path) for word in row]
@@ -24,13 +35,7 @@ def read_words(path: Path) -> list[str]:
 
 def read_rows(path: Path) -> list[tuple[str, ...]]:
     """Each line's entries. Tabs, commas and semicolons all part them, except within quotes."""
-    try:
-        with path.open("rb") as file:
-            raw = file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise KeywordError(f"{path}: {error.strerror}") from None
-    if len(raw) > MOST_BYTES:
-        raise KeywordError(f"{path}: larger than the limit of {MOST_BYTES // 10**6} MB")
+    raw = bytes_of(path, MOST_BYTES)
     # A few words are too little to guess a legacy code page from, and a wrong guess would be a silent miss.
     text = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "utf_32"], threshold=10).best()
     if text is None or "\0" in str(text):

@@ -32,8 +32,9 @@ class Lattice:
     chances: Floats
 
     @classmethod
-    def of(cls, columns: Floats, bank: Bank) -> Self:
-        found, shapes, chances = _likely_cells(columns @ bank.vectors.T, bank.shapes)
+    def of(cls, cosines: Floats, bank: Bank) -> Self:
+        """`cosines` are shaped (columns, the bank's glyphs)."""
+        found, shapes, chances = _likely_cells(cosines, bank.shapes)
         return cls(found, shapes, chances.astype(np.float16).astype(np.float32))  # as it would be stored
 
     def to_bytes(self) -> bytes:

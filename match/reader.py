@@ -18,11 +18,12 @@ from .languages import covering, scripts_of
 from .lattice import FOREIGN, Lattice
 from .lexicon import Lexicon, lexicon_of
 from .looks import shapes_between
+from .survey import doubtful
 from .tree import tree_of
 from .warp import Warped, warp
 
 UNLABELLED = "…"
-_REMEMBERED_STRIPS = 128
+_REMEMBERED_STRIPS = 64
 
 
 @cache
@@ -42,8 +43,8 @@ class Label(NamedTuple):
 class Reading:
     """One strip's lattice, and what the lexicon makes of it."""
 
-    def __init__(self, lattice: Lattice, lexicon: Lexicon, columns: Floats | None = None) -> None:
-        self.lattice, self.lexicon, self.columns = lattice, lexicon, columns
+    def __init__(self, lattice: Lattice, lexicon: Lexicon, doubtful: Floats | None = None) -> None:
+        self.lattice, self.lexicon, self.doubtful = lattice, lexicon, doubtful
 
     @cached_property
     def rivals(self) -> Warped:
@@ -151,7 +152,8 @@ class Reader:
     def _read_pixels(self, pixels: bytes) -> Reading:
         strip = np.frombuffer(pixels, np.uint8).reshape(LINE_HEIGHT, -1)
         columns = learned_columns(strip)
-        return Reading(Lattice.of(columns, self.bank), self.lexicon, columns)
+        cosines = columns @ self.bank.vectors.T
+        return Reading(Lattice.of(cosines, self.bank), self.lexicon, doubtful(columns, cosines))
 
     def same_text(self, one: Grey, other: Grey) -> bool:
         """Whether the glyphs likeliest in either strip could be what the other shows."""

@@ -34,7 +34,7 @@ def script_signature(script: str) -> int:
 
 def signatures_in(reading: Reading, reader: Reader) -> set[int]:
     found = warp_all(reading.lattice, list(_depths(reader.scripts).values()), _LEAST_CHANCE / 3)
-    others = other_scripts(reading.columns, reader.bank) if reading.columns is not None else ()
+    others = other_scripts(reading.doubtful, reader.bank) if reading.doubtful is not None else ()
     labels = reader.lexicon.hashes[reading.rivals.words[reading.rival_scores >= THRESHOLD]]
     return {*found.words[found.chances > _LEAST_CHANCE].tolist(), *labels.tolist(), *map(script_signature, others)}
 

@@ -29,14 +29,19 @@ def _all_glyphs() -> Arrays:
     return cached("the glyphs of all scripts", (RENDERING, glyph_encoder.digest, SURVEYED), make)
 
 
-def other_scripts(columns: Floats, bank: Bank) -> set[str]:
-    """The scripts that explain the columns which the bank explains worst."""
-    own = (columns @ bank.vectors.T).max(1)
+def doubtful(columns: Floats, cosines: Floats) -> Floats:
+    """The few columns that a bank explains worst, given their cosines with its glyphs."""
+    own = cosines.max(1)
     worst = np.argsort(own)[:_MOST_COLUMNS]
-    worst = worst[own[worst] < _DOUBTFUL]
-    if not len(worst):
+    return np.asarray(columns[worst[own[worst] < _DOUBTFUL]])
+
+
+def other_scripts(columns: Floats, bank: Bank) -> set[str]:
+    """The scripts that explain doubtful columns."""
+    if not len(columns):
         return set()
+    own = (columns @ bank.vectors.T).max(1)
     glyphs = _all_glyphs()
-    best = np.maximum.reduceat(columns[worst] @ glyphs["vectors"].T, glyphs["firsts"], axis=1)
-    explains = (best > np.maximum(_LIKE, own[worst, None] + _BETTER_BY)) & (best > best.max(1)[:, None] - _BETTER_BY)
+    best = np.maximum.reduceat(columns @ glyphs["vectors"].T, glyphs["firsts"], axis=1)
+    explains = (best > np.maximum(_LIKE, own[:, None] + _BETTER_BY)) & (best > best.max(1)[:, None] - _BETTER_BY)
     return {UNKNOWN, *(script for script, count in zip(SURVEYED, explains.sum(0), strict=True) if count)}

@@ -10,7 +10,7 @@ import regex
 
 from ..core.errors import KeywordError
 from ..core.text import fold, is_unspaced
-from ..core.word_files import read_words
+from ..core.word_files import bytes_of, read_words
 
 HUNSPELL_VARIABLE = "DICPATH"  # Hunspell's own
 MOST_BYTES, MOST_WORDS = 100_000_000, 200_000
@@ -22,7 +22,7 @@ _ENTRY_END = re.compile(r"(?<!\\)/|\t| \w\w:")  # where flags or notes such as p
 
 def words_from(path: Path) -> dict[str, float]:
     """Each word or phrase with its share of the file, commonest first. Those of a list all have the same share."""
-    raw = _bytes_of(path)
+    raw = bytes_of(path, MOST_BYTES)
     if path.suffix.lower() == ".dic":
         counts = Counter(dict.fromkeys(_hunspell_words(path, raw), 1))
     elif _is_prose(text := _unicode(path, raw)) and path.suffix.lower() not in (".csv", ".tsv"):
@@ -46,19 +46,8 @@ def installed_words(language: str) -> dict[str, float]:
     if not found:
         return {}
     path = max(found, key=lambda path: len(set(subtags) & set(re.split("[-_]", path.stem))))
-    words = sorted(dict.fromkeys(_hunspell_words(path, _bytes_of(path))), key=len)[:MOST_WORDS]
+    words = sorted(dict.fromkeys(_hunspell_words(path, bytes_of(path, MOST_BYTES))), key=len)[:MOST_WORDS]
     return dict.fromkeys(words, 1 / max(len(words), 1))
-
-
-def _bytes_of(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            raw = file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise KeywordError(f"{path}: {error.strerror}") from None
-    if len(raw) > MOST_BYTES:
-        raise KeywordError(f"{path}: larger than the limit of {MOST_BYTES // 10**6} MB")
-    return raw
 
 
 def _unicode(path: Path, raw: bytes) -> str:
@@ -89,7 +78,9 @@ def _corpus_words(text: str) -> Counter[str]:
 def _hunspell_words(path: Path, raw: bytes) -> list[str]:
     """The headwords. Their flags are not expanded: a dictionary's affix rules can make millions of forms."""
     rules = path.with_suffix(".aff")
-    stated = re.search(rb"(?m)^(?:\xef\xbb\xbf)?SET\s+([\w-]+)", _bytes_of(rules)) if rules.exists() else None
+    stated = (
+        re.search(rb"(?m)^(?:\xef\xbb\xbf)?SET\s+([\w-]+)", bytes_of(rules, MOST_BYTES)) if rules.exists() else None
+    )
     encoding = stated[1].decode() if stated else "ISO8859-1" if rules.exists() else "UTF-8"
     try:
         lines = raw.decode(encoding.removeprefix("microsoft-").removesuffix("-2533")).lstrip("\ufeff").splitlines()

@@ -131,7 +131,7 @@ class Running:
             code = self.process.wait(30)
         finally:
             self.process.kill()
-            print(self.log)
+            print(self.log, file=sys.stderr)
         if not kind:
             assert code in (0, -signal.SIGKILL)
             assert "Traceback" not in self.log
