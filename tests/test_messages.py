@@ -3,13 +3,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from newsspot.alert.rules import Orders, Rule, Tuning
-from newsspot.app.kafka.messages import decoded, encoded, packed, unpacked
+from newsspot.app.kafka.messages import decoded, encoded, packed, packed_orders, unpacked, unpacked_orders
 from newsspot.app.worker import Report, Worker
 from newsspot.core.errors import MessageError
 from newsspot.core.live import Frame, Outage
 from newsspot.core.records import Sample, Span
 
-ORDERS = Orders((Rule("z", "zorblatt"),), {"one": Tuning(("en",), muted_regions=((0.0, 0.0, 0.1, 0.1),))})
+ORDERS = Orders(
+    (Rule("z", "zorblatt"),), {"one": Tuning(("en",), ("Zorblatt",), muted_regions=((0.0, 0.0, 0.1, 0.1),))}
+)
 
 
 def frame(picture):
@@ -25,7 +27,7 @@ def test_the_noisiest_4k_frame_fits_the_default_limit_and_keeps_its_size():
 def test_messages_come_back_as_they_went(studio):
     outage = Outage("एक", Span(1.0, 2.0), "gone")
     assert unpacked(packed(outage)) == outage
-    assert decoded(encoded(ORDERS), Orders) == ORDERS
+    assert unpacked_orders(packed_orders(ORDERS)) == ORDERS
     (report,) = Worker("one", ORDERS).take(unpacked(packed(frame(studio.frame(2)[:, :, 1].copy()))), ORDERS)
     assert report.candidates
     assert report.is_sound

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, OffsetAndMetadata, TopicPartition, errors
@@ -74,7 +74,9 @@ class Broker:
         with errors_named(), closing(self.client(KafkaAdminClient, {})) as admin:
             known = set(admin.list_topics())
             if missing := {self.topic(name): one for name, one in topics.items() if self.topic(name) not in known}:
-                admin.create_topics(missing, wait_for_metadata=True)
+                with suppress(errors.TopicAlreadyExistsError):  # another role was quicker
+                    admin.create_topics(missing)
+            admin.wait_for_topics([self.topic(name) for name in topics])
 
     def member(self, name: str, group: str, listener: object = None) -> Any:
         """A consumer that shares a topic with its group, from the last commit or else the beginning."""

@@ -1,7 +1,7 @@
 """What the roles send each other: one byte for the format's version, then MessagePack. See docs/kafka.md."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from math import isfinite
 from typing import Annotated, Any, TypeVar
@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 from PIL import Image
 
+from ...alert.rules import Orders
 from ...core.errors import MessageError
 from ...core.live import Frame, Outage
 from ...core.records import Sample, Span
@@ -40,6 +41,13 @@ class PackedOutage(msgspec.Struct, tag="outage", tag_field="kind"):
     channel: str
     span: Span
     reason: str
+
+
+class PackedOrders(msgspec.Struct):
+    """Many channels may share one long word list, so each list is sent once, with its channels."""
+
+    orders: Orders
+    word_lists: list[tuple[tuple[str, ...], list[str]]]
 
 
 @dataclass(frozen=True)
@@ -112,3 +120,18 @@ def unpacked(value: bytes | None) -> Frame | Outage:
     except (OSError, Image.DecompressionBombError):
         raise MessageError("the frame is not a whole JPEG") from None
     return Frame(one.channel, one.zero, one.number, one.received, Sample(one.time, grey, one.interlaced), one.preview)
+
+
+def packed_orders(orders: Orders) -> bytes:
+    users: dict[tuple[str, ...], list[str]] = {}
+    for name, tuning in orders.channels.items():
+        users.setdefault(tuning.own_words, []).append(name)
+    bare = {name: replace(tuning, own_words=()) for name, tuning in orders.channels.items()}
+    return encoded(PackedOrders(replace(orders, channels=bare), list(users.items())))
+
+
+def unpacked_orders(value: bytes) -> Orders:
+    one = decoded(value, PackedOrders)
+    words = {name: listed for listed, names in one.word_lists for name in names}
+    channels = {name: replace(tuning, own_words=words.get(name, ())) for name, tuning in one.orders.channels.items()}
+    return replace(one.orders, channels=channels)

@@ -18,7 +18,7 @@ from ..stages import SinkStage, prune_recordings
 from ..worker import Report
 from .broker import ALERTS, CAPTIONS, ORDERS, Broker
 from .footage import Fetcher
-from .messages import decoded, encoded
+from .messages import decoded, packed_orders
 from .sender import Sender
 
 _COMMIT_EVERY = 2.0
@@ -39,7 +39,7 @@ class _Role:
         prune_recordings(service)
 
     def _publish_orders(self, _: object, orders: Orders) -> None:
-        self._sender.send(ORDERS, ORDERS, encoded(orders))
+        self._sender.send(ORDERS, ORDERS, packed_orders(orders))
 
     def _announce_recorders(self) -> None:
         with Archive(self._service.config.data) as archive:

@@ -11,11 +11,11 @@ from typing import Any
 from kafka import ConsumerRebalanceListener, TopicPartition
 
 from ...alert.rules import Orders
-from ...core.errors import MessageError
+from ...core.errors import MessageError, NewsspotError
 from ..service import Service
 from ..worker import Report, Worker, warm_up
 from .broker import CAPTIONS, FRAMES, ORDERS, Broker
-from .messages import decoded, encoded, unpacked
+from .messages import encoded, unpacked, unpacked_orders
 from .sender import Sender
 
 log = logging.getLogger(__name__)
@@ -56,7 +56,7 @@ class _Role:
         self._broker.follow(ORDERS, self._take_orders, last=1)
 
     def _take_orders(self, value: bytes) -> None:
-        orders = decoded(value, Orders)
+        orders = unpacked_orders(value)
         warm_up(orders)
         self._orders = orders
         self._has_orders.set()
@@ -94,7 +94,15 @@ class _Role:
         share = self._shares.get(message.channel)
         worker = share.worker if share else Worker(message.channel, self._orders)
         self._shares[message.channel] = _Share(worker, partition, record.offset)
-        self._send(worker.take(message, self._orders))
+        try:
+            reports = worker.take(message, self._orders)
+        except NewsspotError:
+            raise
+        except Exception as error:  # or this frame would stop each worker in turn
+            del self._shares[message.channel]
+            self._sender.dead_letter(record, error)
+        else:
+            self._send(reports)
 
     def _send(self, reports: list[Report]) -> None:
         for report in reports:
