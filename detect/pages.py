@@ -15,10 +15,16 @@ _MOST_PIXELS = 2_000_000
 _COARSE_ROWS = 400
 _LARGE = 0.06  # of the height
 _ANGLES = np.arange(-10, 10.01, 0.2)
+_SLIGHT = 1.5  # degrees
 
 
 def page_captions(sample: Sample) -> list[Caption]:
+    """A photograph's own slants can pass for skew, so a page that is turned far is also read as it lies."""
     angle = skew_of(sample.picture)
+    return _turned(sample, angle) + (_turned(sample, 0) if abs(angle) > _SLIGHT else [])
+
+
+def _turned(sample: Sample, angle: float) -> list[Caption]:
     rows, columns = sample.picture.shape
     turn = cv2.getRotationMatrix2D((columns / 2, rows / 2), angle, 1)
     if angle:
@@ -27,7 +33,7 @@ def page_captions(sample: Sample) -> list[Caption]:
         )
         sample = replace(sample, picture=np.asarray(level))
     lines = enumerate(page_lines(sample.picture))
-    captions = [Standing(f"{sample.page}#{number}", sample, line).caption() for number, line in lines]
+    captions = [Standing(f"{sample.page}#{number}@{angle:.1f}", sample, line).caption() for number, line in lines]
     return [_moved(caption, cv2.invertAffineTransform(turn)) for caption in [*captions, *mended_words(captions)]]
 
 
@@ -57,7 +63,8 @@ def skew_of(picture: Grey) -> float:
 
     def sharpness(angle: float) -> float:
         rows = np.round(y - x * np.tan(np.radians(angle))).astype(np.intp)
-        return float(np.square(np.diff(np.bincount(rows - rows.min()), prepend=0, append=0)).sum())
+        steps = np.convolve(np.bincount(rows - rows.min()), [1, 1, -1, -1])  # single rows would be mostly noise
+        return float(np.square(steps).sum())
 
     best = max(_ANGLES, key=sharpness)
     return float(best) if sharpness(best) > 1.15 * sharpness(0) else 0.0
