@@ -22,7 +22,7 @@ class Standing:
         self.key, self.line, self.page = key, line, sample.page
         self.start = self.end = sample.time
         self.samples = 1
-        self._area = surround(line, sample.picture)
+        self._area = surround(line, sample.picture, sample.page is not None)
         self._picture = self._first = cut(sample, self._area)
         self._total = self._picture.astype(np.uint16)
         self._strokes = strokes(self._picture)

@@ -12,15 +12,15 @@ _WINDOW = 3 * LINE_HEIGHT + 1
 _FASTEST_FIELD_STEP = 0.008  # of the frame's width: a crawl that crosses in 2.5 s
 
 
-def surround(line: Box, picture: Grey) -> Box:
-    """A line's box with the margins that the encoder expects, within the frame."""
+def surround(line: Box, picture: Grey, is_page: bool = False) -> Box:
+    """A line's box with the margins that the encoder expects, within the frame. Print hangs lower."""
     rows, columns = picture.shape
     margin, side = round(line.height * _MARGIN), round(line.height * _SIDE_MARGIN)
     return Box(
         max(line.left - side, 0),
         max(line.top - margin, 0),
         min(line.right + side, columns),
-        min(line.bottom + margin, rows),
+        min(line.bottom + margin * (1 + is_page), rows),
     )
 
 

@@ -130,7 +130,9 @@ def test_a_word_that_print_breaks_in_two_is_found(tmp_path):
 @pytest.mark.parametrize("angle", [-8, 5])
 def test_slanted_scenery_does_not_turn_a_level_caption(tmp_path, studio, angle):
     frame = Image.fromarray(studio.frame(2))
-    bricks = np.kron(np.random.default_rng(0).integers(0, 2, (20, 200)) * (np.arange(20)[:, None] % 2), np.ones((14, 4)))
+    bricks = np.kron(
+        np.random.default_rng(0).integers(0, 2, (20, 200)) * (np.arange(20)[:, None] % 2), np.ones((14, 4))
+    )
     frame.paste(Image.fromarray((bricks * 255).astype(np.uint8)).rotate(angle).crop((80, 40, 720, 240)))
     frame.save(tmp_path / "a.png")
     assert list(newsspot.spot(tmp_path / "a.png", "zorblatt"))

@@ -121,7 +121,7 @@ class LineSampler:
         rng = self.rng
         soft = cv2.GaussianBlur(ink.astype(np.float32), (5, 5), rng.uniform(0.4, 1.0))
         soft += cv2.resize(self.scenery.grain(_ROWS // 2, _COLUMNS // 2), (_COLUMNS, _ROWS)) * rng.uniform(4, 22)
-        cover = np.clip((soft - rng.uniform(65, 125)) / rng.choice((10, 60, 150)) + 0.5, 0, 1)
+        cover = np.clip((soft - rng.uniform(65, 150)) / rng.choice((10, 60, 150)) + 0.5, 0, 1)
         return np.asarray(rng.uniform(190, 255) - cover * rng.uniform(120, 190), np.float32)
 
     def _captured(self, picture: Floats, scale: float) -> Grey:

@@ -14,7 +14,7 @@ from newsspot.core.text import fold, is_unspaced, scripts_in
 from newsspot.match.fonts import Font, FontStack, bundled_fonts, font_files
 from newsspot.match.glyphs import letters_of
 from newsspot.match.languages import in_traditional_characters
-from newsspot.match.render import Run, shape_run
+from newsspot.match.render import Run, shape, shape_run
 
 # Name: ISO 15924 code, share of training, and languages. Three letters name a fetched list, two a wordfreq one.
 TRAINED = {
@@ -141,6 +141,20 @@ def _families(fonts: list[Font]) -> list[list[Font]]:
     return [family for family in families.values() for _ in range(3 if len(set(family)) > 1 else 1)]
 
 
+def _has_rare_forms(font: Font, name: str) -> bool:
+    """Common on screen and rare in open fonts: Telugu's ra to the left, Arabic's stacked lam and meem."""
+
+    def width(text: str) -> float:
+        return shape(text, FontStack([font]))[1]
+
+    if name == "telugu":
+        return width("ప్ర") > 1.2 * width("ప")
+    if name != "arabic":
+        return False
+    forms = ["لم\u200d", *["\ufccc"] * font.covers("\ufccc")]
+    return min(map(width, forms)) < 0.8 * (width("ل\u200d") + width("\u200dم\u200d"))
+
+
 def load_scripts(work: Path, table: dict[str, tuple[str, float, str]] = TRAINED) -> list[Script]:
     paths = [path for path in font_files([work / "fonts"]) if not LEFT_OUT.search(path.name)]
     fonts = [Font(path, weight=600) for path in paths]
@@ -161,7 +175,9 @@ def load_scripts(work: Path, table: dict[str, tuple[str, float, str]] = TRAINED)
         counts = Counter("".join(words.draw(rng) for words in lists for _ in range(20_000 // len(lists))))
         letters = [letter for letter, count in counts.most_common() if count > 1 and scripts_in(letter)]
         letters += [letter for letter in letters_of(code) if letter.isdigit()][:10] if code != "Hani" else []
-        scripts.append(Script(name, code, share, lists, _families(usable), letters))
+        families = _families(usable)
+        families += [family for family in families if _has_rare_forms(family[0], name)] * 4
+        scripts.append(Script(name, code, share, lists, families, letters))
     return scripts
 
 

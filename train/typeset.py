@@ -41,6 +41,8 @@ _AFTER = (
 _BEFORE = ("(", '"', "“", "'", "‘", "#", "@", "$", "[", "«")
 _BETWEEN = ("-", "-", "'", "’", "/", ".", ",", ":", "—")
 _ALONE = ("-", "–", "|", "•", "•", ":", "&", "/", "■", "►", "●", "»", "*", "+")
+# Newspaper and TV faces stack these, but few open fonts do unless asked.
+_LIGATURES = {"لج": "\ufcc9", "لح": "\ufcca", "لخ": "\ufccb", "لم": "\ufccc"}
 _ARABIC_POINTS = "\u064e\u064f\u0650\u0651\u0652\u064b"
 
 
@@ -140,6 +142,8 @@ class Typesetter:
         if rng.random() < self.foreign:
             return rng.choice((str.upper, str.title))(self.latin.word(self.latin.languages[0], rng))
         word = self.script.word(self.language, rng)
+        if self.script.name == "arabic" and (joined := _LIGATURES.get(word[1:3])) and word[0] == "ا" and word[3:]:
+            word = f"ا{joined}\u200d{word[3:]}" if self.font.covers(joined) and rng.random() < 0.6 else word
         if self.script.code == "Arab" and rng.random() < 0.08:
             at = rng.randint(1, len(word))
             stretched = self.script.name == "arabic" and at < len(word) and word[at - 1] in "بتجحسشصعفقكمنهي"
