@@ -88,7 +88,7 @@ def main(folder: Path, hours: bool) -> None:
     ]
     videos["1080i H.264"] = looped(looped(hd.write(folder), 1, *full), 5)
     (stills := folder / "stills").mkdir(exist_ok=True)
-    for number in range(300):
+    for number in range(len(list(stills.iterdir())), 300):
         cv2.imwrite(str(stills / f"{number}.jpg"), hd.studio.frame(number / 5))
     for count in (100, 10_000):
         (folder / f"{count}.txt").write_text("\n".join(vocabulary("en")[::2][-count:]))

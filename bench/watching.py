@@ -133,7 +133,6 @@ def main(channels: int, minutes: float, with_kafka: bool, outage: int, kills: in
             time.sleep(outage)
             print(f"ingest after {outage} s without a broker: {usage(roles['ingest'])[1]:.0f} MB")
             kafka.start()
-            stack.callback(kafka.kill)
             time.sleep(90)
             print("coverage in seconds:", stored(data, troubles), f"of {(time.time() - began + 22) * channels:.0f}")
         if kills:

@@ -155,3 +155,12 @@ def test_overload_thins_every_channel_alike():
             boxes.put(Frame(channel, 0, number, time.time(), None))
     boxes.close()
     assert [(one.channel, one.number) for one in boxes.messages()] == [(c, n) for n in range(84, 100) for c in "ab"]
+
+
+def test_frames_dropped_on_the_way_show_in_the_coverage(archive):
+    worker, sink, zero = Worker("one", Orders()), Sink(archive, Orders()), time.time() - 40
+    for second in (*range(10), *range(30, 40)):
+        picture = np.full((90, 160), 99 + second % 2 * 50, np.uint8)
+        sink.take(worker.take(Frame("one", zero, second, time.time(), Sample(second, picture)), Orders()))
+    rows = archive.rows("SELECT state, round(start), round(end) FROM coverage ORDER BY start")
+    assert list(map(tuple, rows)) == [("watched", 0, 9), ("lagging", 9, 30), ("watched", 30, 39)]

@@ -139,6 +139,8 @@ def test_three_hosts_with_a_password_bad_messages_new_rules_and_clips(tmp_path, 
         letters = topic(kafka, "b.dead-letters", 2)
         assert [dict(letter.headers)["reason"] for letter in letters] == [b"not a message of format 1"] * 2
         cli("clip", alert["id"], "--data", data, "--before", 2, "--after", 2, "-o", tmp_path / "clip.mp4")
+        kafka.kill()  # the roles must still stop cleanly
+    kafka.start()
     with av.open(str(tmp_path / "clip.mp4")) as clip:
         assert 3.5 < clip.duration / av.time_base < 4.5
     assert list(newsspot.spot(tmp_path / "clip.mp4", "nairobi"))

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 FRAMES, CAPTIONS, ORDERS, ALERTS, DEAD_LETTERS = "frames", "captions", "orders", "alerts", "dead-letters"
 CLIP_REQUESTS, CLIP_PIECES = "clip-requests", "clip-pieces"
 LARGEST_MESSAGE = 16_000_000
-_WEEK, _MINUTES = 7 * 86_400, 600
+_WEEK, _DAY, _MINUTES = 7 * 86_400, 86_400, 600
 _CLIENTS = KafkaAdminClient, KafkaConsumer, KafkaProducer
 _SETTINGS = {"reconnect_backoff_max_ms": 2000, "bootstrap_timeout_ms": 5000, "allow_auto_create_topics": False}
 _CONSUMING = {"fetch_max_bytes": 8_000_000, "session_timeout_ms": 10_000, "heartbeat_interval_ms": 1000}
@@ -31,6 +31,13 @@ def errors_named() -> Iterator[None]:
         yield
     except errors.KafkaError as error:
         raise BrokerError(f"Kafka: {error}") from None
+
+
+def close(client: Any, **timeout: float) -> None:
+    try:
+        client.close(**timeout)
+    except errors.KafkaError:
+        log.warning("stopping while Kafka does not answer; frames that it has not confirmed are lost")
 
 
 class Broker:
@@ -64,7 +71,7 @@ class Broker:
 
         topics = {
             FRAMES: topic(table.partitions, table.retention, {}),
-            CAPTIONS: topic(table.partitions, _WEEK),
+            CAPTIONS: topic(table.partitions, max(_DAY, table.retention)),
             ORDERS: topic(1, _WEEK, large | {"cleanup.policy": "compact"}),
             ALERTS: topic(1, _WEEK, {}),
             DEAD_LETTERS: topic(1, _WEEK),
@@ -103,7 +110,7 @@ class Broker:
                 for record in self.poll(consumer):
                     with self._service.trying(name):
                         take(record.value)
-            consumer.close(timeout_ms=1000)
+            close(consumer, timeout_ms=1000)
 
         self._service.cleanup.callback(self._service.spawn(name, read).join, 5)
 

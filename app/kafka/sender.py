@@ -12,7 +12,7 @@ from kafka import KafkaProducer, errors
 from ...core import metrics
 from ...core.errors import BrokerError
 from ..service import Service
-from .broker import DEAD_LETTERS, LARGEST_MESSAGE, Broker
+from .broker import DEAD_LETTERS, LARGEST_MESSAGE, Broker, close
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ class Sender:
         self._unconfirmed: dict[int, float] = {}
         self._refused = False
         broker.watch_over(self._oldest)
-        service.cleanup.callback(self._producer.close, 3)
+        service.cleanup.callback(close, self._producer, timeout=3)
 
     def offer(self, topic: str, key: str, value: bytes, headers: Sequence[tuple[str, bytes]] = ()) -> bool:
         """False, and nothing is sent, if too much is unconfirmed."""

@@ -16,7 +16,7 @@ from ...index.archive import Archive
 from ..service import Service
 from ..stages import SinkStage, prune_recordings
 from ..worker import Report
-from .broker import ALERTS, CAPTIONS, ORDERS, Broker
+from .broker import ALERTS, CAPTIONS, ORDERS, Broker, close
 from .footage import Fetcher
 from .messages import decoded, packed_orders
 from .sender import Sender
@@ -68,7 +68,7 @@ class _Role:
                 if self._sender.confirmed():
                     self._broker.commit(consumer, stored)
                 committed = time.monotonic()
-        consumer.close(timeout_ms=2000)
+        close(consumer, timeout_ms=2000)
 
     def _reports(self, records: list[Any]) -> Iterator[Report]:
         for record in records:

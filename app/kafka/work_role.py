@@ -14,7 +14,7 @@ from ...alert.rules import Orders
 from ...core.errors import MessageError, NewsspotError
 from ..service import Service
 from ..worker import Report, Worker, warm_up
-from .broker import CAPTIONS, FRAMES, ORDERS, Broker
+from .broker import CAPTIONS, FRAMES, ORDERS, Broker, close
 from .messages import encoded, unpacked, unpacked_orders
 from .sender import Sender
 
@@ -81,7 +81,7 @@ class _Role:
                 self._commit(consumer)
                 committed = time.monotonic()
         self._commit(consumer)
-        consumer.close(timeout_ms=2000)
+        close(consumer, timeout_ms=2000)
 
     def _take(self, record: Any) -> None:
         partition = TopicPartition(record.topic, record.partition)
