@@ -18,14 +18,14 @@ _SAME_PLACE = 3  # columns
 class Calibration(NamedTuple):
     """Fitted on generated lines by `python -m train.calibrate`."""
 
-    rarest: float = -11.42
+    rarest: float = -11.85
     """The log frequency that a keyword is given at the least."""
-    offset: float = 0.17
-    frequency_weight: float = 0.67
-    surprise_weight: float = 1.0
+    offset: float = 0.33
+    frequency_weight: float = 0.61
+    surprise_weight: float = 0.97
     most: float = 5.0
-    slope: float = 0.75
-    shift: float = 1.75
+    slope: float = 0.92
+    shift: float = 1.77
 
 
 CALIBRATION = Calibration()

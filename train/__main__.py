@@ -17,8 +17,8 @@ PROJECT = Path(__file__).parent.parent
 
 @click.command(help=__doc__, context_settings={"show_default": True})
 @click.option("--work", type=Path, default=platformdirs.user_cache_path("newsspot-train"), help="For checkpoints.")
-@click.option("--encoder-minutes", default=125.0, help="The run's whole length. 0 leaves the model alone.")
-@click.option("--detector-minutes", default=20.0, help="The same, for the detector.")
+@click.option("--encoder-minutes", default=170.0, help="The run's whole length. 0 leaves the model alone.")
+@click.option("--detector-minutes", default=26.0, help="The same, for the detector.")
 @click.option("--cores", default=2, help="All but one give way to other work.")
 @click.option("--from-shipped", is_flag=True, help="Start from the package's models, not from random weights.")
 def main(work: Path, encoder_minutes: float, detector_minutes: float, cores: int, from_shipped: bool) -> None:
