@@ -1,5 +1,6 @@
 """The `newsspot` command."""
 
+import gc
 import os
 import sys
 
@@ -28,6 +29,7 @@ newsspot.add_command(people.people)
 def main() -> None:
     for pool in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):  # their idle threads would spin
         os.environ.setdefault(pool, "1")
+    gc.set_threshold(50_000)  # loading numba makes many objects and no garbage
     try:
         newsspot()
     except NewsspotError as error:
