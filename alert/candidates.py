@@ -41,8 +41,8 @@ class Watcher:
         plain = Reader(languages, own_words)
         queries: dict[str, Query] = {_MUTED + phrase: Term(phrase) for phrase in self._tuning.muted_phrases}
         for rule in orders.rules:
-            if not rule.on and rule.covers(channel) and not spans_captions(rule.parsed):
-                queries[rule.name] = orders.widening(rule).of(rule.parsed, plain)
+            if not rule.on and rule.covers(channel) and not spans_captions(query := rule.parsed):
+                queries[rule.name] = orders.widening(rule).of(query, plain)
         self._has_not = {name for name, query in queries.items() if any(isinstance(p, Not) for p in parts_in(query))}
         terms = [term for query in queries.values() for term in terms_in(query)]
         self.reader: Reader = reader_for(terms, languages, own_words)

@@ -47,9 +47,10 @@ class Poller:
 
     def _hits(self, rule: Rule, orders: Orders, since: float) -> Iterator[Hit]:
         live = [row[0] for row in self._archive.rows("SELECT channel FROM live") if rule.covers(row[0])]
-        reach = sum(part.seconds for part in parts_in(rule.parsed) if isinstance(part, Near))
+        query = rule.parsed
+        reach = sum(part.seconds for part in parts_in(query) if isinstance(part, Near))
         timeline = Timeline(self._archive, rule.name, orders.widening(rule))
-        hits = timeline.hits(rule.parsed, Scope(live, since - reach)) if live else []
+        hits = timeline.hits(query, Scope(live, since - reach)) if live else []
         return (hit for hit in reversed(hits) if hit.at)
 
     def _consider(self, rule: Rule, hit: Hit) -> Alert | None:
@@ -60,8 +61,8 @@ class Poller:
         wording = Wording(letters.tobytes(), whole=hit.inferred)
         span, zero = Span(hit.start, hit.end), aired(hit).start - hit.start
         candidate = Candidate(rule.name, matched, "", span, hit.box, hit.score, text, wording, (0, 0), (0, 0))
-        if hit.inferred:  # a copy of the portrait would outlast `people forget`
-            return consider(self._archive, rule, hit.channel, zero, candidate, lambda: None)
-        return consider(
-            self._archive, rule, hit.channel, zero, candidate, lambda: picture_of_hit(self._archive, hit.id or "")
-        )
+        return consider(self._archive, rule, hit.channel, zero, candidate, lambda: self._picture(hit))
+
+    def _picture(self, hit: Hit) -> bytes | None:
+        """A copy of a portrait would outlast `people forget`."""
+        return None if hit.inferred else picture_of_hit(self._archive, hit.id or "")

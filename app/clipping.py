@@ -33,10 +33,8 @@ def _whereabouts(archive: Archive, hit: str) -> tuple[str, float, Piece | None]:
         return channel, start, None
     if hit.startswith(ID_PREFIX):
         face = stored_face(archive, hit)
-        (row,), start = (
-            archive.rows("SELECT *, ? AS page FROM sources WHERE id = ?", face["page"], face["source"]),
-            face["start"],
-        )
+        (row,) = archive.rows("SELECT *, ? AS page FROM sources WHERE id = ?", face["page"], face["source"])
+        start = face["start"]
     else:
         place = Place.named(hit)
         row = place.row(archive)
@@ -50,7 +48,6 @@ def _whereabouts(archive: Archive, hit: str) -> tuple[str, float, Piece | None]:
 
 def _recorded(archive: Archive, channel: str, span: Span) -> list[Piece]:
     """A recorder on another host is asked through the sink."""
-    pieces = pieces_of(archive.folder, channel, span)
     if (archive.fact("remote recorders") or 0) > time.time() - 120:
         archive.rows("INSERT INTO wanted_clips VALUES (NULL, ?, ?, ?, FALSE)", channel, *span)
         deadline = time.monotonic() + _FETCHING_SECONDS + max(span.end - time.time(), 0)
@@ -58,5 +55,4 @@ def _recorded(archive: Archive, channel: str, span: Span) -> list[Piece]:
             if time.monotonic() > deadline:
                 break
             time.sleep(0.2)
-        pieces = pieces_of(archive.folder, channel, span)
-    return [Piece(piece, began(piece)) for piece in pieces]
+    return [Piece(piece, began(piece)) for piece in pieces_of(archive.folder, channel, span)]

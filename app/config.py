@@ -181,9 +181,8 @@ class Config(_Table):
         }
 
     def targets(self) -> dict[str, str]:
-        return {_target_name(url): url for alert in self.alert for url in alert.notify} | {
-            _target_name(url): url for url in self.notify
-        }
+        tables: list[AlertTable | Config] = [*self.alert, self]
+        return {_target_name(url): url for table in tables for url in table.notify}
 
     def orders(self) -> Orders:
         """Reads the word files."""

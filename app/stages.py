@@ -3,7 +3,6 @@
 import json
 import time
 from collections.abc import Callable, Sequence
-from math import inf
 
 from filelock import FileLock, Timeout
 
@@ -150,8 +149,9 @@ class SinkStage:
             longest = max((rule.cooldown for rule in self._sink.orders.rules), default=0)
             archive.rows("DELETE FROM appearances WHERE end < ?", now - longest - 86_400)
             for (target,) in archive.rows("SELECT DISTINCT target FROM deliveries WHERE state = ?", PENDING):
-                gone = "UPDATE deliveries SET state = ? WHERE target = ? AND state = ? AND due < ?"
-                archive.rows(gone, DROPPED, target, PENDING, -inf if target in self._couriers else now - 86_400)
+                if target not in self._couriers:
+                    gone = "UPDATE deliveries SET state = ? WHERE target = ? AND state = ? AND due < ?"
+                    archive.rows(gone, DROPPED, target, PENDING, now - 86_400)
             if config.keep:
                 forget_before(archive, now - config.keep)
         if config.keep_clips:

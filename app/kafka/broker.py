@@ -1,7 +1,6 @@
 """Connect to Kafka, make the topics, and read them."""
 
 import logging
-import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from typing import Any
@@ -22,7 +21,6 @@ _WEEK, _DAY, _MINUTES = 7 * 86_400, 86_400, 600
 _CLIENTS = KafkaAdminClient, KafkaConsumer, KafkaProducer
 _SETTINGS = {"reconnect_backoff_max_ms": 2000, "bootstrap_timeout_ms": 5000, "allow_auto_create_topics": False}
 _CONSUMING = {"fetch_max_bytes": 8_000_000, "session_timeout_ms": 10_000, "heartbeat_interval_ms": 1000}
-_LONGEST_SILENCE = 20.0
 
 
 @contextmanager
@@ -129,10 +127,3 @@ class Broker:
         for one in consumer.assignment():
             if (end := consumer.highwater(one)) is not None and (position := consumer.position(one, 0)) is not None:
                 metrics.consumer_lag.labels(one.topic, one.partition).set(max(end - position, 0))
-
-    def watch_over(self, unconfirmed_since: Callable[[], float | None]) -> None:
-        def check() -> None:
-            if (since := unconfirmed_since()) and time.monotonic() - since > _LONGEST_SILENCE:
-                raise BrokerError("Kafka confirms nothing that is sent")
-
-        self._service.every(2, "sending", check)

@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 _MOST_UNCONFIRMED = 48_000_000
 _OVERHEAD = 2000  # bytes that the client holds for each message
 _FOR_EVER = 2**31 - 1
+_LONGEST_SILENCE = 20.0
 
 
 class Sender:
@@ -37,7 +38,7 @@ class Sender:
         self._numbers, self._bytes = itertools.count(), 0
         self._unconfirmed: dict[int, float] = {}
         self._refused = False
-        broker.watch_over(self._oldest)
+        service.every(2, "sending", self._check_progress)
         service.cleanup.callback(close, self._producer, timeout=3)
 
     def offer(self, topic: str, key: str, value: bytes, headers: Sequence[tuple[str, bytes]] = ()) -> bool:
@@ -91,6 +92,8 @@ class Sender:
             self._bytes -= size
             self._changed.notify_all()
 
-    def _oldest(self) -> float | None:
+    def _check_progress(self) -> None:
         with self._changed:
-            return next(iter(self._unconfirmed.values()), None)
+            oldest = next(iter(self._unconfirmed.values()), None)
+        if oldest and time.monotonic() - oldest > _LONGEST_SILENCE:
+            raise BrokerError("Kafka confirms nothing that is sent")
