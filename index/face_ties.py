@@ -8,8 +8,9 @@ from math import inf
 
 from ..core.live import WATCHED
 from ..core.records import Track
-from ..match.face_names import Wording, agree, is_brief, word_count, wording_of
+from ..match.face_names import Wording, agree, is_brief, word_count
 from ..match.lattice import Lattice
+from ..match.looks import shapes_between
 from .archive import Archive
 from .captions import SEGMENT_SECONDS, caption_from
 from .faces import beside, box_in, changing_faces
@@ -31,7 +32,7 @@ class _Line:
     @cached_property
     def wording(self) -> Wording:
         stored = self._archive.value("SELECT lattice FROM lattices WHERE caption = ?", self.id)
-        return wording_of(Lattice.from_bytes(stored or b""))
+        return shapes_between(Lattice.from_bytes(stored or b""))
 
 
 def tie_captions(archive: Archive) -> None:

@@ -62,11 +62,11 @@ class Plan:
             case Term(text) if "≈" in text and not self.reader.can_see(look_words(text)):
                 return set()
             case Term(text):
-                return _any([_all(list(map(members, some))) for some in self._signatures(text)])
+                return union([_all(list(map(members, some))) for some in self._signatures(text)])
             case All(queries):
                 return _all([self._candidates(members, part) for part in queries])
             case Any(queries):
-                return _any([self._candidates(members, part) for part in queries])
+                return union([self._candidates(members, part) for part in queries])
         return None
 
 
@@ -75,5 +75,5 @@ def _all(parts: list[set[int] | None]) -> set[int] | None:
     return set.intersection(*known) if known else None
 
 
-def _any(parts: list[set[int] | None]) -> set[int] | None:
+def union(parts: list[set[int] | None]) -> set[int] | None:
     return None if None in parts else set[int]().union(*filter(None, parts))

@@ -22,7 +22,7 @@ from ..match.widening import Widening
 from .archive import Archive
 from .captions import SEGMENT_SECONDS, caption_from, picture_of, reading_of
 from .places import Place
-from .plan import Plan
+from .plan import Plan, union
 from .ranking import idf, relevance
 from .shortlist import Lookup, lookup
 
@@ -132,8 +132,8 @@ def _ranked(
 
     @cache
     def idf_of(term: str) -> float:
-        holding = [plan.holding(term, members) for plan in plans.values()]
-        return idf(segments if None in holding else len(set().union(*filter(None, holding))), segments)
+        holding = union([plan.holding(term, members) for plan in plans.values()])
+        return idf(segments if holding is None else len(holding), segments)
 
     weights = {segment: relevance(some, idf_of) for segment, some in terms.items()}
     return sorted(hits, key=lambda hit: -weights[found[hit.keyword, hit.id].segment] * hit.score)

@@ -7,7 +7,6 @@ from ..core.text import fold, is_unspaced, script_of
 from .decision import THRESHOLD
 from .features import COLUMN_WIDTH
 from .glyphs import GAP
-from .lattice import Lattice
 from .reader import Label, Reading
 from .watchlist import Sighting
 
@@ -16,12 +15,6 @@ Wording = tuple[int, ...]
 
 _MOST_WORDS, _MOST_GLYPHS, _MOST_WORDS_AHEAD = 7, 48, 3
 _GRAMMAR_FREQUENCY = 1.5e-3  # words this common join a sentence, in any language: to, on, ने, के
-
-
-def wording_of(lattice: Lattice) -> Wording:
-    shapes: list[int] = lattice.best_path[1].tolist()
-    inked = [place for place, shape in enumerate(shapes) if shape != GAP]
-    return tuple(shapes[inked[0] : inked[-1] + 1]) if inked else ()
 
 
 def word_count(wording: Wording) -> int:
