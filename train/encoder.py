@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from newsspot.core.text import fold, scripts_in
 from newsspot.detect.strips import LINE_HEIGHT, normalised
 from newsspot.match.fonts import FontStack
 from newsspot.match.glyphs import TILE, Glyph, alphabet, glyph_tile, shape_id, spell
@@ -13,6 +14,7 @@ from newsspot.match.lattice import SHARPNESS
 from torch import Tensor, nn
 
 from .alignment import subtract_alignment
+from .difficulty import Difficulty
 from .encoder_network import DIMENSIONS, GlyphEncoder, LineEncoder
 from .line_samples import WINDOW, LineSampler, Sample
 from .loop import Plan, export, load_exported, train
@@ -33,7 +35,8 @@ class GlyphBank:
         self.tiles = np.zeros((40_000, TILE, TILE), np.uint8)
         self.vectors = torch.zeros(len(self.tiles), DIMENSIONS)
         self.alphabets = {s.code: torch.tensor([*map(self._number, alphabet(s.code, fonts))]) for s in scripts}
-        self.labels_of = lru_cache(500_000)(self._labels_of)
+        self.labels_of = lru_cache(1_000_000)(self._labels_of)
+        self.difficulty = Difficulty(self.labels_of, len(self.tiles))
 
     def _number(self, glyph: Glyph) -> int:
         shape = shape_id(glyph)
@@ -42,8 +45,10 @@ class GlyphBank:
             self.tiles[self.numbers[shape]] = glyph_tile(glyph)
         return self.numbers[shape]
 
-    def _labels_of(self, folded: str) -> list[int]:
-        return [self._number(glyph) for glyph in spell(folded, self.fonts) if glyph]
+    def _labels_of(self, word: str) -> list[int]:
+        """A non-joiner keeps a conjunct's letters apart, which folding alone would not."""
+        parts = [word] if "Arab" in scripts_in(word) else word.split("\u200c")
+        return [self._number(glyph) for part in parts for glyph in spell(fold(part), self.fonts) if glyph]
 
     @torch.no_grad()
     def refresh(self, script: Script, encoder: GlyphEncoder) -> None:
@@ -93,6 +98,8 @@ def _backward(model: Encoders, bank: GlyphBank, samples: list[Sample], numbers: 
         subtract_alignment(chances, classes[sample.labels], sample.loose_start, sample.loose_end)
         for chances, sample in zip(gradient.numpy(), samples, strict=True)
     ]
+    shown = np.bincount(np.concatenate([classes[sample.labels] for sample in samples]), minlength=len(numbers) + 2)
+    bank.difficulty.note(numbers, -gradient.clamp(max=0).sum((0, 1))[2:].numpy() * (shown[2:] > 0), shown[2:])
     # Some generated lines are past reading. They must not drown out the rest of their script.
     lengths = np.array([len(sample.labels) for sample in samples])
     weights = (1 / (1 + 1.5 * np.array(losses) / lengths)).reshape(-1, _LINES_PER_SCRIPT)
@@ -105,7 +112,7 @@ def train_encoder(plan: Plan, folder: Path) -> None:
     rng, rare = random.Random(), rare_scripts(plan.work)
     scripts = load_scripts(plan.work) + rare
     bank = GlyphBank(reference_stack(rare), scripts)
-    sampler = LineSampler(scripts[0], Scenery(rng), bank.labels_of)
+    sampler = LineSampler(scripts[0], Scenery(rng), bank.labels_of, bank.difficulty.of)
     model = Encoders().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     if plan.from_shipped:
         load_exported(model.lines, folder / "line_encoder.onnx")
@@ -122,7 +129,10 @@ def train_encoder(plan: Plan, folder: Path) -> None:
                 module.momentum = 0.01
         samples, numbers = [], set()
         for script in chosen:
-            batch = [sampler.sample(script, min(0.9, 0.3 + done * 6)) for _ in range(_LINES_PER_SCRIPT)]
+            batch = [
+                sampler.sample(script, 0.8 if plan.from_shipped else min(0.8, 0.3 + done * 6))
+                for _ in range(_LINES_PER_SCRIPT)
+            ]
             shown = {label for sample in batch for label in sample.labels}
             numbers |= shown | bank.rivals(script, shown, rng)
             samples += batch
@@ -133,7 +143,7 @@ def train_encoder(plan: Plan, folder: Path) -> None:
         counts = np.reshape([len(sample.labels) for sample in samples], (len(chosen), -1)).sum(1)
         return {"rare" if s in rare else s.name: loss for s, loss in zip(chosen, losses / counts, strict=True)}
 
-    train(model, step, rng, plan.work / "encoder.pt", plan, rate=2e-3)
+    train(model, step, rng, plan.work / "encoder.pt", plan, rate=1.3e-3 if plan.from_shipped else 2e-3)
 
 
 def export_encoder(work: Path, folder: Path) -> None:

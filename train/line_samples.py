@@ -14,10 +14,11 @@ from newsspot.match.glyphs import GAP
 
 from .scenery import Scenery
 from .scripts import Script
-from .typeset import Line, Typesetter
+from .typeset import Line, Typesetter, Weigh
 
 WINDOW = 256
 _ROWS, _COLUMNS = 48, WINDOW * 48 // LINE_HEIGHT
+_PRINTED = {"latin": 0.3, "kannada": 0.45}
 
 
 class Sample(NamedTuple):
@@ -39,21 +40,26 @@ class _Label(NamedTuple):
 
 
 class LineSampler:
-    def __init__(self, latin: Script, scenery: Scenery, labels_of: Callable[[str], list[int]]) -> None:
-        self.latin, self.scenery, self.labels_of = latin, scenery, labels_of
+    def __init__(
+        self, latin: Script, scenery: Scenery, labels_of: Callable[[str], list[int]], difficulty: Weigh | None = None
+    ) -> None:
+        self.latin, self.scenery, self.labels_of, self.difficulty = latin, scenery, labels_of, difficulty
         self.rng: random.Random = scenery.rng
 
     def sample(self, script: Script, hardness: float = 1.0) -> Sample:
         rng = self.rng
         if rng.random() < 0.02:
             return Sample(self._captured(self.scenery.background(_ROWS, _COLUMNS), 1), [GAP], 0, 0)
-        typesetter = Typesetter(script, self.latin, rng)
+        printed = rng.random() < _PRINTED.get(script.name, 0.06)
+        typesetter = Typesetter(script, self.latin, rng, printed, self.difficulty)
         nastaliq = script.name == "nastaliq"
         stretch = rng.triangular(0.75, 1.7, 1.05) if nastaliq else rng.triangular(0.6, 1.35, 1)
         ems = (24 if nastaliq else 13) / stretch * (rng.uniform(0.1, 0.8) if rng.random() < 0.3 else 1)
         line = typesetter.line(28 if nastaliq else 38, ems * (28 if nastaliq else 38))
         height = max(len(line.ink), 0.62 * line.em)
         above, below = (rng.triangular(-0.05, 0.38, 0.1) * height for _ in range(2))
+        if line.depth > 0.4 * line.em and rng.random() < 0.3:  # a line's box may miss its few deepest subscripts
+            below = -rng.uniform(0, 0.3) * line.depth
         scale = _ROWS / (height + above + below)
         span = _COLUMNS / (scale * stretch)
         spare = line.ink.shape[1] - span
@@ -61,7 +67,6 @@ class LineSampler:
         if -0.5 * span < spare < 0 and rng.random() < 0.3:
             start = spare + rng.uniform(-0.3, 1) * height
         ink = self._placed(line, scale, stretch, start, above, nastaliq)
-        printed = rng.random() < (0.3 if script.name in ("latin", "kannada") else 0.06)
         if printed:
             picture = self._printed(ink)
         else:
@@ -121,8 +126,12 @@ class LineSampler:
         rng = self.rng
         soft = cv2.GaussianBlur(ink.astype(np.float32), (5, 5), rng.uniform(0.4, 1.0))
         soft += cv2.resize(self.scenery.grain(_ROWS // 2, _COLUMNS // 2), (_COLUMNS, _ROWS)) * rng.uniform(4, 22)
+        if rng.random() < 0.5:  # worn type inks unevenly, and loses its hairlines
+            patches = cv2.resize(self.scenery.grain(4, 24), (_COLUMNS, _ROWS))
+            soft = cv2.GaussianBlur(soft, (5, 5), rng.uniform(0.4, 1.1)) + patches * rng.uniform(5, 25)
         cover = np.clip((soft - rng.uniform(65, 150)) / rng.choice((10, 60, 150)) + 0.5, 0, 1)
-        return np.asarray(rng.uniform(190, 255) - cover * rng.uniform(120, 190), np.float32)
+        paper = cv2.resize(self.scenery.grain(_ROWS // 3, _COLUMNS // 3), (_COLUMNS, _ROWS)) * rng.uniform(0, 3) ** 2
+        return np.asarray(paper + rng.uniform(190, 255) - cover * rng.uniform(120, 190), np.float32)
 
     def _captured(self, picture: Floats, scale: float) -> Grey:
         rng = self.rng
@@ -138,12 +147,12 @@ class LineSampler:
     def _labels(self, line: Line, start: float, end: float) -> tuple[list[int], int, int]:
         labels, x, parted = [], -1e6, True
         for text, left, right in line.tokens:
-            if not (folded := fold(text)):
+            if not fold(text):
                 parted = True
                 continue
             if parted or left - x > 0.1 * line.em or not is_unspaced(text[0]):
                 labels.append(_Label(GAP, x, left, 0))
-            glyphs = self.labels_of(folded)
+            glyphs = self.labels_of(text)
             step = (right - left) / len(glyphs)
             doubt = 0.8 * line.em if left < start or right > end else 0
             labels += [_Label(g, left + i * step, left + (i + 1) * step, doubt) for i, g in enumerate(glyphs)]

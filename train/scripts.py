@@ -3,11 +3,13 @@
 import random
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
+import regex
 import wordfreq
 from fontTools.unicodedata import script_code
 from newsspot.core.text import fold, is_unspaced, scripts_in
@@ -18,29 +20,29 @@ from newsspot.match.render import Run, shape, shape_run
 
 # Name: ISO 15924 code, share of training, and languages. Three letters name a fetched list, two a wordfreq one.
 TRAINED = {
-    "latin": ("Latn", 9, "en en en en en en es fr de pt tr pl cs ro id vi vi sv hu lt"),
-    "cyrillic": ("Cyrl", 3, "ru ru ru uk bg mk"),
+    "latin": ("Latn", 7, "en en en en en en es fr de pt tr pl cs ro id vi vi sv hu lt"),
+    "cyrillic": ("Cyrl", 2.5, "ru ru ru uk bg mk"),
     "greek": ("Grek", 1.5, "el"),
     "arabic": ("Arab", 9, "ar ar ar ar fa ur"),
     "nastaliq": ("Arab", 7, "ur"),
     "hebrew": ("Hebr", 1.5, "he"),
-    "devanagari": ("Deva", 7, "hi hi hi hi mar nep"),
-    "bengali": ("Beng", 5.5, "bn"),
+    "devanagari": ("Deva", 9, "hi hi hi hi mar nep"),
+    "bengali": ("Beng", 7, "bn"),
     "tamil": ("Taml", 4, "ta"),
-    "telugu": ("Telu", 7, "tel"),
-    "kannada": ("Knda", 6, "kan"),
+    "telugu": ("Telu", 12, "tel"),
+    "kannada": ("Knda", 7, "kan"),
     "malayalam": ("Mlym", 3, "mal"),
     "gujarati": ("Gujr", 1.5, "guj"),
     "gurmukhi": ("Guru", 1.2, "pan"),
     "odia": ("Orya", 1, "ori"),
     "sinhala": ("Sinh", 2.2, "sin"),
-    "thai": ("Thai", 6, "tha"),
+    "thai": ("Thai", 7, "tha"),
     "khmer": ("Khmr", 2.2, "khm"),
     "myanmar": ("Mymr", 0.8, "mya"),
-    "ethiopic": ("Ethi", 3, "amh"),
+    "ethiopic": ("Ethi", 2.5, "amh"),
     "georgian": ("Geor", 1.2, "kat"),
     "hangul": ("Hang", 7, "ko"),
-    "han": ("Hani", 9, "zh zh zh zh-Hant zh-Hant ja"),
+    "han": ("Hani", 8, "zh zh zh zh-Hant zh-Hant ja"),
 }
 # Never trained on, to measure what a new script gets from a font alone.
 UNSEEN = {"armenian": ("Armn", 0, "hye"), "lao": ("Laoo", 0, "lao")}
@@ -93,11 +95,42 @@ class Script:
     def word(self, language: Words, rng: random.Random) -> str:
         """A real word, now and then with a letter changed, so that spelling cannot stand in for sight."""
         word = language.draw(rng)
-        if rng.random() < 0.15:
+        if rng.random() < (0.4 if self.code == "Thai" else 0.15):  # the Thai list is short enough to learn by heart
             at, letter = rng.randrange(len(word)), rng.choice(self.letters)
+            letter = rng.choice(
+                self._marks.get((unicodedata.category(word[at]), unicodedata.combining(word[at])), [letter])
+            )
             if unicodedata.category(letter)[0] == unicodedata.category(word[at])[0]:
                 word = word[:at] + letter + word[at + 1 :]
-        return word
+        return self._borrowed(word, rng) if self.virama and rng.random() < 0.12 else word
+
+    @cached_property
+    def _marks(self) -> dict[tuple[str, int], list[str]]:
+        marks = defaultdict(list)
+        for letter in self.letters:
+            if unicodedata.category(letter)[0] == "M":
+                marks[unicodedata.category(letter), unicodedata.combining(letter)].append(letter)
+        return marks
+
+    @cached_property
+    def virama(self) -> str:
+        return "" if self.unspaced else "".join(self._marks.get(("Mn", 9), [])[:1])
+
+    def _borrowed(self, word: str, rng: random.Random) -> str:
+        """Names and loans pile up consonants as a language's own words do not."""
+        places = [at for at, letter in enumerate(word) if letter in self._consonants]
+        if not places:
+            return word
+        at = rng.choice(places)
+        added = self._consonants[min(rng.randrange(len(self._consonants)) for _ in range(2))]
+        cluster = word[at] + self.virama + added
+        ending = self.virama + "\u200c" + added if rng.random() < 0.2 else ""
+        return word[:at] + cluster + ending + word[at + 1 :]
+
+    @cached_property
+    def _consonants(self) -> list[str]:
+        """Commonest first."""
+        return [letter for letter in self.letters if regex.match(r"\p{InSC=Consonant}", letter)]
 
 
 def _words(language: str, code: str, work: Path) -> Words:

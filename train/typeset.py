@@ -2,7 +2,7 @@
 
 import random
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from newsspot.match.fonts import Font, FontStack
 from newsspot.match.render import PlacedGlyph, draw, shape
 
 from .scripts import Script
+from .setting import Setting
 
 _AFTER = (
     ",",
@@ -44,6 +45,7 @@ _ALONE = ("-", "–", "|", "•", "•", ":", "&", "/", "■", "►", "●", "»
 # Newspaper and TV faces stack these, but few open fonts do unless asked.
 _LIGATURES = {"لج": "\ufcc9", "لح": "\ufcca", "لخ": "\ufccb", "لم": "\ufccc"}
 _ARABIC_POINTS = "\u064e\u064f\u0650\u0651\u0652\u064b"
+Weigh = Callable[[str], float]
 
 
 class Token(NamedTuple):
@@ -59,13 +61,16 @@ class Line:
     ink: Grey
     tokens: list[Token]
     em: float
+    depth: float
 
 
 class Typesetter:
     """One font, case and spacing."""
 
-    def __init__(self, script: Script, latin: Script, rng: random.Random) -> None:
-        self.script, self.latin, self.rng = script, latin, rng
+    def __init__(
+        self, script: Script, latin: Script, rng: random.Random, printed: bool = False, difficulty: Weigh | None = None
+    ) -> None:
+        self.script, self.latin, self.rng, self.difficulty = script, latin, rng, difficulty
         self.language = rng.choice(script.languages)
         self.font = script.font(rng)
         self.second_font = latin.font(rng)
@@ -75,6 +80,8 @@ class Typesetter:
         self.tracking = 0.0 if joined or rng.random() < 0.6 else rng.triangular(-0.05, 0.12, 0)
         tight = script.name == "nastaliq"
         self.space = rng.uniform(-0.04, 0.32) if tight else rng.triangular(0.16, 0.55, 0.22) + 2 * max(self.tracking, 0)
+        self.setting = Setting.drawn(script.code, printed, rng)
+        self.space += 1.5 * self.setting.aside
         self.foreign = rng.choice((0, 0, 0, 0, 0.05, 0.2)) if script.code != "Latn" else 0
 
     def line(self, em: float, width: float) -> Line:
@@ -88,6 +95,7 @@ class Typesetter:
             glyphs, advance = shape(
                 text, FontStack([font]), self.tracking, "ur" if self.script.name == "nastaliq" else ""
             )
+            glyphs, advance = self.setting.applied(glyphs, advance, self.rng)
             x += gap if placed else 0
             placed.append((text, glyphs, x, x + advance))
             x += advance
@@ -97,7 +105,7 @@ class Typesetter:
             placed = [(text, glyphs, x - right, x - left) for text, glyphs, left, right in reversed(placed)]
         ink = draw([glyph._replace(x=glyph.x + left) for _, glyphs, left, _ in placed for glyph in glyphs], em)
         tokens = [Token(text, left * em + ink.left, right * em + ink.left) for text, _, left, right in placed]
-        return Line(self._reweighted(ink.picture, em), tokens, em)
+        return Line(self._reweighted(ink.picture, em), tokens, em, len(ink.picture) - ink.baseline)
 
     def _font_for(self, text: str) -> Font | None:
         fonts = (self.font, self.second_font) if text.isascii() or not text[0].isalnum() else (self.font,)
@@ -142,6 +150,11 @@ class Typesetter:
         if rng.random() < self.foreign:
             return rng.choice((str.upper, str.title))(self.latin.word(self.latin.languages[0], rng))
         word = self.script.word(self.language, rng)
+        if self.difficulty and rng.random() < 0.5:
+            words = [word, *(self.script.word(self.language, rng) for _ in range(3))]
+            word = rng.choices(words, [*map(self.difficulty, words)])[0]
+        if word.startswith("র্য"):
+            word = "র\u200d" + word[1:]
         if self.script.name == "arabic" and (joined := _LIGATURES.get(word[1:3])) and word[0] == "ا" and word[3:]:
             word = f"ا{joined}\u200d{word[3:]}" if self.font.covers(joined) and rng.random() < 0.6 else word
         if self.script.code == "Arab" and rng.random() < 0.08:
