@@ -2,10 +2,10 @@
 
 from typing import NamedTuple, Self
 
-import numba
 import numpy as np
 
-from ..core.arrays import Ints
+from ..core.arrays import Floats, Ints
+from ..core.kernels import kernel
 from ..match.glyphs import GAP
 from ..match.lattice import FOREIGN, Lattice
 
@@ -32,13 +32,17 @@ class Wording(NamedTuple):
     def agrees_with(self, other: "Wording") -> bool:
         """Whether they could be the same, as far as both have been seen."""
         one, two = (np.frombuffer(wording.glyphs, "<i4") for wording in (self, other))
-        return _changes(one, two, not self.whole, not other.whole) <= _MOST_CHANGES + min(len(one), len(two)) // 50
+        costs = np.zeros((len(one) + 1, len(two) + 1), np.float32)
+        least = _changes(one, two, not self.whole, not other.whole, costs)
+        overlap = min(len(one), len(two)) // 2  # two cut rows may overlap at their ends, but not by nothing
+        least = least if self.whole else min(least, costs[-1, overlap:].min())
+        least = least if other.whole else min(least, costs[overlap:, -1].min())
+        return bool(least <= _MOST_CHANGES + min(len(one), len(two)) // 50)
 
 
-@numba.njit(cache=True, nogil=True)
-def _changes(one: Ints, two: Ints, one_is_cut: bool, two_is_cut: bool) -> float:
-    """An edit distance in which doubtful glyphs cost little, and what lies beyond a cut row's ends nothing."""
-    costs = np.zeros((len(one) + 1, len(two) + 1))
+@kernel
+def _changes(one: Ints, two: Ints, one_is_cut: bool, two_is_cut: bool, costs: Floats) -> float:
+    """An edit distance in which doubtful glyphs cost little, and what lies beyond a cut row's start nothing."""
     for i in range(len(one) + 1):
         for j in range(len(two) + 1):
             if not i or not j:
@@ -48,8 +52,4 @@ def _changes(one: Ints, two: Ints, one_is_cut: bool, two_is_cut: bool) -> float:
             drop_one, drop_two = (0.1 if one[i - 1] == _DOUBTFUL else 1.0), (0.1 if two[j - 1] == _DOUBTFUL else 1.0)
             swap = 0.0 if one[i - 1] == two[j - 1] else min(drop_one, drop_two) ** 2
             costs[i, j] = min(costs[i - 1, j - 1] + swap, costs[i - 1, j] + drop_one, costs[i, j - 1] + drop_two)
-    # Two cut rows may overlap at their ends, but not by nothing.
-    overlap = min(len(one), len(two)) // 2
-    least = costs[-1, -1]
-    least = min(least, costs[-1, overlap:].min()) if one_is_cut else least
-    return float(min(least, costs[overlap:, -1].min()) if two_is_cut else least)
+    return float(costs[-1, -1])

@@ -17,7 +17,6 @@ from ..detect.face_tracker import FaceTracker
 from ..detect.strips import LINE_HEIGHT
 from ..detect.tracker import Tracker
 from ..index.captions import Entry, derived_from, entry_of
-from ..match.lattice import CELL
 from ..match.reader import Reading
 from .health import Health
 
@@ -55,7 +54,7 @@ class Report:
         )
         return (
             all(abs(number) < 1e11 for number in numbers)
-            and not any(len(one.signatures) % 4 or len(one.lattice) % CELL.itemsize for one in derived)
+            and all(one.is_sound for one in derived)
             and all(face.is_sound for face in self.faces)
             and not any(len(one.wording.glyphs) % 4 for one in self.candidates)
         )

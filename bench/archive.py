@@ -23,9 +23,9 @@ from newsspot.index.archive import Archive
 from newsspot.index.sources import Origin, add_source, cover
 from newsspot.match.glyphs import BLANK, GAP
 from newsspot.match.languages import word_frequencies
-from newsspot.match.lattice import CELL, Lattice
+from newsspot.match.lattice import Lattice
 from newsspot.match.reader import Reader, Reading, model_name
-from newsspot.match.signatures import signatures_in
+from newsspot.match.signatures import pair_signatures, signatures_in
 from newsspot.match.watchlist import keyword_words
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
@@ -41,6 +41,10 @@ def names() -> list[str]:
     return ["".join(rng.choices(string.ascii_lowercase, k=8)) for _ in range(NAMES)]
 
 
+def lattice_of(cells: np.ndarray) -> Lattice:
+    return Lattice(cells[:, 0].astype(np.int32), cells[:, 1].astype(np.int32), cells[:, 2].astype(np.float32))
+
+
 def build(data: Path, count: int) -> list[str]:
     """Returns some of the captions."""
     rng, reader, unknown = random.Random(0), Reader(["en"]), names()
@@ -48,16 +52,14 @@ def build(data: Path, count: int) -> list[str]:
     words, weights = list(frequencies), list(accumulate(frequencies.values()))
 
     @cache
-    def seen(word: str) -> tuple[bytes, bytes]:
+    def seen(word: str) -> tuple[np.ndarray, set[int]]:
         """Each glyph has a runner-up and a blank after it."""
         shapes = keyword_words(word)[0].shapes
         cells = [(0, GAP, 1.0)]
         for place, shape in enumerate(shapes):
             cells += [(6 * place + 3, shape, 0.99), (6 * place + 3, shapes[0] + 1, 0.001), (6 * place + 4, BLANK, 1.0)]
-        own = np.array([*cells, (6 * len(shapes) + 3, GAP, 1.0)], CELL).tobytes()
-        return own, np.array(
-            list(signatures_in(Reading(Lattice.from_bytes(own), reader.lexicon), reader)), "<i4"
-        ).tobytes()
+        own = np.array([*cells, (6 * len(shapes) + 3, GAP, 1.0)])
+        return own, signatures_in(Reading(lattice_of(own), reader.lexicon), reader)
 
     minutes, samples, picture = count // CHANNELS // A_MINUTE, [], packed(np.zeros((32, 600), np.uint8))
     with Archive(data, create=True) as archive, archive.transaction():
@@ -69,16 +71,17 @@ def build(data: Path, count: int) -> list[str]:
             segment = archive.value(added, source, minute, minute * 60 + 59)
             for start in range(minute * 60, minute * 60 + 60, 60 // A_MINUTE):
                 text = rng.choices(words, cum_weights=weights, k=WORDS) + rng.sample(unknown, rng.random() < 0.3)
-                cells = np.frombuffer(b"".join(seen(word)[0] for word in text), CELL).copy()
+                cells = np.vstack([seen(word)[0] for word in text])
                 starts = np.cumsum([0, *(6 * len(word) + 5 for word in text)])[:-1]
-                cells["column"] += np.repeat(starts, [3 * len(word) + 2 for word in text]).astype("u2")
+                cells[:, 0] += np.repeat(starts, [3 * len(word) + 2 for word in text])
                 row = "INSERT INTO captions VALUES (NULL, ?, ?, ?, 1, ?, ?, NULL, 0, 0, 600, 30, 0, 1, 0)"
                 caption = archive.db.execute(row, (segment, source, str(start), start, start + 2)).lastrowid
-                signatures = b"".join(seen(word)[1] for word in text)
+                pairs = pair_signatures([keyword_words(word)[0] for word in text], reader.lexicon)
+                signatures = np.array([*set(pairs).union(*(seen(word)[1] for word in text))], "<i4").tobytes()
                 archive.db.execute(
                     "INSERT INTO readings VALUES (NULL, ?, ?, ?, ?)", (caption, segment, model_name(), signatures)
                 )
-                archive.db.execute("INSERT INTO lattices VALUES (?, ?)", (caption, cells.tobytes()))
+                archive.db.execute("INSERT INTO lattices VALUES (?, ?)", (caption, lattice_of(cells).to_bytes()))
                 archive.db.execute("INSERT INTO pictures VALUES (?, ?)", (caption, picture))
             samples += [" ".join(text)] * (rng.random() < 2000 / minutes / CHANNELS)
         for source in sources:

@@ -16,7 +16,7 @@ def packed(strip: Grey) -> bytes:
     if strip.shape[1] > _WEBP_SIDE:
         Image.fromarray(strip).save(file, "PNG")
     else:
-        Image.fromarray(strip).save(file, "WEBP", quality=75, method=1)
+        Image.fromarray(strip).save(file, "WEBP", quality=40, method=3)
     return file.getvalue()
 
 

@@ -22,6 +22,14 @@ class Derived(NamedTuple):
     signatures: bytes
     lattice: bytes
 
+    @property
+    def is_sound(self) -> bool:
+        try:
+            Lattice.from_bytes(self.lattice)
+        except ValueError:
+            return False
+        return not len(self.signatures) % 4
+
 
 class Entry(NamedTuple):
     """A caption made ready for the archive. Without `picture` and `derived`, it only lengthens one that is there."""

@@ -32,7 +32,7 @@ class _Line:
     @cached_property
     def wording(self) -> Wording:
         stored = self._archive.value("SELECT lattice FROM lattices WHERE caption = ?", self.id)
-        return shapes_between(Lattice.from_bytes(stored or b""))
+        return shapes_between(Lattice.from_bytes(stored)) if stored else ()
 
 
 def tie_captions(archive: Archive) -> None:

@@ -52,7 +52,7 @@ def update(archive: Archive, afresh: bool = False) -> None:
         shutil.rmtree(_folder(archive), ignore_errors=True)
         _folder(archive).mkdir()
         schema = fields.Schema(
-            signatures=fields.KEYWORD(), segment=fields.COLUMN(columns.NumericColumn("q")), until=fields.ID()
+            signatures=fields.IDLIST(), segment=fields.COLUMN(columns.NumericColumn("q")), until=fields.ID()
         )
         return _take_in(archive, _storage(archive).create_index(schema))
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Ints
+from .glyphs import CLOSED, UNSPACED
 from .warp import Warped
 
 THRESHOLD = 0.5
@@ -44,7 +45,11 @@ def opposed(found: Warped, twins: Ints, rivals: Warped) -> np.ndarray:
     overlap = (rivals.firsts <= middles + 1) & (middles - 1 <= rivals.lasts)
     # Where words run on, one inside another is no rival: only one in the very same place is.
     same_place = (np.abs(rivals.firsts - firsts) <= _SAME_PLACE) & (np.abs(rivals.lasts - lasts) <= _SAME_PLACE)
-    return np.asarray(np.where(found.ends[:, None], same_place, overlap) & (rivals.words != twins[:, None]))
+    # A prefix has no rivals, as the word in its place may be the very one that it begins.
+    ends = found.ends[:, None]
+    return np.asarray(
+        np.where(ends == UNSPACED, same_place, overlap & (ends == CLOSED)) & (rivals.words != twins[:, None])
+    )
 
 
 def scores(chances: Floats, boost: Floats, opposition: Floats, fit: Calibration = CALIBRATION) -> Floats:

@@ -4,7 +4,7 @@ import unicodedata
 import zlib
 from collections.abc import Iterator
 from functools import cache
-from itertools import groupby
+from itertools import combinations, groupby, pairwise
 from typing import NamedTuple
 
 import cv2
@@ -60,6 +60,11 @@ class Word(NamedTuple):
     surprise: float
 
 
+def surprise_of(script: str) -> float:
+    """Of one glyph."""
+    return _SURPRISES.get(script, 2.6)
+
+
 def spell(folded: str, fonts: FontStack) -> list[Glyph | None]:
     """The glyphs of folded text from left to right, with None for each gap between words."""
     glyphs: list[Glyph | None] = []
@@ -79,20 +84,20 @@ def words_of(folded: str, fonts: FontStack) -> list[Word]:
     )
     initials = [spelt.get(row, folded)[0] for row in rows]
     return [
-        Word(row, UNSPACED * is_unspaced(initial), len(row) * _SURPRISES.get(script_of(initial), 2.6))
+        Word(row, UNSPACED * is_unspaced(initial), len(row) * surprise_of(script_of(initial)))
         for row, initial in zip(rows, initials, strict=True)
     ]
 
 
 def written_apart(word: str, fonts: FontStack) -> Iterator[dict[tuple[int, ...], tuple[int, ...]]]:
-    """For each virama within a folded word: its shapes, and those that it has when the virama is shown."""
+    """A folded word's shapes, and those that it has when one or two of its viramas are shown."""
 
     def shapes(*parts: str) -> tuple[int, ...]:
         return tuple(shape_id(glyph) for part in parts for glyph in spell(part, fonts) if glyph)
 
-    for place in range(2, len(word)):
-        if unicodedata.combining(word[place - 1]) == _VIRAMA:
-            yield {shapes(word): shapes(word[:place], word[place:])}
+    places = [place for place in range(2, len(word)) if unicodedata.combining(word[place - 1]) == _VIRAMA]
+    for cuts in (*combinations(places, 1), *combinations(places[:6], 2)):
+        yield {shapes(word): shapes(*(word[first:end] for first, end in pairwise((0, *cuts, len(word)))))}
 
 
 def glyph_tile(glyph: Glyph) -> Grey:

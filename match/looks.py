@@ -6,11 +6,10 @@ import numpy as np
 
 from ..core.arrays import Ints
 from .features import COLUMN_WIDTH
-from .glyphs import GAP, Word
+from .glyphs import GAP, Word, surprise_of
 from .lattice import Lattice
 
 _LOOK = re.compile(r"(.*)≈([0-3])((?:[0-7][0-9a-f]{7}){1,200})", re.DOTALL)
-_SURPRISE = 2.6
 
 
 def look_term(name: str, ends: int, shapes: tuple[int, ...]) -> str:
@@ -23,7 +22,7 @@ def look_words(term: str) -> tuple[Word, ...]:
         return ()
     shapes = np.frombuffer(bytes.fromhex(look[3]), ">i4")
     rows = (row[row > GAP].tolist() for row in np.split(shapes, np.flatnonzero(shapes == GAP)))
-    return tuple(Word(tuple(row), int(look[2]), _SURPRISE * len(row)) for row in rows if row)
+    return tuple(Word(tuple(row), int(look[2]), surprise_of("") * len(row)) for row in rows if row)
 
 
 def name_of(term: str) -> str:

@@ -62,6 +62,13 @@ class Reading:
         added = self.rivals.chances * (self.rival_boosts - 1)
         return scores(found.chances, boost, opposed(found, twins, self.rivals) @ added)
 
+    def follow(self, lasts: Ints | int, firsts: Ints | int) -> np.ndarray:
+        """Whether words that begin at `firsts` come next after those that end at `lasts`, with no glyph between."""
+        glyphs = self.lattice.glyph_columns
+        return np.asarray(
+            (firsts > lasts) & (glyphs.searchsorted(firsts - 1) <= glyphs.searchsorted(lasts + 1, "right"))
+        )
+
     @property
     def has_text(self) -> bool:
         return len(self.lattice.glyph_columns) > 0

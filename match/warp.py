@@ -8,10 +8,10 @@ than a small one.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from ..core.arrays import Floats, Ints
+from ..core.kernels import kernel
 from .glyphs import BLANK, GAP, OPEN_LEFT, OPEN_RIGHT, UNSPACED
 from .lattice import FOREIGN, Lattice
 from .tree import ROOTS, Tree
@@ -29,13 +29,17 @@ _NO_TREE = Tree(*[np.empty(0, np.int32)] * 3)
 
 
 class Warped(NamedTuple):
-    """Each place where a word may stand: its number, its ends, the columns of its outer glyphs, and its chance."""
+    """Each place where a word may stand: its number, its ends, its outer glyphs' columns, its length and its chance."""
 
     words: Ints
     ends: Ints
     firsts: Ints
     lasts: Ints
+    lengths: Ints
     chances: Floats
+
+    def only(self, chosen: np.ndarray) -> "Warped":
+        return Warped(*(values[chosen] for values in self))
 
 
 def warp(lattice: Lattice, tree: Tree) -> Warped:
@@ -51,23 +55,28 @@ def warp_all(lattice: Lattice, depths: Sequence[int], least: float) -> Warped:
 def row_hash(ends: int, shapes: Sequence[int]) -> int:
     node = ends
     for shape in shapes:
-        node = _hashed.py_func(node, shape)
+        node = _hashed(node, shape)
     return node
 
 
 def _warped(lattice: Lattice, tree: Tree, depths: Ints, least: float) -> Warped:
-    places, chances = _warp(lattice.columns, lattice.shapes, lattice.chances, *tree, depths, least)
-    return Warped(places[0], places[1], places[2], places[3], chances)
+    most = 8 * len(lattice.columns) + 8
+    places, chances = np.empty((5, most), np.int32), np.empty(most, np.float32)
+    tables = np.empty((2, _MOST_PATHS, 6), np.int32), np.empty((2, _MOST_PATHS, 2), np.float32)
+    cells = lattice.columns, lattice.shapes, lattice.chances
+    found = int(_warp(*cells, *tree, depths, least, *tables, places, chances))
+    words, ends, firsts, lasts, lengths = places[:, :found].copy()
+    return Warped(words, ends, firsts, lasts, lengths, np.minimum(chances[:found], np.float32(1)))
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _warp(
-    columns: Ints, shapes: Ints, chances: Floats, children: Ints, nodes: Ints, words: Ints, depths: Ints, least: float
-) -> tuple[Ints, Floats]:
+    columns: Ints, shapes: Ints, chances: Floats, children: Ints, nodes: Ints, words: Ints, depths: Ints, least: float,
+    both_paths: Ints, both_masses: Floats, places: Ints, found_chances: Floats,
+) -> int:  # fmt: skip
+    """Fill `places` and `found_chances`, and return how many there are."""
     # Each path has two masses: its chances of being in a blank, and of being in its last glyph.
-    paths, next_paths = np.empty((_MOST_PATHS, 6), np.int32), np.empty((_MOST_PATHS, 6), np.int32)
-    mass, next_mass = np.empty((_MOST_PATHS, 2), np.float32), np.empty((_MOST_PATHS, 2), np.float32)
-    places, found_chances = np.empty((4, 8 * len(columns) + 8), np.int32), np.empty(8 * len(columns) + 8, np.float32)
+    paths, next_paths, mass, next_mass = both_paths[0], both_paths[1], both_masses[0], both_masses[1]
     count = found = previous = begin = 0
     after_gap = EDGE
     while begin <= len(columns):
@@ -93,7 +102,7 @@ def _warp(
                     )
                 word = words[node] if len(words) else node
                 if word >= 0 and not ends & OPEN_RIGHT and total * gap >= least:
-                    found = _note(places, found_chances, found, (word, ends, first, one[_LAST]), total * gap)
+                    found = _note(places, found_chances, found, (word, ends, first, one[_LAST], depth), total * gap)
             for cell in range(begin, end if depth < depths[ends] else begin):
                 glyph = shapes[cell]
                 chance = chances[cell] * (rested if glyph == shape else total)
@@ -108,14 +117,13 @@ def _warp(
                     )
                     word = words[child] if len(words) else child
                     if word >= 0 and ends & OPEN_RIGHT:
-                        found = _note(places, found_chances, found, (word, ends, first, column), chance)
+                        found = _note(places, found_chances, found, (word, ends, first, column, depth + 1), chance)
         after_gap = gap + after_gap * blank
         paths, next_paths, mass, next_mass, count = next_paths, paths, next_mass, mass, kept
         previous, begin = begin, max(end, begin + 1)
-    return places[:, :found].copy(), np.minimum(found_chances[:found], np.float32(1))
+    return found
 
 
-@numba.njit(cache=True, nogil=True)
 def _chance(shapes: Ints, chances: Floats, begin: int, end: int, shape: int) -> float:
     for cell in range(begin, end):
         if shapes[cell] == shape:
@@ -123,7 +131,6 @@ def _chance(shapes: Ints, chances: Floats, begin: int, end: int, shape: int) -> 
     return 0.0
 
 
-@numba.njit(cache=True, nogil=True)
 def _child(children: Ints, node_shapes: Ints, node: int, shape: int) -> int:
     low, high = int(children[node]), int(children[node + 1])
     while low < high:
@@ -132,12 +139,10 @@ def _child(children: Ints, node_shapes: Ints, node: int, shape: int) -> int:
     return low if low < children[node + 1] and node_shapes[low] == shape else -1
 
 
-@numba.njit(cache=True, nogil=True)
 def _hashed(node: int, shape: int) -> int:
     return (node * 1_664_525 + shape) % (2**31 - 1)
 
 
-@numba.njit(cache=True, nogil=True)
 def _keep(paths: Ints, mass: Floats, count: int, path: tuple[int, ...], resting: float, staying: float) -> int:
     """Paths that reach one node are summed, and the likelier gives its columns. A full table drops its least."""
     place = 0
@@ -159,10 +164,9 @@ def _keep(paths: Ints, mass: Floats, count: int, path: tuple[int, ...], resting:
     return max(count, place + 1)
 
 
-@numba.njit(cache=True, nogil=True)
 def _note(places: Ints, chances: Floats, count: int, place: tuple[int, ...], chance: float) -> int:
     """Endings of one word that begin together are summed."""
-    word, _, first, last = place
+    word, _, first, last, _ = place
     for other in range(count - 1, max(count - 64, -1), -1):
         if places[0, other] == word and abs(places[2, other] - first) <= max(2, (last - first) // 4):
             if chance > chances[other]:
@@ -171,6 +175,6 @@ def _note(places: Ints, chances: Floats, count: int, place: tuple[int, ...], cha
             return count
     if count == len(chances):
         return count
-    places[0, count], places[1, count], places[2, count], places[3, count] = place
+    places[0, count], places[1, count], places[2, count], places[3, count], places[4, count] = place
     chances[count] = chance
     return count + 1

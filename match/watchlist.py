@@ -68,7 +68,7 @@ def keyword_words(keyword: str) -> tuple[Word, ...]:
 
 @lru_cache(MOST_KEYWORDS)
 def spellings(keyword: str) -> tuple[tuple[Word, ...], ...]:
-    """The keyword's words, and the same with each conjunct in turn written apart, as a non-joiner or a font may."""
+    """The keyword's words, and the same with some conjuncts written apart, as a non-joiner or a font may."""
     words = keyword_words(keyword)
     if keyword.isascii() or look_words(keyword):
         return (words,)
@@ -116,7 +116,6 @@ class Watchlist:
         places = list(
             zip(*(values[sure].tolist() for values in (found.words, found.firsts, found.lasts, sureness)), strict=True)
         )
-        glyphs = reading.lattice.glyph_columns
 
         def endings(rest: list[int], last: int, score: float) -> Iterator[tuple[int, float]]:
             """Where the rest of a phrase ends, if it follows with no other glyph between."""
@@ -124,7 +123,7 @@ class Watchlist:
                 yield last, score
                 return
             for word, first, next_last, next_score in places:
-                if word == rest[0] and first > last and not ((glyphs > last + 1) & (glyphs < first - 1)).any():
+                if word == rest[0] and reading.follow(last, first):
                     yield from endings(rest[1:], next_last, min(score, next_score))
 
         return [
