@@ -1,28 +1,32 @@
-"""Whoosh maps the signatures of words to the segments that show them: one minute of one channel each.
+"""Map the signatures of words to the segments that show them: one minute of one channel each.
 
-It only shortlists. What it has not taken in yet is searched without it, so losing it costs time and never a hit.
+Whoosh holds the lexicon's words, and sorted runs hold the rest. They only shortlist. What they have not taken in yet
+is searched without them, so losing them costs time and never a hit.
 """
 
 import logging
 import shutil
+import threading
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock
+from cachetools import LRUCache, cached
 from whoosh import columns, fields, index, reading
 from whoosh.filedb.filestore import FileStorage
 
+from ..core.arrays import Ints
 from .archive import Archive
+from .row_runs import RowRuns
 
 log = logging.getLogger(__name__)
 warnings.filterwarnings("ignore", category=SyntaxWarning, module=".*whoosh")
 
 _READINGS_A_COMMIT = 100_000
-_TOO_COMMON = 0.25  # of all documents, past which passing over the segments is quicker than listing them
+_TOO_COMMON = 0.1  # of all documents, past which passing over the segments is quicker than listing them
 Lookup = Callable[[int], set[int] | None]
 """The segments that may hold a signature. None stands for all."""
 
@@ -37,12 +41,21 @@ def _storage(archive: Archive) -> FileStorage:
     return FileStorage(str(_folder(archive)), supports_mmap=False)
 
 
-def _held_until(reader: reading.IndexReader) -> int:
-    return max(map(int, reader.lexicon("until")), default=0)
+def _term(signature: int) -> str:
+    return f"{-signature:x}"
+
+
+def _held_until(archive: Archive, words: reading.IndexReader, rows: RowRuns) -> tuple[int, int]:
+    held = max(map(int, words.lexicon("until")), default=0), rows.until
+    if max(held) > (archive.value("SELECT seq FROM sqlite_sequence WHERE name = 'readings'") or 0):
+        raise ValueError("the database is older than the search index")
+    return held
 
 
 def update(archive: Archive, afresh: bool = False) -> None:
     """Take in the readings that are new."""
+    from filelock import FileLock
+
     with archive.errors_named(), FileLock(archive.folder / "whoosh.lock"):
         try:
             if not afresh:
@@ -58,43 +71,62 @@ def update(archive: Archive, afresh: bool = False) -> None:
 
 
 def _take_in(archive: Archive, whoosh: index.FileIndex) -> None:
+    runs = RowRuns(_folder(archive))
     with whoosh.reader() as reader:
-        until = _held_until(reader)
-    if until > (archive.value("SELECT seq FROM sqlite_sequence WHERE name = 'readings'") or 0):
-        raise ValueError("the database is older than the search index")
+        words_until, rows_until = _held_until(archive, reader, runs)
+    for until, segments in _signatures_after(archive, words_until):
+        with whoosh.writer() as writer:
+            for segment, signatures in segments.items():
+                writer.add_document(segment=segment, signatures=list(map(_term, signatures[signatures < 0].tolist())))
+            writer.add_document(segment=0, until=str(until))
+    for until, segments in _signatures_after(archive, rows_until):
+        rows = [signatures[signatures >= 0] for signatures in segments.values()]
+        runs.add(until, np.concatenate(rows), np.repeat(list(segments), list(map(len, rows))))
+
+
+def _signatures_after(archive: Archive, until: int) -> Iterator[tuple[int, dict[int, Ints]]]:
+    """In batches, each with its last reading and by segment."""
     new = "SELECT number, segment, signatures FROM readings WHERE number > ? ORDER BY number LIMIT ?"
     while rows := archive.rows(new, until, _READINGS_A_COMMIT):
         segments: dict[int, bytearray] = defaultdict(bytearray)
         for until, segment, signatures in rows:  # noqa: B007
             segments[segment] += signatures
-        with whoosh.writer() as writer:
-            for segment, signatures in segments.items():
-                terms = [f"{signature:x}" for signature in np.unique(np.frombuffer(signatures, "<i4")).tolist()]
-                writer.add_document(segment=segment, signatures=terms)
-            writer.add_document(segment=0, until=str(until))
+        yield until, {segment: np.unique(np.frombuffer(some, "<i4")) for segment, some in segments.items()}
+
+
+@cached(LRUCache(64), key=lambda part: part.segment().segment_id(), lock=threading.Lock())
+def _segments_of(part: reading.SegmentReader) -> list[int]:
+    """By document. A part of the index never changes."""
+    return list(part.column_reader("segment", translate=False))
 
 
 @contextmanager
 def lookup(archive: Archive) -> Iterator[Lookup]:
-    try:
-        reader = _storage(archive).open_index().reader()
-    except Exception as error:
-        log.debug("searching without the index: %r", error)
-        yield lambda signature: None
-        return
-    with reader:
-        until = _held_until(reader)
+    with ExitStack() as stack:
+        try:
+            words, rows = stack.enter_context(_storage(archive).open_index().reader()), RowRuns(_folder(archive))
+            until = min(_held_until(archive, words, rows))
+        except Exception as error:
+            log.debug("searching without the index: %r", error)
+            yield lambda signature: None
+            return
         newer = {row[0] for row in archive.rows("SELECT segment FROM readings WHERE number > ?", until)}
-        restored = until > (archive.value("SELECT seq FROM sqlite_sequence WHERE name = 'readings'") or 0)
-        parts = [(part, part.column_reader("segment")) for part, _ in reader.leaf_readers() if part.doc_count_all()]
+        most = max(_TOO_COMMON * words.doc_count_all(), 100)
 
         def segments_with(signature: int) -> set[int] | None:
-            term = "signatures", f"{signature:x}"
+            if signature >= 0:
+                return newer.union(rows.segments_with(signature).tolist())
+            term = "signatures", _term(signature)
             try:
-                if restored or reader.doc_frequency(*term) > max(_TOO_COMMON * reader.doc_count_all(), 100):
+                parts = [(part, part.doc_frequency(*term)) for part, _ in words.leaf_readers()]
+                if sum(count for _, count in parts) > most:
                     return None
-                holding = ((part.postings(*term).all_ids(), column) for part, column in parts if term in part)
-                return newer | {column[document] for documents, column in holding for document in documents}
+                found = (
+                    map(_segments_of(part).__getitem__, part.postings(*term).all_ids())
+                    for part, count in parts
+                    if count
+                )
+                return newer.union(*found)
             except Exception as error:
                 log.debug("searching without the index: %r", error)
                 return None

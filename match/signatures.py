@@ -1,7 +1,7 @@
 """Numbers that stand for what a word image looks like, so that an index can shortlist it for any later keyword.
 
 A line is filed under its labels, under each pair of common words that stand together, and under every row of glyphs
-that could be a hit in it, which needs no lexicon.
+that could be a hit in it, which needs no lexicon. Only the signatures of such rows are positive.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -45,24 +45,25 @@ def signatures_in(reading: Reading, reader: Reader) -> set[int]:
     pairs = (common.words[side].tolist() for side in reading.follow(common.lasts[:, None], common.firsts).nonzero())
     return {
         *_possible_rows(reading, reader),
-        *reader.lexicon.hashes[sure.words].tolist(),
+        *(~reader.lexicon.hashes[sure.words]).tolist(),
         *(_pair_signature(one, other, reader.lexicon) for one, other in zip(*pairs, strict=True)),
         *map(script_signature, others),
     }
 
 
-def _possible_rows(reading: Reading, reader: Reader) -> list[int]:
+def _possible_rows(reading: Reading, reader: Reader) -> set[int]:
     """Those that would beat their rivals as a word that the lexicon lacks, and all parts of words that run on."""
     found = warp_all(reading.lattice, list(_depths(reader.scripts).values()), _LEAST_CHANCE / 3)
     found = found.only(found.chances > _LEAST_CHANCE)
     parts, rows = found.words[found.ends == UNSPACED], found.only(found.ends != UNSPACED)
     surprises = rows.lengths * (rows.ends == CLOSED) * np.float32(max(map(surprise_of, reader.scripts)))
     scores = reading.scores(rows, boosts(np.zeros_like(surprises), surprises), np.full(len(surprises), -1, np.int32))
-    return [*parts.tolist(), *rows.words[scores >= 0.9 * THRESHOLD].tolist()]
+    listed = reader.lexicon.hashes[reading.rivals.words]
+    return set(rows.words[scores >= 0.9 * THRESHOLD].tolist()).difference(listed.tolist()).union(parts.tolist())
 
 
 def _pair_signature(one: int, other: int, lexicon: Lexicon) -> int:
-    return row_hash(int(lexicon.hashes[one]), [GAP, int(lexicon.hashes[other])])
+    return ~row_hash(int(lexicon.hashes[one]), [GAP, int(lexicon.hashes[other])])
 
 
 def pair_signatures(words: Sequence[Word], lexicon: Lexicon) -> Iterator[int]:
@@ -78,14 +79,16 @@ def signatures_of(keyword: str, reader: Reader) -> list[set[int]]:
     seen = [words for words in spellings(keyword) if reader.can_see(words)] or spellings(keyword)[:1]
     return [
         {
-            *(row_hash(word.ends, row) for word in words for row in _rows(word, reader)),
+            *(one for word in words for one in _word_signatures(word, reader)),
             *pair_signatures(words, reader.lexicon),
         }
         for words in seen
     ]
 
 
-def _rows(word: Word, reader: Reader) -> list[tuple[int, ...]]:
+def _word_signatures(word: Word, reader: Reader) -> list[int]:
+    if reader.lexicon.tree.number_of(word) >= 0:
+        return [~row_hash(word.ends, word.shapes)]
     shapes, depth = word.shapes, _depths(reader.scripts)[word.ends]
     rows = {
         CLOSED: [shapes] * (len(shapes) <= depth),
@@ -93,4 +96,6 @@ def _rows(word: Word, reader: Reader) -> list[tuple[int, ...]]:
         OPEN_RIGHT: [shapes[:depth]],
         UNSPACED: [shapes[first : first + size] for size in (1, depth) for first in range(len(shapes) - size + 1)],
     }
-    return [row for row in rows[word.ends] if depth and reader.can_see([word._replace(shapes=row)])]
+    return [
+        row_hash(word.ends, row) for row in rows[word.ends] if depth and reader.can_see([word._replace(shapes=row)])
+    ]

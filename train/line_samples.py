@@ -8,6 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from newsspot.core.arrays import Floats, Grey
+from newsspot.core.pictures import packed, unpacked
 from newsspot.core.text import fold, is_unspaced
 from newsspot.detect.strips import LINE_HEIGHT
 from newsspot.match.glyphs import GAP
@@ -142,7 +143,8 @@ class LineSampler:
             small[::2] = np.roll(small[::2], 1, 1)
         spoilt = self.scenery.spoilt(np.asarray(small), min(1, 1.5 * scale))
         method = cv2.INTER_AREA if len(spoilt) > LINE_HEIGHT else cv2.INTER_LINEAR
-        return np.asarray(cv2.resize(spoilt, (WINDOW, LINE_HEIGHT), interpolation=method))
+        strip = np.asarray(cv2.resize(spoilt, (WINDOW, LINE_HEIGHT), interpolation=method))
+        return unpacked(packed(strip)) if rng.random() < 0.08 else strip  # as an archive keeps it
 
     def _labels(self, line: Line, start: float, end: float) -> tuple[list[int], int, int]:
         labels, x, parted = [], -1e6, True

@@ -18,7 +18,7 @@ _LATIN = """क=k c:0.5 ck:1.5 q:2 ch:2.5|ख=kh|ग=g|घ=gh|ङञणन=n nn:
 _CYRILLIC = """क=к|ख=х кх:1|गघ=г|ङञणनं=н|चछ=ч|जझ=дж ж:1 й:2|टतठथ=т|डदढध=д|Rर=р|प=п|फF=ф|बभ=б|म=м|य=й ь:1.5|लळऴ=л ль:1
 व=в у:1|शष=ш|स=с|हः=х г:1|Z=з ц:2|ऋ=ри|अआ=а|इई=и і:0.5 ий:1.5 ы:2|उऊ=у|ऎएऍ=е э:1|ऐ=ай|ऒओऑ=о|औ=ау"""
 # An abjad's vowel needs a letter to carry it at the start of a word, and may take a hamza after another vowel.
-_FIRST = "अ=ا ع:0.8|आ=آ عا:0.8 ا:1|इ=ا ع:1 ای:1.5|उ=ا ع:1 او:1.5|ईएऐऍ=ای عی:1.5|ऎ=ا ای|ऊओऒऔ=او عو:1.5|ऑ=آ او|ऋ=ر"
+_FIRST = "अ=ا ع:0.8|आ=آ عا:0.8 ا:1 اع:1.5|इ=ا ع:1 ای:1.5|उ=ا ع:1 او:1.5|ईएऐऍ=ای عی:1.5|ऎ=ا ای|ऊओऒऔ=او عو:1.5|ऑ=آ او|ऋ=ر"
 _AFTER_VOWEL = """अ=- ی:1 ع:1 ئ:1|आ=ا:0.3 یا:0.5 عا:1.5|इ=ئ ئی:0.5 ی:1 ع:2 عی:2|ईऎ=ئی ی:1 عی:1.5 ئ:1.5
 ए=ئی ی:1 عی:1.5 ئے:2.5|उऊओऒ=ؤ و:0.3 ئو:1 عو:1.5"""
 SCRIPTS = {"Arab", "Latn", "Cyrl"}
@@ -42,6 +42,10 @@ class Alphabet:
             letters = (self._first if last == START else self._after_vowel).get(sound, letters)
         if self._is_abjad and (last, sound) == (START, "स"):  # s cannot start a cluster: Spain is ispain
             letters = letters | {"اس": 2.0}
+        if self._is_urdu:  # an Arabic keyboard has only one he
+            letters = {letter.replace("ھ", "ه"): cost + 2 for letter, cost in letters.items()} | letters
+        if self._is_abjad and sound == "य" and last in VOWELS:  # a glide between vowels is often a hamza
+            letters = letters | {"ئ": 1.0, "ع": 2.5}
         if self._is_abjad and sound == last and is_consonant(sound):  # a doubled consonant is written once
             letters = {"": 0.0} | {letter: cost + 2.5 for letter, cost in letters.items()}
         return [(letter, sound, cost) for letter, cost in letters.items()]
@@ -50,17 +54,23 @@ class Alphabet:
         """The ways to end a word. An abjad writes its last vowel, however short."""
         if not self._is_abjad:
             return {text: 0.0}
+        endings = self._endings(text, last)
+        if self._is_urdu and last in "आएऎऐईओऒऊ":  # typists leave out the nasal that ends a plural
+            endings[(_without(text, "ی") + "ی" if last in "एऎऐ" else min(endings, key=endings.__getitem__)) + "ں"] = 1.8
+        return endings
+
+    def _endings(self, text: str, last: str) -> Choices:
         if last in "अआ":
             stem = text.removesuffix("ا")
-            return {stem + "ا": 0.0, stem + self._he: 0.7, stem + self._ye: 3.0, stem + "اء": 2.0} | {
+            return {stem + "ا": 0.0, stem + self._he: 0.7, stem + self._ye: 3.0, stem + "اء": 2.0, stem + "ه": 2.5} | {
                 text: 2.5 * (last == "अ")
             }
         if last in "एऎऐ" and self._is_urdu:
             stem = _without(text, "ی")
-            return {stem + "ے": 0.0, stem + "ہ": 2.0, stem + "ی": 2.5}
+            return {stem + "ے": 0.0, stem + "ہ": 2.0, stem + "ی": 2.0, stem + "ئے": 2.0, stem + "ع": 2.5}
         letter = self._ye if last in "इईएऎ" else "و" if last in "उऊओऒ" else ""
         ending = {_without(text, letter) + letter: 0.0} if letter else {text: 0.0}
-        return ending | {text + "ع": 3.0} if last in VOWELS else ending
+        return ending | {text + "ع": 2.0} if last in VOWELS else ending
 
 
 def _without(text: str, letter: str) -> str:

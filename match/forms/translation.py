@@ -54,7 +54,8 @@ def _spelt(word: str, capitals: bool, language: Language) -> Choices:
     likeliest = min(generated(heard, writer, 1).values(), default=0.0)
     listed = from_list(heard, writer, language.words) if language.words.words else {}
     excess = {spelling: (cost - likeliest) / len(word) for spelling, cost in listed.items()}
-    spellings = {spelling: float(rank) for rank, spelling in enumerate(s for s in listed if excess[s] <= _FAR)}
+    far = _FAR if writer.has_vowels else 1.5 * _FAR  # an abjad has many letters for one sound
+    spellings = {spelling: float(rank) for rank, spelling in enumerate(s for s in listed if excess[s] <= far)}
     if language.words.is_from_text and any(share <= _NEAR for share in excess.values()):
         return spellings
     made = generated(heard, writer, _BESIDE_A_LEXICON if language.words.is_from_text else MOST_GENERATED)

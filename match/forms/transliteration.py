@@ -16,7 +16,7 @@ MOST_LISTED, MOST_GENERATED = 3, 160
 _LISTED_BEAM, _MOST_WAYS, _WIDEST_COST = 50, 16, 9.0
 _SLACK = 1.0  # the likeliest next step may itself cost this much
 _COMMONNESS = 0.25  # how much a word's frequency counts, beside its sound
-_LISTED_MARGIN = 2.5
+_LISTED_MARGIN, _ABJAD_MARGIN = 2.5, 3.5
 _Way = tuple[str, str, float]  # letters, the sound that is then last, cost
 _Move = tuple[float, int, str, str]  # cost, the place reached in the word, letters, the sound that is then last
 _folded = lru_cache(10_000)(fold)
@@ -48,7 +48,7 @@ def from_list(readings: list[Steps], writer: Writer, words: WordList) -> Choices
     found = _merged(_search(steps, writer, words, _WIDEST_COST, _LISTED_BEAM) for steps in readings)
     ranks = {word: cost - _COMMONNESS * log(words.frequency(word)) for word, cost in found.items()}
     # In a script with vowels, a short word's second-best match is seldom the same word.
-    margin = min(_LISTED_MARGIN, 0.3 * len(readings[0]) + 0.2) if readings and writer.has_vowels else _LISTED_MARGIN
+    margin = min(_LISTED_MARGIN, 0.3 * len(readings[0]) + 0.2) if readings and writer.has_vowels else _ABJAD_MARGIN
     return {words.spelling(word): found[word] for word in _cheapest(ranks, MOST_LISTED, margin)}
 
 
