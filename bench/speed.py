@@ -47,7 +47,7 @@ def looped(video: Path, times: int, *options: str) -> Path:
 def kernel() -> None:
     from dtaidistance import dtw_ndim
 
-    for features in (8, 96):
+    for features in (8, 64, 96):
         one, other = np.random.default_rng(0).random((2, 120, features))
         ours = one.astype(np.float32), other.astype(np.float32)
         calls = {

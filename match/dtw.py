@@ -1,7 +1,7 @@
 """The paper's dynamic time warping, between rows of feature columns shaped (columns, features).
 
-A cell costs the squared distance between two columns. Each row's costs are one vectorised pass, and a warping is
-abandoned at the first row in which every path is already past the limit.
+A cell costs the squared distance between two columns, which comes from one matrix product. A warping is abandoned
+once every path is past the limit.
 """
 
 from math import inf
@@ -26,10 +26,9 @@ def whole_distance(one: Floats, other: Floats, band: float = 0.15, limit: float 
 
     The path keeps within `band` of the diagonal, as a share of `other`. Past `limit` the result is infinite.
     """
-    _check(one, other)
-    steps = len(one) + len(other)
+    costs, steps = _costs(one, other), len(one) + len(other)
     reach = max(round(band * len(other)), -(-len(other) // len(one)))
-    total = _whole(_floats(one), _floats(other.T), reach, min(limit * steps, _NO_LIMIT))
+    total = _whole(costs, reach, min(limit * steps, _NO_LIMIT))
     return total / steps if total < _FAR else inf
 
 
@@ -38,8 +37,7 @@ def partial_matches(query: Floats, line: Floats, limit: float) -> list[Stretch]:
 
     Each query column advances by 0, 1 or 2 line columns, and pays for a column that it passes over.
     """
-    _check(query, line)
-    totals, firsts = _partial(_floats(query), _floats(line.T), min(limit * len(query), _NO_LIMIT))
+    totals, firsts = _partial(_costs(query, line), min(limit * len(query), _NO_LIMIT))
     found: list[Stretch] = []
     for last in sorted(np.flatnonzero(totals < _FAR).tolist(), key=totals.__getitem__):
         if all(last < other.first or other.last < firsts[last] for other in found):
@@ -47,60 +45,78 @@ def partial_matches(query: Floats, line: Floats, limit: float) -> list[Stretch]:
     return found
 
 
-def _check(one: Floats, other: Floats) -> None:
+def _costs(one: Floats, other: Floats) -> Floats:
     if one.ndim != 2 or other.ndim != 2 or one.shape[1] != other.shape[1] or not len(one) or not len(other):
         raise ValueError(f"cannot warp columns shaped {one.shape} onto columns shaped {other.shape}")
-
-
-def _floats(values: Floats) -> Floats:
-    return np.ascontiguousarray(values, np.float32)
-
-
-@numba.njit(cache=True, nogil=True, fastmath=True, inline="always")
-def _fill_costs(costs: Floats, column: Floats, others: Floats, first: int) -> None:
-    costs[:] = 0
-    for feature in range(len(column)):
-        value, row = column[feature], others[feature, first : first + len(costs)]
-        for place in range(len(costs)):
-            costs[place] += (row[place] - value) * (row[place] - value)
+    one, other = np.ascontiguousarray(one, np.float32), np.ascontiguousarray(other, np.float32)
+    return _distances(one @ other.T, one, other)
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True)
-def _whole(one: Floats, others: Floats, reach: int, limit: float) -> float:
-    width = others.shape[1]
-    before, now = np.full(width + 1, _FAR), np.full(width + 1, _FAR)
-    costs = np.empty(width, np.float32)
-    before[0] = 0
+def _squares(columns: Floats) -> Floats:
+    squares = np.empty(len(columns), np.float32)
+    for place in range(len(columns)):
+        total = np.float32(0)
+        for feature in range(columns.shape[1]):
+            total += columns[place, feature] * columns[place, feature]
+        squares[place] = total
+    return squares
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _distances(products: Floats, one: Floats, other: Floats) -> Floats:
+    ones, others = _squares(one), _squares(other)
     for row in range(len(one)):
-        middle = row * (width - 1) // max(len(one) - 1, 1)
-        first, end = max(middle - reach, 0), min(middle + reach + 1, width)
-        _fill_costs(costs[: end - first], one[row], others, first)
-        above, cells = before[first : end + 1], now[first : end + 1]
-        left = least = cells[0] = _FAR
-        for place in range(end - first):
-            left = cells[place + 1] = costs[place] + min(left, min(above[place], above[place + 1]))
-            least = min(least, left)
-        if least > limit:
-            return float(_FAR)
-        before, now = now, before
-    return float(before[width] if before[width] <= limit else _FAR)
+        cells, own = products[row], ones[row]
+        for place in range(len(other)):
+            cells[place] = max(own + others[place] - cells[place] - cells[place], np.float32(0))
+    return products
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True)
-def _partial(query: Floats, line: Floats, limit: float) -> tuple[Floats, np.ndarray]:
-    width = line.shape[1]
+def _whole(costs: Floats, reach: int, limit: float) -> float:
+    """By antidiagonals, on which no cell waits for another. Each is indexed by row, from 1."""
+    rows, width = costs.shape
+    older, old, now = np.full(rows + 2, _FAR), np.full(rows + 2, _FAR), np.full(rows + 2, _FAR)
+    middles = np.array([row + row * (width - 1) // max(rows - 1, 1) for row in range(rows)])
+    flat, stride, first, end, older[0] = costs.ravel(), np.uint64(width - 1), 0, 0, 0
+    for diagonal in range(rows + width - 1):
+        while first < rows and (middles[first] + reach < diagonal or first + width <= diagonal):
+            first += 1
+        while end < rows and middles[end] - reach <= diagonal and end <= diagonal:
+            end += 1
+        own, corners, sides, cells = (
+            flat[diagonal + first * (width - 1) :],
+            older[first:],
+            old[first:],
+            now[first + 1 :],
+        )
+        for place in range(np.uint64(max(end - first, 0))):
+            cells[place] = own[place * stride] + min(corners[place], min(sides[place], sides[place + np.uint64(1)]))
+        now[first] = now[end + 1] = _FAR
+        if (
+            diagonal % 8 == 7
+            and limit < _NO_LIMIT
+            and min(now[first : end + 2].min(), old[first : end + 1].min()) > limit
+        ):
+            return float(_FAR)
+        older, old, now = old, now, older
+    return float(old[rows] if old[rows] <= limit else _FAR)
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _partial(costs: Floats, limit: float) -> tuple[Floats, np.ndarray]:
+    width = costs.shape[1]
     before, now = np.full(width + 2, _FAR), np.full(width + 2, _FAR)
     began, begun = np.arange(-2, width).astype(np.int32), np.zeros(width + 2, np.int32)
-    costs = np.zeros(width + 1, np.float32)
-    _fill_costs(before[2:], query[0], line, 0)
-    for row in range(1, len(query)):
-        _fill_costs(costs[1:], query[row], line, 0)
+    before[2:] = costs[0]
+    for own in costs[1:]:
         least = _FAR
         for place in range(width):
-            stay, step, leap = before[place + 2], before[place + 1], before[place] + costs[place]
+            stay, step, leap = before[place + 2], before[place + 1], before[place] + own[max(place - 1, 0)]
             best = min(stay, min(step, leap))
             begun[place + 2] = began[place + 1] if step == best else began[place + 2] if stay == best else began[place]
-            now[place + 2] = best + costs[place + 1]
+            now[place + 2] = best + own[place]
             least = min(least, best)
         before, now, began, begun = now, before, begun, began
         if least > limit:

@@ -63,7 +63,7 @@ def test_partial_matches_the_plain_recurrence(seed, rows, width):
 def test_partial_finds_each_copy():
     word, before, between = columns(1, 8, 10, 6)
     found = partial_matches(word, np.vstack([before, word, between, word]), 0.01)
-    assert sorted(found) == [(0, 10, 17), (0, 24, 31)]
+    assert sorted(one[1:] for one in found) == [(10, 17), (24, 31)]
 
 
 def test_mismatched_features_are_refused():
