@@ -8,6 +8,7 @@ import av
 from ..core.records import Sample, Span
 from .clock import Clock, Packet, may_be_spliced
 from .picture import shown_picture
+from .relay import Relay
 from .sampler import INTERVAL, Sampler, Timed
 
 _LONGEST_UNSEEN = 2.5
@@ -42,7 +43,7 @@ class Programme:
 class ProgrammeReader:
     def __init__(self, stream: av.VideoStream, number: int) -> None:
         self.programme = Programme(number, stream.codec_context.name)
-        self.sampler = Sampler(stream.codec_context)
+        self.sampler: Sampler | Relay = Sampler(stream.codec_context)
         self.stream = stream
         self._spliced = may_be_spliced(stream.container)
         rate = next((r for r in (stream.average_rate, stream.guessed_rate) if r and 1 <= r <= 120), 25)
@@ -108,6 +109,6 @@ class ProgrammeReader:
 
     def pixel_aspect(self) -> float:
         """The container's word counts, until the codec announces a change."""
-        coded = self.stream.codec_context.sample_aspect_ratio
+        coded = self.sampler.coded_aspect
         aspect = self.stream.sample_aspect_ratio if coded == self._first_aspect else coded
         return float(aspect) if aspect and 0.25 <= aspect <= 4 else 1.0

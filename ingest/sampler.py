@@ -1,6 +1,7 @@
 """Take about one frame a second from a stream, and decode only what those frames depend on."""
 
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
 from math import inf
 
 import av
@@ -13,7 +14,7 @@ _LONGEST_GAP = 1.45  # in intervals, so that text which stands for 1.5 s is alwa
 _LONGEST_WAIT = 1.3  # the next frame that is decoded may lie a few beyond the one that is due
 _SHORTEST_WAIT = 0.4
 _MOST_HELD = 300
-_PACKETS_AFTER_PAUSE = 50
+PAUSE, PACKETS_AFTER_PAUSE = 0.7 * INTERVAL, 50
 
 Timed = tuple[float, av.VideoFrame]
 
@@ -23,7 +24,8 @@ class Sampler:
 
     def __init__(self, decoder: VideoCodecContext) -> None:
         self._decoder = decoder
-        decoder.thread_count = 1
+        if not decoder.is_open:
+            decoder.thread_count = 1
         self.interval = INTERVAL
         self.undecodable = 0
         self._held: list[Packet] = []
@@ -37,14 +39,32 @@ class Sampler:
         self._decode_all_for = 0
         self._unsampled: Timed | None = None
 
+    @property
+    def has_sampled(self) -> bool:
+        return self._sampled > -inf
+
+    @property
+    def coded_aspect(self) -> Fraction | None:
+        return self._decoder.sample_aspect_ratio
+
+    def take_over(self, key_time: float, newest: float) -> None:
+        """Start in mid-stream, given the times of the last key frame and the newest frame before."""
+        self._key_time, self._newest = key_time, newest
+
+    def stop(self) -> Iterator[Timed]:
+        """Give the sample that is due, if any, where another sampler takes over at a key frame."""
+        if self._wanted is not None:
+            self._held.append(av.Packet())
+            yield from self._if_wanted(self._decode_held("NONREF"))
+
     def skip_to(self, time: float) -> None:
         """Give no sample before `time`."""
         self._sampled = time - self.interval
 
     def feed(self, packet: Packet, time: float) -> Iterator[Timed]:
         packet.pts, packet.dts, packet.time_base = round(time / TICK), None, TICK
-        if time - self._newest > 0.7 * INTERVAL:
-            self._decode_all_for = _PACKETS_AFTER_PAUSE
+        if time - self._newest > PAUSE:
+            self._decode_all_for = PACKETS_AFTER_PAUSE
         self._newest = max(self._newest, time)
         if self._key_alone:
             yield from self._if_wanted(self._key_frame(packet))
@@ -109,7 +129,7 @@ class Sampler:
         try:
             return self._decoder.decode(packet if packet.size else None)
         except av.FFmpegError:
-            self.undecodable += packet.size > 0 and self._sampled > -inf  # errors are usual before the first key frame
+            self.undecodable += packet.size > 0 and self.has_sampled  # errors are usual before the first key frame
             return []
 
     def _timed(self, frame: av.VideoFrame) -> Timed:

@@ -3,6 +3,7 @@
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing
 from pathlib import Path
 from types import TracebackType
 from typing import IO, Self
@@ -10,13 +11,16 @@ from typing import IO, Self
 import av
 import numpy as np
 from av.container import InputContainer
+from av.video.codeccontext import VideoCodecContext
 from PIL import Image, ImageOps, ImageSequence
 
 from ..core.errors import SourceError
+from ..core.parallel import threads
 from ..core.records import Sample, Span
 from ..core.secrets import is_url, redacted
 from .clock import Packet, may_be_spliced
 from .programme import Programme, ProgrammeReader
+from .relay import Relay
 
 log = logging.getLogger(__name__)
 
@@ -113,11 +117,13 @@ class Video(Source):
         super().__init__(location)
         self._timeouts = timeouts if is_url(location) and not data else None
         # An absolute path cannot be taken for one of FFmpeg's protocols, as "concat:a.ts" would be.
-        self.container = self._open(data or (location if is_url(location) else str(Path(location).absolute())), options)
+        self._path = None if data or is_url(location) else Path(location).absolute()
+        self._closing = ExitStack()
+        self.container = self._closing.enter_context(self._open(data or str(self._path or location), options))
         try:
             self.readers = {stream.index: ProgrammeReader(stream, number) for number, stream in self._chosen(programme)}
         except SourceError:
-            self.container.close()
+            self.close()
             raise
         self.programmes = [reader.programme for reader in self.readers.values()]
         if self.container.duration:
@@ -169,6 +175,7 @@ class Video(Source):
 
     def samples(self, resume_at: Mapping[int, float] | None = None) -> Iterator[tuple[Programme, Sample]]:
         for reader in self.readers.values():
+            self._share_decoding(reader)
             reader.resume_at((resume_at or {}).get(reader.programme.number, 0.0))
         for packet in self.packets():
             if one := self.readers.get(packet.stream_index):
@@ -179,6 +186,19 @@ class Video(Source):
             raise SourceError(f"{self.name}: no frame can be decoded; the video is scrambled, damaged or too short")
         for reader in self.readers.values():
             self._warn_of_losses(reader.programme, resumed=bool(resume_at))
+
+    def _share_decoding(self, reader: ProgrammeReader) -> None:
+        """Each further decoder comes from opening the file again, so that it knows all that the first one does."""
+        if threads() > 1 and len(self.readers) == 1 and self._path and self._path.is_file():
+
+            def another() -> VideoCodecContext:
+                streams = opened.enter_context(self._open(str(self._path), None)).streams.video
+                return next(stream for stream in streams if stream.index == reader.stream.index).codec_context
+
+            opened = self._closing.enter_context(ExitStack())
+            reader.sampler = self._closing.enter_context(
+                closing(Relay(reader.stream.codec_context, another, threads()))
+            )
 
     def _warn_of_losses(self, programme: Programme, resumed: bool) -> None:
         name = f"{self.name}, programme {programme.number}" if self.is_multiplex else self.name
@@ -195,4 +215,4 @@ class Video(Source):
             log.warning("%s: the video ends at %.1f s of the %.1f s stated", name, end, self.expected_seconds)
 
     def close(self) -> None:
-        self.container.close()
+        self._closing.close()
