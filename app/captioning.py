@@ -53,7 +53,7 @@ def _detected(source: Source, resume_at: Mapping[int, float] | None, stack: Exit
         return *item, find_lines(item[1].picture, item[1].interlaced)
 
     decoded = stack.enter_context(closing(ahead(samples, _SAMPLES_AHEAD)))
-    return stack.enter_context(closing(mapped(detect, decoded, threads() - 1, _SAMPLES_AHEAD)))
+    return stack.enter_context(closing(mapped(detect, decoded, threads(), _SAMPLES_AHEAD)))
 
 
 def batches(

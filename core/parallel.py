@@ -22,7 +22,7 @@ def mapped(work: Callable[[T], R], items: Iterable[T], workers: int, depth: int)
     try:
         for item in items:
             pending.append(pool.submit(work, item))
-            while pending and (len(pending) > depth or pending[0].done()):
+            if len(pending) > depth or pending[0].done():  # one at a time, so that the workers never run dry
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

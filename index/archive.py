@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 DATABASE, ALIASES = "archive.db", "aliases.csv"
-_BUSY_SECONDS = 60
 
 
 class Archive:
     """One connection, for one thread at a time. Any number of them may read and write the same folder."""
 
-    def __init__(self, folder: str | Path, create: bool = False) -> None:
+    def __init__(self, folder: str | Path, create: bool = False, patience: float = 60) -> None:
+        """`patience` is how many seconds to wait for another writer."""
         self.folder = Path(folder)
         path = self.folder / DATABASE
         with self.errors_named():
@@ -30,7 +30,7 @@ class Archive:
                 self.folder.mkdir(parents=True, exist_ok=True)
             elif not path.is_file():
                 raise ArchiveError(f"{folder}: no archive is here; make one with `newsspot index`, or give --data")
-            self.db = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            self.db = sqlite3.connect(path, patience, isolation_level=None, check_same_thread=False)
             self.db.row_factory = sqlite3.Row
             self.db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL")
             if create and not self.value("PRAGMA user_version"):

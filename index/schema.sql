@@ -114,6 +114,14 @@ CREATE TABLE lattices (
     lattice BLOB NOT NULL
 ) STRICT;
 
+-- Lattices for scripts outside a channel's languages, made when a search first needs them.
+CREATE TABLE second_looks (
+    reading INTEGER NOT NULL REFERENCES readings ON DELETE CASCADE,
+    bank BLOB NOT NULL,  -- a hash of the model and the glyphs
+    lattice BLOB NOT NULL,
+    PRIMARY KEY (reading, bank)
+) STRICT;
+
 CREATE TABLE clusters (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     reader INTEGER NOT NULL,

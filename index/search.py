@@ -20,10 +20,11 @@ from ..match.reader import Reading, model_name
 from ..match.watchlist import folded_keywords
 from ..match.widening import Widening
 from .archive import Archive
-from .captions import SEGMENT_SECONDS, caption_from, picture_of, reading_of
+from .captions import SEGMENT_SECONDS, caption_from, reading_of
 from .places import Place
 from .plan import Plan, union
 from .ranking import idf, relevance
+from .second_looks import SecondLooks
 from .shortlist import Lookup, lookup
 
 MOST_RANKED = 2000
@@ -83,9 +84,9 @@ def search(
     scope, widening = scope.checked(archive), widening or Widening()
     readers = archive.rows(f"SELECT DISTINCT reader FROM sources WHERE {scope.sql[0]}", scope.sql[1])
     plans = {reader: Plan(queries, archive.reader(reader), widening) for (reader,) in readers}
-    with lookup(archive) as segments_with:
+    with lookup(archive) as segments_with, SecondLooks(archive) as looks:
         members = cache(segments_with)
-        hits, found = _newest(archive, plans, scope, members, MOST_RANKED if by_relevance else limit, with_text)
+        hits, found = _newest(archive, looks, plans, scope, members, MOST_RANKED if by_relevance else limit, with_text)
         if by_relevance:
             hits = _ranked(archive, hits, found, plans, members)[:limit]
 
@@ -96,7 +97,13 @@ def search(
 
 
 def _newest(
-    archive: Archive, plans: Mapping[int, Plan], scope: Scope, members: Lookup, limit: int | None, keep: bool
+    archive: Archive,
+    looks: SecondLooks,
+    plans: Mapping[int, Plan],
+    scope: Scope,
+    members: Lookup,
+    limit: int | None,
+    keep: bool,
 ) -> tuple[list[Hit], dict[object, _Found]]:
     source_of = cache(lambda number: archive.rows("SELECT * FROM sources WHERE id = ?", number)[0])
     parts: dict[int, list[Hit]] = defaultdict(list)
@@ -111,7 +118,7 @@ def _newest(
         if last_moment + LONGEST_BREAK < horizon:
             break
         source = source_of(number)
-        for one in _found_in(archive, plans[source["reader"]], source, segment):
+        for one in _found_in(archive, looks, plans[source["reader"]], source, segment):
             if scope.since <= source["zero"] + one.hit.end and source["zero"] + one.hit.start <= scope.until:
                 parts[number].append(one.hit)
                 found |= {(one.hit.keyword, one.hit.id): one} if keep else {}
@@ -160,22 +167,22 @@ def _segments(archive: Archive, plans: Mapping[int, Plan], scope: Scope, members
         yield from (row for row in rows if is_all or row[0] in listed)
 
 
-def _found_in(archive: Archive, plan: Plan, source: sqlite3.Row, segment: int) -> Iterator[_Found]:
-    rows = archive.rows("SELECT caption, model, signatures FROM readings WHERE segment = ?", segment)
+def _found_in(archive: Archive, looks: SecondLooks, plan: Plan, source: sqlite3.Row, segment: int) -> Iterator[_Found]:
+    rows = archive.rows("SELECT caption, model, signatures, number FROM readings WHERE segment = ?", segment)
     everything = b"".join([row[2] for row in rows])
 
     def captions_with(signature: int) -> set[int]:
         """A chance match across two signatures only costs a look at the lattice."""
         needle = signature.to_bytes(4, "little", signed=True)
-        return {number for number, _, own in rows if needle in own} if needle in everything else set()
+        return {number for number, _, own, _ in rows if needle in own} if needle in everything else set()
 
     within = plan.candidates(captions_with, plan.within)
     beyond = plan.candidates(captions_with, plan.beyond) if plan.beyond else None
-    for number, model, _ in rows:
+    for number, model, _, first_reading in rows:
         stale, readings = model != model_name(), []
         if plan.beyond and (stale or beyond is None or number in beyond):
             reader, queries = plan.on_pictures
-            readings.append((queries, reader.read(picture_of(archive, number))))
+            readings.append((queries, looks.reading(number, first_reading, reader)))
         if plan.within and (stale or within is None or number in within):
             readings.append(
                 (plan.on_stale_pictures if stale else plan.on_lattices, reading_of(archive, number, plan.reader))

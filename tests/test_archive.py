@@ -1,7 +1,10 @@
 import sqlite3
+import tempfile
 from datetime import timedelta
+from pathlib import Path
 
 import newsspot
+import numpy as np
 import pytest
 from conftest import AIRED
 from hypothesis import given
@@ -9,9 +12,10 @@ from hypothesis import strategies as st
 from newsspot.app import captioning
 from newsspot.core.records import Span
 from newsspot.index.archive import Archive
+from newsspot.index.row_runs import RowRuns
 from newsspot.index.sources import united, without
 
-WORDS = ["zorblatt", "hospital", "opens", "closes", "New Delhi", "airport", "budget", "war", "elect*"]
+WORDS = ["zorblatt", "hospital", "opens", "closes", "New Delhi", "in new", "airport", "budget", "war", "elect*"]
 
 
 def places(hits):
@@ -33,8 +37,30 @@ def test_a_word_in_no_lexicon_is_unlabelled_but_found(indexed):
     assert hit.at == AIRED + timedelta(seconds=hit.start)
 
 
-def test_a_script_that_was_not_named_is_found(indexed):
-    assert [round(hit.start) for hit in newsspot.search("सरकार", data=indexed)] == [13]
+def test_a_script_that_was_not_named_is_found_and_what_was_seen_is_kept(data):
+    assert [round(hit.start) for hit in newsspot.search("सरकार", data=data)] == [13]
+    with Archive(data) as archive:
+        archive.rows("DELETE FROM pictures")
+    assert [round(hit.start) for hit in newsspot.search("बजट", data=data, exact=True)] == [13]
+
+
+def test_a_prefix_finds_the_word_that_it_spells(indexed):
+    assert len(newsspot.search("hospital*", data=indexed)) == len(newsspot.search("hospital", data=indexed)) == 1
+
+
+@given(
+    st.lists(st.lists(st.tuples(st.sampled_from([0, 1, 7, 2**31 - 2]), st.integers(1, 2000)), max_size=9), max_size=6)
+)
+def test_row_runs_hold_all_that_was_added(batches):
+    with tempfile.TemporaryDirectory() as folder:
+        for until, batch in enumerate(batches, 1):
+            filler = [(9, segment) for segment in range(8000 // until**3)]  # so that not all runs merge
+            RowRuns(Path(folder)).add(until, *np.array(batch + filler).T)
+        runs = RowRuns(Path(folder))
+        assert runs.until == len(batches)
+        for wanted in (0, 1, 2, 7, 2**31 - 2):
+            expected = {segment for batch in batches for signature, segment in batch if signature == wanted}
+            assert set(runs.segments_with(wanted).tolist()) == expected
 
 
 @pytest.mark.parametrize(
@@ -90,9 +116,10 @@ def test_a_recording_that_grew_is_not_doubled(tmp_path, news):
 
 
 @pytest.mark.parametrize("harm", [lambda path: path.unlink(), lambda path: path.write_bytes(path.read_bytes()[:99])])
-def test_a_lost_or_torn_search_index_loses_no_hit(data, indexed, harm, cli):
-    for path in data.glob("whoosh-*/*.seg"):
-        harm(path)
+@pytest.mark.parametrize("suffix", ["seg", "npy"])
+def test_a_lost_or_torn_search_index_loses_no_hit(data, indexed, harm, suffix, cli):
+    (path,) = data.glob(f"whoosh-*/*.{suffix}")
+    harm(path)
     assert found(data) == found(indexed)
     cli("reindex", "--all", "--data", data)
     assert found(data) == found(indexed)

@@ -1,11 +1,18 @@
 """The tree kernel against a sum over every path."""
 
+import os
+import subprocess
+import sys
+import zlib
+from contextlib import suppress
 from itertools import groupby, product
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from newsspot.match.bank import Bank
 from newsspot.match.glyphs import BLANK, CLOSED, GAP, OPEN_LEFT, OPEN_RIGHT, UNSPACED, Word
 from newsspot.match.lattice import Lattice
 from newsspot.match.tree import tree_of
@@ -63,3 +70,22 @@ def test_lattice_survives_storage():
     again = Lattice.from_bytes(lattice.to_bytes())
     assert again.best_path[1].tolist() == [GAP, A, B]
     assert again.glyph_columns.tolist() == [1, 3]
+    assert again.chances.tolist() == [1] * 4
+
+
+@given(st.integers(0, 10**6), st.integers(0, 300), st.binary(max_size=6))
+def test_a_damaged_lattice_is_refused_or_can_be_warped(seed, at, junk):
+    cosines = np.random.default_rng(seed).uniform(0.2, 0.7, (9, 5)).astype(np.float32)
+    lattice = Lattice.of(cosines, Bank(np.array([BLANK, GAP, A, B, C], np.int32), cosines))
+    assert Lattice.from_bytes(lattice.to_bytes()).chances.tolist() == lattice.chances.tolist()
+    plain = zlib.decompress(lattice.to_bytes())
+    for stored in (junk, zlib.compress(plain[:at] + junk + plain[at + len(junk) :])):
+        with suppress(ValueError):
+            assert chance_of(Lattice.from_bytes(stored), (A, B)) >= 0
+
+
+def test_numba_is_loaded_only_to_compile(tmp_path):
+    script = "import sys, test_warp as t; t.test_a_word_cut_by_the_edge_is_unlikely(); print('numba' in sys.modules)"
+    options = {"env": os.environ | {"NEWSSPOT_CACHE": str(tmp_path)}, "cwd": Path(__file__).parent, "text": True}
+    loaded = [subprocess.check_output([sys.executable, "-c", script], **options).strip() for _ in range(2)]
+    assert loaded == ["True", "False"]
