@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 import statistics
 import string
 import sys
@@ -10,6 +11,7 @@ from datetime import UTC, datetime
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
+from urllib.parse import urlencode
 
 import click
 import newsspot
@@ -27,6 +29,7 @@ from newsspot.match.lattice import Lattice
 from newsspot.match.reader import Reader, Reading, model_name
 from newsspot.match.signatures import pair_signatures, signatures_in
 from newsspot.match.watchlist import keyword_words
+from playwright.sync_api import sync_playwright
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from channels import Channel
@@ -99,9 +102,27 @@ def timed(name: str, ask, queries: list[str]) -> None:
     times = []
     for query in queries[1:]:
         began = time.perf_counter()
-        ask(query)
-        times.append(1000 * (time.perf_counter() - began))
+        own = ask(query)
+        times.append(own if isinstance(own, float) else 1000 * (time.perf_counter() - began))
     print(f"{name}: median {statistics.median(times):.0f} ms, p95 {np.percentile(times, 95):.0f} ms", flush=True)
+
+
+def time_page(site: str, queries: list[str]) -> None:
+    """From the start of navigation until the hits are on the page, by the browser's clock."""
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.add_init_script(
+            """new MutationObserver(() => {
+                if (document.querySelector(".searched")) window.shown ??= performance.now();
+            }).observe(document, { childList: true, subtree: true })"""
+        )
+
+        def ask(query: str) -> float:
+            page.goto(f"{site}/?{urlencode({'q': query})}")
+            page.wait_for_selector(".timeline")
+            return float(page.evaluate("shown"))
+
+        timed("the search page in Chromium, likewise", ask, queries)
 
 
 @click.command(help=__doc__)
@@ -142,6 +163,7 @@ def main(data: Path, captions: int) -> None:
             lambda q: session.get(url, params={"q": q}).raise_for_status(),
             words + phrases,
         )
+        time_page(f"http://127.0.0.1:{port}", words[:30] + phrases[:30])
 
 
 if __name__ == "__main__":

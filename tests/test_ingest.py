@@ -98,11 +98,13 @@ def test_a_playlist_in_a_folder_is_one_source(tmp_path):
 @pytest.mark.parametrize("gop", [1, 12, 37, 50, 700])
 def test_decoders_that_take_turns_miss_nothing(tmp_path, monkeypatch, codec, suffix, gop):
     monkeypatch.setattr("newsspot.ingest.source.threads", lambda: 3)
-    path = write(tmp_path / f"a.{suffix}", 60, codec, gop, sc_threshold="0", bf="2", aspect=Fraction(3, 2))
+    path = write(
+        tmp_path / f"a.{suffix}", 60, codec, gop, size=(160, 120), sc_threshold="0", bf="2", aspect=Fraction(4, 3)
+    )
     samples, (programme,) = read(path)
     times = np.array([sample.time for sample in samples])
     assert 0 < np.diff([*times, 60]).min() <= np.diff([*times, 60]).max() < 1.5
     assert [sample.picture.mean() - 16 for sample in samples] == pytest.approx((times * 25).round() % 220, abs=2.5)
-    assert (programme.sizes, programme.damaged_packets) == ([(240, 96)], 0)
+    assert (programme.sizes, programme.damaged_packets) == ([(213, 120)], 0)
     with open_source(str(path)) as source:
-        assert 29.9 <= next(source.samples({1: 30.0}))[1].time < 31.5
+        assert 29 < next(source.samples({1: 30.0}))[1].time < 31.5

@@ -1,15 +1,19 @@
 // Choose the view from the address, and announce new alerts on every view.
 
-import { alertsView, alertView } from "./alerts.js";
 import { every, get, load } from "./api.js";
 import { el, text, toast } from "./dom.js";
-import { liveView } from "./live.js";
-import { referenceView } from "./reference.js";
 import { searchView } from "./search.js";
-import { teachView } from "./teach.js";
-import { trendsView } from "./trends.js";
 
-const views = { "": searchView, live: liveView, alerts: alertsView, trends: trendsView, teach: teachView, api: referenceView };
+const later = (file, name) => async (asked) => (await import(`./${file}.js`))[name](asked);
+const alertView = later("alerts", "alertView");
+const views = {
+  "": searchView,
+  live: later("live", "liveView"),
+  alerts: later("alerts", "alertsView"),
+  trends: later("trends", "trendsView"),
+  teach: later("teach", "teachView"),
+  api: later("reference", "referenceView"),
+};
 const [, section, id] = location.pathname.split("/");
 const parameters = new URLSearchParams(location.search);
 const root = document.documentElement;
