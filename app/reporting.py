@@ -7,7 +7,7 @@ from datetime import tzinfo
 from ..core.records import Hit
 from ..index.archive import Archive
 from ..index.coverage import coverage
-from ..index.reports import Period, Tally, firsts, tallies
+from ..index.reports import Period, Tally, tallies
 from .searching import Request
 
 log = logging.getLogger(__name__)
@@ -23,7 +23,6 @@ def dated_hits(archive: Archive, request: Request) -> list[Hit]:
     return [hit for hit in replace(request, with_text=False).hits(archive) if hit.at]
 
 
-def counted(archive: Archive, request: Request, by: Period, zone: tzinfo | None) -> tuple[list[Tally], list[Hit]]:
-    """The tallies, and each channel's first showing."""
-    hits, channels = dated_hits(archive, request), coverage(archive, request.scope, dated_only=True)
-    return tallies([*request.queries, *request.keywords], hits, channels, by, zone), firsts(hits)
+def counted(archive: Archive, request: Request, hits: list[Hit], by: Period, zone: tzinfo | None) -> list[Tally]:
+    channels = coverage(archive, request.scope, dated_only=True)
+    return tallies([*request.queries, *request.keywords], hits, channels, by, zone)

@@ -66,8 +66,8 @@ class _Followed:
 
     reading: Reading
     read_revision: int
-    candidates: list[Candidate]
-    may_be_moving: bool
+    candidates: list[Candidate] = field(default_factory=list)
+    may_be_moving: bool = False
     stored_revision: int = -1
     stored_at: float = -inf
 
@@ -144,19 +144,16 @@ class Worker:
         known = self._followed.get(caption.key)
         due = is_over or not known or sample.time - known.stored_at >= _STORED_EVERY
         growing = bool(caption.speed) and not self._watcher.is_idle
-        is_read = not known or (caption.revision != known.read_revision and (due or growing))
-        if not known or is_read or (known.may_be_moving and (is_over or not caption.may_be_moving)):
-            reading = known.reading if known and not is_read else self._watcher.reader.read(caption.picture)
-            revision = known.read_revision if known and not is_read else caption.revision
-            answers = self._watcher.answers(caption, reading, sample.picture.shape, is_over)
-            fresh = _Followed(
-                reading,
-                revision,
-                list(candidates(answers, caption, reading, self._watcher.taught)),
-                caption.may_be_moving,
+        if not known:
+            known = self._followed[caption.key] = _Followed(
+                self._watcher.reader.read(caption.picture), caption.revision
             )
-            known = replace(fresh, stored_revision=known.stored_revision, stored_at=known.stored_at) if known else fresh
-            self._followed[caption.key] = known
+            self._match(known, caption, sample, is_over)
+        elif caption.revision != known.read_revision and (due or growing):
+            known.reading, known.read_revision = self._watcher.reader.read(caption.picture), caption.revision
+            self._match(known, caption, sample, is_over)
+        elif known.may_be_moving and (is_over or not caption.may_be_moving):
+            self._match(known, caption, sample, is_over)
         # An alert takes its picture from the archive. Words that scrolled off long ago have been told of.
         current = [one for one in known.candidates if not caption.speed or one.span.end > sample.time - _STORED_EVERY]
         is_new = known.read_revision != known.stored_revision
@@ -167,6 +164,11 @@ class Worker:
         report.candidates += (
             one if caption.speed else replace(one, span=Span(caption.start, caption.end)) for one in current
         )
+
+    def _match(self, followed: _Followed, caption: Caption, sample: Sample, is_over: bool) -> None:
+        answers = self._watcher.answers(caption, followed.reading, sample.picture.shape, is_over)
+        followed.candidates = list(candidates(answers, caption, followed.reading, self._watcher.taught))
+        followed.may_be_moving = caption.may_be_moving
 
 
 def warm_up(orders: Orders) -> None:

@@ -23,6 +23,14 @@ def bytes_of(path: Path, most: int) -> bytes:
     return raw
 
 
+def text_of(path: Path, most: int) -> str:
+    # A few words are too little to guess a legacy code page from, and a wrong guess would be a silent miss.
+    found = from_bytes(bytes_of(path, most), cp_isolation=["utf_8", "utf_16", "utf_32"], threshold=10).best()
+    if found is None or "\0" in str(found):
+        raise KeywordError(f"{path}: not Unicode text; save it as plain text or CSV in UTF-8")
+    return str(found)
+
+
 def read_words(path: Path) -> list[str]:
     """Every entry once, in order."""
     words = [word for row in read_rows(path) for word in row]
@@ -35,12 +43,8 @@ def read_words(path: Path) -> list[str]:
 
 def read_rows(path: Path) -> list[tuple[str, ...]]:
     """Each line's entries. Tabs, commas and semicolons all part them, except within quotes."""
-    raw = bytes_of(path, MOST_BYTES)
-    # A few words are too little to guess a legacy code page from, and a wrong guess would be a silent miss.
-    text = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "utf_32"], threshold=10).best()
-    if text is None or "\0" in str(text):
-        raise KeywordError(f"{path}: not Unicode text; save it as plain text or CSV in UTF-8")
-    lines = (line.strip().translate(str.maketrans("\t;،，", ",,,,")) for line in str(text).splitlines())
+    text = text_of(path, MOST_BYTES)
+    lines = (line.strip().translate(str.maketrans("\t;،，", ",,,,")) for line in text.splitlines())
     try:
         rows = [next(csv.reader([line], skipinitialspace=True)) for line in lines if line and line[:2] != "# "]
     except csv.Error as error:

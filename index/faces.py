@@ -91,12 +91,6 @@ def stored_face(archive: Archive, face_id: int | str) -> sqlite3.Row:
     return rows[0]
 
 
-def face_moment(archive: Archive, face_id: int | str) -> tuple[int, float]:
-    """Its source, and the second at which it appears."""
-    face = stored_face(archive, face_id)
-    return face["source"], face["start"]
-
-
 def face_picture(archive: Archive, face_id: int | str) -> bytes:
     """Its clearest portrait, as a JPEG."""
     strip = archive.value("SELECT portraits FROM face_portraits WHERE face = ?", stored_face(archive, face_id)["id"])

@@ -12,6 +12,8 @@ _COMPOSITE_SCRIPTS = {
     "Hans": {"Hani"}, "Hant": {"Hani"}, "Jpan": {"Hani", "Hira", "Kana"}, "Kore": {"Hang"}, "Aran": {"Arab"},
 }  # fmt: skip
 _LEXICON_WORDS = 60_000
+LISTED_FREQUENCY, LONGEST_WORD = 1e-5, 40
+"""The share of all text that a word from a bare list is taken to have, and the letters that a word may have."""
 
 
 def checked(tags: Iterable[str]) -> list[str]:

@@ -11,12 +11,11 @@ from ..core.errors import MissingGlyphError
 from ..core.text import fold, scripts_in
 from .fonts import reference_fonts
 from .glyphs import RENDERING, Word, words_of
-from .languages import scripts_of, word_frequencies
+from .languages import LISTED_FREQUENCY, LONGEST_WORD, scripts_of, word_frequencies
 from .tree import Tree, tree_of
 from .warp import row_hash
 
-_LISTED_FREQUENCY = 1e-5
-_LONGEST_WORD, _NUMBERS = 40, 2100
+_NUMBERS = 2100
 
 
 class Lexicon:
@@ -43,13 +42,13 @@ def lexicon_of(languages: tuple[str, ...], own_words: tuple[str, ...] = ()) -> L
 
 
 def _rendered(languages: Sequence[str], own_words: Sequence[str]) -> Arrays:
-    frequencies = {word: _LISTED_FREQUENCY for entry in own_words for word in fold(entry).split()}
+    frequencies = {word: LISTED_FREQUENCY for entry in own_words for word in fold(entry).split()}
     spellings = {fold(entry): entry.lower() for entry in own_words}
     for language in languages:
         scripts = scripts_of(language)
         for spelling, frequency in word_frequencies(language).items():
             folded = fold(spelling)
-            usable = " " not in folded and 0 < len(folded) < _LONGEST_WORD and folded.isalpha() >= folded.isascii()
+            usable = " " not in folded and 0 < len(folded) < LONGEST_WORD and folded.isalpha() >= folded.isascii()
             if usable and set() < scripts_in(folded) <= scripts and frequency > frequencies.get(folded, 0):
                 frequencies[folded], spellings[folded] = frequency, spelling
     frequencies |= {str(number): 1e-3 / (10 + number) for number in range(_NUMBERS)}

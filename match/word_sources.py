@@ -1,6 +1,5 @@
 """Read a lexicon from a word list, a Hunspell dictionary or any text."""
 
-import codecs
 import os
 import re
 from collections import Counter
@@ -10,7 +9,7 @@ import regex
 
 from ..core.errors import KeywordError
 from ..core.text import fold, is_unspaced
-from ..core.word_files import bytes_of, read_words
+from ..core.word_files import bytes_of, read_words, text_of
 
 HUNSPELL_VARIABLE = "DICPATH"  # Hunspell's own
 MOST_BYTES, MOST_WORDS = 100_000_000, 200_000
@@ -22,10 +21,9 @@ _ENTRY_END = re.compile(r"(?<!\\)/|\t| \w\w:")  # where flags or notes such as p
 
 def words_from(path: Path) -> dict[str, float]:
     """Each word or phrase with its share of the file, commonest first. Those of a list all have the same share."""
-    raw = bytes_of(path, MOST_BYTES)
     if path.suffix.lower() == ".dic":
-        counts = Counter(dict.fromkeys(_hunspell_words(path, raw), 1))
-    elif _is_prose(text := _unicode(path, raw)) and path.suffix.lower() not in (".csv", ".tsv"):
+        counts = Counter(dict.fromkeys(_hunspell_words(path), 1))
+    elif _is_prose(text := text_of(path, MOST_BYTES)) and path.suffix.lower() not in (".csv", ".tsv"):
         counts = Counter(dict(_corpus_words(text).most_common(MOST_WORDS)))
     else:
         counts = Counter(read_words(path))
@@ -46,16 +44,8 @@ def installed_words(language: str) -> dict[str, float]:
     if not found:
         return {}
     path = max(found, key=lambda path: len(set(subtags) & set(re.split("[-_]", path.stem))))
-    words = sorted(dict.fromkeys(_hunspell_words(path, bytes_of(path, MOST_BYTES))), key=len)[:MOST_WORDS]
+    words = sorted(dict.fromkeys(_hunspell_words(path)), key=len)[:MOST_WORDS]
     return dict.fromkeys(words, 1 / max(len(words), 1))
-
-
-def _unicode(path: Path, raw: bytes) -> str:
-    marks = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
-    try:
-        return raw.decode(next((name for mark, name in marks.items() if raw.startswith(mark)), "utf-8-sig"))
-    except UnicodeDecodeError:
-        raise KeywordError(f"{path}: not Unicode text; save it as plain text or CSV in UTF-8") from None
 
 
 def _is_prose(text: str) -> bool:
@@ -75,9 +65,9 @@ def _corpus_words(text: str) -> Counter[str]:
     return counts
 
 
-def _hunspell_words(path: Path, raw: bytes) -> list[str]:
+def _hunspell_words(path: Path) -> list[str]:
     """The headwords. Their flags are not expanded: a dictionary's affix rules can make millions of forms."""
-    rules = path.with_suffix(".aff")
+    raw, rules = bytes_of(path, MOST_BYTES), path.with_suffix(".aff")
     stated = (
         re.search(rb"(?m)^(?:\xef\xbb\xbf)?SET\s+([\w-]+)", bytes_of(rules, MOST_BYTES)) if rules.exists() else None
     )

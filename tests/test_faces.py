@@ -30,7 +30,7 @@ from newsspot.detect.tracker import Tracker
 from newsspot.index.archive import Archive
 from newsspot.index.captions import entry_of, store
 from newsspot.index.face_links import name_faces
-from newsspot.index.faces import face_moment, face_picture, store_faces
+from newsspot.index.faces import face_picture, store_faces
 from newsspot.index.people import person_hits
 from newsspot.index.people_upkeep import correct_face, forget, prune_faces
 from newsspot.index.search import Scope
@@ -165,7 +165,6 @@ def test_a_name_reaches_a_shot_that_has_no_name(archive):
     later, first = person_hits(archive, ["Zorblatt"], Scope())
     assert later.inferred
     assert 0.5 < later.score < first.score < 1
-    assert face_moment(archive, later.id) == (1, 24)
     assert cv2.imdecode(np.frombuffer(face_picture(archive, later.id), np.uint8), 0).shape == (96, 96)
     assert found(archive, "Zorblatt", scope=Scope(["news"], since=1020)) == [(24, 29)]
 

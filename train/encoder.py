@@ -21,7 +21,7 @@ from .loop import Plan, export, load_exported, train
 from .scenery import Scenery
 from .scripts import Script, load_scripts, rare_scripts, reference_stack
 
-_SCRIPTS_PER_BATCH, _LINES_PER_SCRIPT = 3, 16
+_SCRIPTS_PER_BATCH, _LINES_PER_SCRIPT = 3, 32
 _FROZEN_STATISTICS_FROM = 0.8
 _LARGE_ALPHABET, _REFRESHED = 600, 128
 
@@ -125,7 +125,7 @@ def train_encoder(plan: Plan, folder: Path) -> None:
         for module in model.modules():
             if isinstance(module, nn.BatchNorm2d):
                 # A batch holds few scripts, so the run ends on the fixed statistics that the product will use.
-                module.train(done < _FROZEN_STATISTICS_FROM)
+                module.train(done < _FROZEN_STATISTICS_FROM and not plan.from_shipped)
                 module.momentum = 0.01
         samples, numbers = [], set()
         for script in chosen:

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query
 
 from ..app.exports import as_csv
-from ..app.reporting import TALLY_COLUMNS, counted
+from ..app.reporting import TALLY_COLUMNS, counted, dated_hits
 from ..app.searching import Request
 from ..index import vocabulary
-from ..index.reports import Period
+from ..index.reports import Period, firsts
 from .context import Filters, Opened, download
 
 router = APIRouter(tags=["trends"])
@@ -24,11 +24,12 @@ def trends(
     format: Literal["json", "csv"] = "json",
 ) -> Any:
     """Each query's `tallies` by channel and period, and the `first` showing on each channel."""
-    tallies, first = counted(archive, Request(q, scope=filters.scope).exactly(filters.exact), by, filters.tz)
-    rows = [tally.to_json() for tally in tallies]
+    request = Request(q, scope=filters.scope).exactly(filters.exact)
+    hits = dated_hits(archive, request)
+    rows = [tally.to_json() for tally in counted(archive, request, hits, by, filters.tz)]
     if format == "csv":
         return download(as_csv(TALLY_COLUMNS, rows), "trends.csv", "text/csv")
-    return {"tallies": rows, "first": [hit.to_json() for hit in first]}
+    return {"tallies": rows, "first": [hit.to_json() for hit in firsts(hits)]}
 
 
 @router.get("/rising")

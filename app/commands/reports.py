@@ -41,7 +41,8 @@ def report(
     from ...index import clusters, vocabulary
     from ...index.archive import Archive
     from ...index.coverage import coverage
-    from ..reporting import TALLY_COLUMNS, counted
+    from ...index.reports import firsts
+    from ..reporting import TALLY_COLUMNS, counted, dated_hits
     from ..searching import Request, scope_of
 
     if rising == bool(queries or keyword_file) or (rising and first):
@@ -53,13 +54,14 @@ def report(
             columns = [one.name for one in fields(vocabulary.Cluster)]
             _print(output, columns, [asdict(cluster) for cluster in vocabulary.rising(archive, request.scope)])
         elif first:
-            hits = counted(archive, request, by, zone)[1]
+            hits = firsts(dated_hits(archive, request))
             times = [{"at": hit.at and hit.at.astimezone(zone).isoformat(timespec="seconds")} for hit in hits]
             _print(
                 output, ["at", "channel", "id", "keyword"], [h.to_json() | t for h, t in zip(hits, times, strict=True)]
             )
         else:
-            _print(output, TALLY_COLUMNS, [tally.to_json() for tally in counted(archive, request, by, zone)[0]])
+            tallies = counted(archive, request, dated_hits(archive, request), by, zone)
+            _print(output, TALLY_COLUMNS, [tally.to_json() for tally in tallies])
         note_coverage(coverage(archive, request.scope))
 
 

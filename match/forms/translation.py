@@ -4,12 +4,11 @@ from functools import lru_cache
 from heapq import nsmallest
 
 from ...core.text import fold, scripts_in
-from ..languages import covering
+from ..languages import LONGEST_WORD, covering
 from .reading import readings
 from .sounds import Choices
 from .transliteration import MOST_GENERATED, from_list, generated, writer_for
 from .vocabulary import Language, language_of
-from .word_list import LONGEST_WORD
 
 _MOST_WORDS, _SHORTEST_WORD = 6, 2
 # How much dearer than the likeliest spelling a listed word may be, for each letter: to settle the search, and to count.

@@ -8,10 +8,7 @@ import numpy as np
 
 from ...core.cache import Arrays
 from ...core.text import fold, scripts_in
-from ..languages import scripts_of, word_frequencies
-
-LONGEST_WORD = 40
-_LISTED_FREQUENCY = 1e-5
+from ..languages import LISTED_FREQUENCY, LONGEST_WORD, scripts_of, word_frequencies
 
 
 def packed(lines: Iterable[str]) -> np.ndarray:
@@ -28,7 +25,7 @@ class WordList:
     def __init__(self, arrays: Arrays) -> None:
         self.words = unpacked(arrays["words"])
         self._arrays = arrays
-        self.is_from_text = bool((arrays["frequencies"] > np.float32(_LISTED_FREQUENCY)).any())
+        self.is_from_text = bool((arrays["frequencies"] > np.float32(LISTED_FREQUENCY)).any())
         """Whether the words were counted in real text. A mere list lacks names, and is full of rare words."""
 
     def __contains__(self, word: str) -> bool:
@@ -58,7 +55,7 @@ class WordList:
 
 def listed(language: str, own_words: Sequence[str]) -> Arrays:
     """The arrays of a `WordList`: wordfreq's words, and those of the user's that are in the language's script."""
-    own = {word: _LISTED_FREQUENCY for entry in own_words for word in _words_in(entry)}
+    own = {word: LISTED_FREQUENCY for entry in own_words for word in _words_in(entry)}
     scripts, commonest = scripts_of(language), dict[str, tuple[float, str]]()
     for spelling, frequency in [*word_frequencies(language).items(), *own.items()]:
         word = fold(spelling)
