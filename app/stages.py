@@ -154,6 +154,7 @@ class SinkStage:
                     archive.rows(gone, DROPPED, target, PENDING, now - 86_400)
             if config.keep:
                 forget_before(archive, now - config.keep)
+                shortlist.shed(archive)
         if config.keep_clips:
             recordings.prune(self._data, recordings.SAVED, recordings.Limits(config.keep_clips, 2**63, 0))
 

@@ -4,6 +4,8 @@ A run is a file of sorted numbers, each a signature and a segment. It is named f
 """
 
 import os
+from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -37,12 +39,23 @@ class RowRuns:
         after, run = self.until, np.unique(signatures.astype(np.uint64) << 32 | segments.astype(np.uint64))
         while self._runs and len(self._runs[last := max(self._runs)]) <= min(2 * len(run) + 1000, _LONGEST_MERGE):
             after, run = last, np.sort(np.r_[self._runs.pop(last), run], kind="stable")
+        self._write(after, until, run)
+        self.until = until
+        for path in set(self._folder.glob("rows-*.npy")) - {self._path(*span) for span in self._spans()}:
+            path.unlink()
+
+    def shed(self, is_stale: Callable[[np.ndarray], bool], pruned: Callable[[np.ndarray], np.ndarray]) -> None:
+        """Both are given a run's segments."""
+        for after, until in self._spans():
+            if is_stale(segments := self._runs[after].view("<u4")[::2]):
+                self._write(after, until, self._runs[after][~pruned(segments)])
+
+    def _spans(self) -> list[tuple[int, int]]:
+        return list(pairwise([*self._runs, self.until]))
+
+    def _write(self, after: int, until: int, run: np.ndarray) -> None:
         with (self._folder / "new-rows").open("wb") as file:
-            np.save(file, run)
+            np.save(file, run.astype("<u8"))
             file.flush()
             os.fsync(file.fileno())
-        Path(file.name).replace(self._path(after, until))
-        self._runs[after], self.until = np.asarray(np.load(self._path(after, until), "r")), until
-        current = set(map(self._path, self._runs, [*self._runs, until][1:]))
-        for path in set(self._folder.glob("rows-*.npy")) - current:
-            path.unlink()
+        self._runs[after] = np.asarray(np.load(Path(file.name).replace(self._path(after, until)), "r"))

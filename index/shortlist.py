@@ -4,6 +4,7 @@ Whoosh holds the lexicon's words, and sorted runs hold the rest. They only short
 is searched without them, so losing them costs time and never a hit.
 """
 
+import json
 import logging
 import shutil
 import threading
@@ -12,10 +13,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from cachetools import LRUCache, cached
-from whoosh import columns, fields, index, reading
+from whoosh import columns, fields, index, reading, writing
 from whoosh.filedb.filestore import FileStorage
 
 from ..core.arrays import Ints
@@ -26,6 +28,7 @@ log = logging.getLogger(__name__)
 warnings.filterwarnings("ignore", category=SyntaxWarning, module=".*whoosh")
 
 _READINGS_A_COMMIT = 100_000
+_LAST_READING = 10**18 - 1  # each commit notes how far it is from this, so that the newest note sorts first
 _TOO_COMMON = 0.1  # of all documents, past which passing over the segments is quicker than listing them
 Lookup = Callable[[int], set[int] | None]
 """The segments that may hold a signature. None stands for all."""
@@ -46,7 +49,7 @@ def _term(signature: int) -> str:
 
 
 def _held_until(archive: Archive, words: reading.IndexReader, rows: RowRuns) -> tuple[int, int]:
-    held = max(map(int, words.lexicon("until")), default=0), rows.until
+    held = _LAST_READING - int(next(iter(words.lexicon("until")), _LAST_READING)), rows.until
     if max(held) > (archive.value("SELECT seq FROM sqlite_sequence WHERE name = 'readings'") or 0):
         raise ValueError("the database is older than the search index")
     return held
@@ -78,10 +81,44 @@ def _take_in(archive: Archive, whoosh: index.FileIndex) -> None:
         with whoosh.writer() as writer:
             for segment, signatures in segments.items():
                 writer.add_document(segment=segment, signatures=list(map(_term, signatures[signatures < 0].tolist())))
-            writer.add_document(segment=0, until=str(until))
+            writer.add_document(segment=0, until=str(_LAST_READING - until))
     for until, segments in _signatures_after(archive, rows_until):
         rows = [signatures[signatures >= 0] for signatures in segments.values()]
         runs.add(until, np.concatenate(rows), np.repeat(list(segments), list(map(len, rows))))
+
+
+def shed(archive: Archive) -> None:
+    """Write again each part of the index that is mostly of segments that have been pruned."""
+    from filelock import FileLock
+
+    def pruned(segments: np.ndarray) -> np.ndarray:
+        held = "SELECT id FROM segments WHERE id BETWEEN ? AND ?"
+        kept = [row[0] for row in archive.rows(held, int(segments.min()), int(segments.max()))]
+        return ~np.isin(segments, kept)
+
+    def is_stale(segments: np.ndarray) -> bool:
+        sample = segments[:: len(segments) // 200 + 1].tolist()
+        gone = "SELECT avg(value NOT IN (SELECT id FROM segments)) > 0.5 FROM json_each(?) WHERE value"
+        return bool(archive.value(gone, json.dumps(sample)))
+
+    def rewrite(writer: writing.SegmentWriter, parts: list[Any]) -> list[Any]:
+        for part in filter(lambda part: part.has_deletions(), parts):
+            with reading.SegmentReader(writer.storage, writer.schema, part) as reader:
+                writer.add_reader(reader)
+        return [part for part in parts if not part.has_deletions()]
+
+    with archive.errors_named(), FileLock(archive.folder / "whoosh.lock"):
+        RowRuns(_folder(archive)).shed(is_stale, pruned)
+        whoosh, documents = _storage(archive).open_index(), []
+        with whoosh.reader() as reader:
+            for part, first in reader.leaf_readers():
+                if part.doc_count_all() and is_stale(segments := np.array(_segments_of(part))):
+                    documents += (first + np.flatnonzero(pruned(segments) & (segments > 0))).tolist()
+        if documents:
+            writer = whoosh.writer()
+            for document in documents:
+                writer.delete_document(document)
+            writer.commit(mergetype=rewrite)
 
 
 def _signatures_after(archive: Archive, until: int) -> Iterator[tuple[int, dict[int, Ints]]]:

@@ -27,6 +27,8 @@ class Calibration(NamedTuple):
     most: float = 5.0
     slope: float = 0.92
     shift: float = 1.77
+    unlisted_part: float = -1.0
+    """A further shift for an unlisted word in text without spaces, where any run of glyphs may pass for it."""
 
 
 CALIBRATION = Calibration()
@@ -52,7 +54,12 @@ def opposed(found: Warped, twins: Ints, rivals: Warped) -> np.ndarray:
     )
 
 
-def scores(chances: Floats, boost: Floats, opposition: Floats, fit: Calibration = CALIBRATION) -> Floats:
+def scores(
+    chances: Floats, boost: Floats, opposition: Floats, unlisted_parts: np.ndarray, fit: Calibration = CALIBRATION
+) -> Floats:
     """From 0 to 1. `opposition` is what the boosts add to the chances of each place's rivals."""
-    odds = np.exp(fit.shift) * (chances * boost / (1.0001 - chances + opposition)) ** fit.slope
+    odds = (
+        np.exp(fit.shift + fit.unlisted_part * unlisted_parts)
+        * (chances * boost / (1.0001 - chances + opposition)) ** fit.slope
+    )
     return np.asarray(odds / (1 + odds), np.float32)

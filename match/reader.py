@@ -60,7 +60,9 @@ class Reading:
 
     def scores(self, found: Warped, boost: Floats, twins: Ints) -> Floats:
         added = self.rivals.chances * (self.rival_boosts - 1)
-        return scores(found.chances, boost, opposed(found, twins, self.rivals) @ added)
+        return scores(
+            found.chances, boost, opposed(found, twins, self.rivals) @ added, (found.ends == UNSPACED) & (twins < 0)
+        )
 
     def follow(self, lasts: Ints | int, firsts: Ints | int) -> np.ndarray:
         """Whether words that begin at `firsts` come next after those that end at `lasts`, with no glyph between."""

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from newsspot.app import captioning
 from newsspot.core.records import Span
+from newsspot.index import shortlist
 from newsspot.index.archive import Archive
 from newsspot.index.row_runs import RowRuns
 from newsspot.index.sources import united, without
@@ -123,6 +124,23 @@ def test_a_lost_or_torn_search_index_loses_no_hit(data, indexed, harm, suffix, c
     assert found(data) == found(indexed)
     cli("reindex", "--all", "--data", data)
     assert found(data) == found(indexed)
+
+
+def test_the_search_index_sheds_what_was_pruned(tmp_path, news):
+    def size():
+        return sum(path.stat().st_size for path in tmp_path.glob("whoosh-*/*"))
+
+    for channel in ("old", "older"):
+        newsspot.index(news, data=tmp_path, channel=channel)
+    with Archive(tmp_path) as archive:
+        archive.rows("DELETE FROM sources")
+        newsspot.index(news, data=tmp_path, channel="new")
+        before, hits = size(), found(tmp_path)
+        shortlist.shed(archive)
+        assert size() < 0.7 * before
+        with shortlist.lookup(archive) as segments_with:
+            assert segments_with(-1) == set()
+    assert found(tmp_path) == hits != []
 
 
 def test_readings_of_another_model_are_not_believed(data, indexed, caplog):

@@ -62,6 +62,7 @@ class Trials:
                     self._note(rival_frequency=lexicon.frequencies[own], rival_surprise=lexicon.surprises[own])
                     self._note(shown=[shown], chance=[found.chances[place]], surprise=[word.surprise])
                     self._note(frequency=[lexicon.frequencies[twin] * (twin >= 0)])
+                    self._note(unlisted_part=[word.ends == UNSPACED and twin < 0])
         self._arrays = {name: np.array(values) for name, values in self._lists.items()}
 
     def _note(self, **values: np.ndarray | list[float]) -> None:
@@ -73,7 +74,8 @@ class Trials:
         trials = self._arrays
         added = trials["rival_chance"] * (boosts(trials["rival_frequency"], trials["rival_surprise"], fit) - 1)
         opposition = np.bincount(trials["owner"].astype(int), added, len(trials["shown"]))
-        score = scores(trials["chance"], boosts(trials["frequency"], trials["surprise"], fit), opposition, fit)
+        boost = boosts(trials["frequency"], trials["surprise"], fit)
+        score = scores(trials["chance"], boost, opposition, trials["unlisted_part"], fit)
         shown, hits = trials["shown"], score >= THRESHOLD
         weights = np.where(shown, 1, _FALSE_WEIGHT)
         loss = -(weights * np.log(np.where(shown, score, 1 - score) + 1e-6)).sum() / self.shown
