@@ -90,7 +90,7 @@ def words_of(folded: str, fonts: FontStack) -> list[Word]:
 
 
 def written_apart(word: str, fonts: FontStack) -> Iterator[dict[tuple[int, ...], tuple[int, ...]]]:
-    """A folded word's shapes, and those that it has when one or two of its viramas are shown."""
+    """A folded word's shapes, and those that it has when one or two viramas are shown, or a ra is kept whole."""
 
     def shapes(*parts: str) -> tuple[int, ...]:
         return tuple(shape_id(glyph) for part in parts for glyph in spell(part, fonts) if glyph)
@@ -98,6 +98,9 @@ def written_apart(word: str, fonts: FontStack) -> Iterator[dict[tuple[int, ...],
     places = [place for place in range(2, len(word)) if unicodedata.combining(word[place - 1]) == _VIRAMA]
     for cuts in (*combinations(places, 1), *combinations(places[:6], 2)):
         yield {shapes(word): shapes(*(word[first:end] for first, end in pairwise((0, *cuts, len(word)))))}
+    for place in places:
+        if unicodedata.name(word[place - 2], "").endswith(" RA"):
+            yield {shapes(word): shapes(f"{word[: place - 1]}\u200d{word[place - 1 :]}")}
 
 
 def glyph_tile(glyph: Glyph) -> Grey:

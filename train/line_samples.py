@@ -73,7 +73,7 @@ class LineSampler:
         else:
             picture = self._broadcast(ink, -start * scale * stretch, (line.ink.shape[1] - start) * scale * stretch)
         dense = script.code in ("Hani", "Hang") or nastaliq
-        least = 21 if dense else 13 if script.code in ("Latn", "Cyrl", "Grek", "Hebr") else 17
+        least = 21 if dense else 13 if script.code in ("Latn", "Cyrl", "Grek", "Hebr") else 15
         rows = round(rng.triangular(least + (1 - hardness) * 20, 60, least + 11 + (1 - hardness) * 20))
         margin = 0.3 * line.em
         whole = [
@@ -125,12 +125,15 @@ class LineSampler:
     def _printed(self, ink: Grey) -> Floats:
         """Ink that spreads or breaks up on paper, sometimes thresholded by the scanner."""
         rng = self.rng
+        if rng.random() < 0.4:  # letters that are set from pieces, or cracked
+            ink = ink.copy()
+            ink[:, rng.sample(range(_COLUMNS), rng.randint(8, 40))] = 0
         soft = cv2.GaussianBlur(ink.astype(np.float32), (5, 5), rng.uniform(0.4, 1.0))
         soft += cv2.resize(self.scenery.grain(_ROWS // 2, _COLUMNS // 2), (_COLUMNS, _ROWS)) * rng.uniform(4, 22)
         if rng.random() < 0.5:  # worn type inks unevenly, and loses its hairlines
             patches = cv2.resize(self.scenery.grain(4, 24), (_COLUMNS, _ROWS))
             soft = cv2.GaussianBlur(soft, (5, 5), rng.uniform(0.4, 1.1)) + patches * rng.uniform(5, 25)
-        cover = np.clip((soft - rng.uniform(65, 150)) / rng.choice((10, 60, 150)) + 0.5, 0, 1)
+        cover = np.clip((soft - rng.uniform(65, 165)) / rng.choice((10, 60, 150)) + 0.5, 0, 1)
         paper = cv2.resize(self.scenery.grain(_ROWS // 3, _COLUMNS // 3), (_COLUMNS, _ROWS)) * rng.uniform(0, 3) ** 2
         return np.asarray(paper + rng.uniform(190, 255) - cover * rng.uniform(120, 190), np.float32)
 

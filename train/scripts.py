@@ -23,14 +23,14 @@ TRAINED = {
     "latin": ("Latn", 7, "en en en en en en es fr de pt tr pl cs ro id vi vi sv hu lt"),
     "cyrillic": ("Cyrl", 2.5, "ru ru ru uk bg mk"),
     "greek": ("Grek", 1.5, "el"),
-    "arabic": ("Arab", 9, "ar ar ar ar fa ur"),
+    "arabic": ("Arab", 10, "ar ar ar ar fa ur"),
     "nastaliq": ("Arab", 7, "ur"),
     "hebrew": ("Hebr", 1.5, "he"),
-    "devanagari": ("Deva", 9, "hi hi hi hi mar nep"),
+    "devanagari": ("Deva", 10, "hi hi hi hi mar nep"),
     "bengali": ("Beng", 7, "bn"),
-    "tamil": ("Taml", 4, "ta"),
-    "telugu": ("Telu", 12, "tel"),
-    "kannada": ("Knda", 7, "kan"),
+    "tamil": ("Taml", 5, "ta"),
+    "telugu": ("Telu", 9.5, "tel"),
+    "kannada": ("Knda", 8, "kan"),
     "malayalam": ("Mlym", 3, "mal"),
     "gujarati": ("Gujr", 1.5, "guj"),
     "gurmukhi": ("Guru", 1.2, "pan"),
@@ -169,7 +169,7 @@ def _families(fonts: list[Font]) -> list[list[Font]]:
         name = font.path.parent.name if one_family else re.split(r"[-_.]", font.path.name.replace("ae_", ""))[0]
         unusual = re.search("Italic|Oblique|Light", font.path.name)
         heavy = re.search("Bold|Medium", font.path.name)
-        families.setdefault(name, []).extend([font] * (1 if unusual else 8 if heavy else 5))
+        families.setdefault(name, []).extend([font] * (2 if unusual else 8 if heavy else 6))
     # Families that come in several weights are the workaday ones, which broadcasters choose.
     return [family for family in families.values() for _ in range(3 if len(set(family)) > 1 else 1)]
 

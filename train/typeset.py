@@ -115,10 +115,10 @@ class Typesetter:
     def _reweighted(self, ink: Grey, em: float) -> Grey:
         """Bolder or lighter strokes, since many scripts have few weights to train on."""
         chance = self.rng.random()
-        if em < 24 or chance > 0.3:
+        if em < 24 or chance > 0.36:
             return ink
         kernel = np.ones(self.rng.choice(((2, 2), (1, 2), (1, 2), (2, 1))), np.uint8)
-        if chance < 0.26:
+        if chance < 0.24:
             return np.asarray(cv2.dilate(ink, kernel))
         return np.asarray(cv2.addWeighted(cv2.erode(ink, kernel), 0.7, ink, 0.3, 0))
 
@@ -142,6 +142,9 @@ class Typesetter:
                 yield rng.choice(_AFTER), rng.choice((0, 0, 0, 0.15))
             word = self._word() if count < 200 else "0"  # a font that lacks the language must still end its line
             yield word, max(gap, 0.15) if word.isascii() and self.script.code != "Latn" else gap
+            if self.script.code == "Latn" and rng.random() < 0.1:  # a possessive, kerned as fonts kern it
+                yield rng.choice("'’"), rng.uniform(-0.06, 0.01)
+                yield "S" if word.isupper() else "s", rng.uniform(-0.08, 0.01)
 
     def _word(self) -> str:
         rng = self.rng
@@ -153,8 +156,6 @@ class Typesetter:
         if self.difficulty and rng.random() < 0.5:
             words = [word, *(self.script.word(self.language, rng) for _ in range(3))]
             word = rng.choices(words, [*map(self.difficulty, words)])[0]
-        if word.startswith("র্য"):
-            word = "র\u200d" + word[1:]
         if self.script.name == "arabic" and (joined := _LIGATURES.get(word[1:3])) and word[0] == "ا" and word[3:]:
             word = f"ا{joined}\u200d{word[3:]}" if self.font.covers(joined) and rng.random() < 0.6 else word
         if self.script.code == "Arab" and rng.random() < 0.08:
