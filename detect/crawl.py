@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Grey
 from ..core.records import Box, Caption, Sample
 from .strips import LINE_HEIGHT, cut, power, strokes
 
@@ -13,9 +13,10 @@ _LEAST_OVERLAP = 3 * LINE_HEIGHT
 _STRETCH = 20 * LINE_HEIGHT, 40 * LINE_HEIGHT
 _STRETCH_OVERLAP = 4 * LINE_HEIGHT, 9 * LINE_HEIGHT
 _LONGEST_WAIT = 30.0
+_MOST_FUSED, _SAME_INK = 4, 0.6
 
 
-def best_shift(before: Floats, after: Floats, expected: float | None = None) -> int | None:
+def best_shift(before: Floats, after: Floats, expected: float | None = None) -> float | None:
     """How far left `before` has moved to give `after`, or None if it has not moved as one piece."""
     width = before.shape[1]
     reach = min(width - _LEAST_OVERLAP, int(0.75 * width))
@@ -29,10 +30,12 @@ def best_shift(before: Floats, after: Floats, expected: float | None = None) -> 
     ahead, behind = np.maximum(shifts, 0), np.maximum(-shifts, 0)
     energy = (old[width - behind] - old[ahead]) * (new[width - ahead] - new[behind])
     likeness = products / np.sqrt(np.maximum(energy, 0.04 * old[-1] * new[-1]) + 1e-6)
-    if expected is not None:
-        likeness[np.abs(shifts - expected) > 0.25 * abs(expected) + 2] = 0
-    best = int(likeness.argmax())
-    return int(shifts[best]) if likeness[best] > _LEAST_LIKENESS and abs(shifts[best]) >= _LEAST_SHIFT else None
+    allowed = True if expected is None else np.abs(shifts - expected) <= 0.25 * abs(expected) + 2
+    best = int((likeness * allowed)[1:-1].argmax()) + 1
+    if (likeness * allowed)[best] <= _LEAST_LIKENESS or abs(shifts[best]) < _LEAST_SHIFT:
+        return None
+    less, peak, more = likeness[best - 1 : best + 2]
+    return float(shifts[best] + np.clip(0.5 * (more - less) / max(2 * peak - less - more, 1e-6), -0.5, 0.5))
 
 
 class Crawl:
@@ -49,6 +52,8 @@ class Crawl:
         self._speed = 0.0
         self._tape = self._strip[:, :0]
         self._tape_left = 0  # the strip column at which the tape now starts, far off screen for the most part
+        self._overshoot = 0.0  # the part of a column by which `_tape_left` is rounded
+        self._fused = np.ones(0, np.float32)  # how many samples each of the tape's columns is the mean of
         self._stretches = 0
 
     def advance(self, sample: Sample, reach: Box) -> bool:
@@ -73,18 +78,34 @@ class Crawl:
             left, right, shift = width - right, width - left, -shift
         if not self.steps:
             self._tape, self._tape_left = self._strip[:, left:right], left
-        self._tape_left -= shift
+            self._fused = np.ones(right - left, np.float32)
+        step = round(shift + self._overshoot)
+        self._tape_left, self._overshoot = self._tape_left - step, shift + self._overshoot - step
         # Join in the middle of what both samples show, away from fades and labels at the window's ends.
-        seam = min(max((left + right - shift) // 2, self._tape_left), self._tape_left + self._tape.shape[1])
+        seam = min(max((left + right - step) // 2, self._tape_left), self._tape_left + self._tape.shape[1])
         if seam < 0:
             return False
-        self._tape = np.hstack([self._tape[:, : seam - self._tape_left], strip[:, seam:right]])
+        self._splice(strip, max(left + LINE_HEIGHT, self._tape_left), seam, right)
         self.steps += 1
         self._speed += (shift / elapsed - self._speed) / min(self.steps, 8)
         self._strip, self._time = strip, sample.time
         left, right = (width - right, width - left) if self._mirrored else (left, right)
         self.window = self.window._replace(left=round(left * self._scale), right=round(right * self._scale))
         return True
+
+    def _splice(self, strip: Grey, left: int, seam: int, right: int) -> None:
+        """The strip replaces the tape from the seam on. Before it, the two are averaged, so that noise fades."""
+        move = np.array([[1, 0, self._overshoot], [0, 1, 0]])
+        strip = np.asarray(cv2.warpAffine(strip, move, strip.shape[::-1], None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE))
+        kept = seam - self._tape_left
+        self._tape = np.hstack([self._tape[:, :kept], strip[:, seam:right]])
+        self._fused = np.r_[self._fused[:kept], np.ones(self._tape.shape[1] - kept, np.float32)]
+        if left < seam:
+            both = slice(left - self._tape_left, kept)
+            old, new, fused = self._tape[:, both], strip[:, left:seam], self._fused[both]
+            taken = (power(strokes(old) - strokes(new), LINE_HEIGHT + 1) < _SAME_INK) & (fused < _MOST_FUSED)
+            fused += taken
+            old[:] = old + (new - old.astype(np.float32)) * (taken / fused) + 0.5
 
     def finished_stretches(self) -> list[Caption]:
         """Cut off what has scrolled out of sight, between items if possible, or else with a few words' overlap."""
@@ -101,6 +122,7 @@ class Crawl:
         # Half a letter more at each cut shows the gap, and so that the word before it is whole.
         stretch, restart = self._caption(end + 10), max(restart - 10, 0)
         self._tape, self._tape_left = self._tape[:, restart:], self._tape_left + restart
+        self._fused = self._fused[restart:]
         self._stretches, self._last_cut = self._stretches + 1, self._time
         return [stretch]
 
