@@ -13,7 +13,7 @@ _LEAST_OVERLAP = 3 * LINE_HEIGHT
 _STRETCH = 20 * LINE_HEIGHT, 40 * LINE_HEIGHT
 _STRETCH_OVERLAP = 4 * LINE_HEIGHT, 9 * LINE_HEIGHT
 _LONGEST_WAIT = 30.0
-_MOST_FUSED, _SAME_INK = 4, 0.6
+_SAME_INK = 0.6
 
 
 def best_shift(before: Floats, after: Floats, expected: float | None = None) -> float | None:
@@ -85,7 +85,7 @@ class Crawl:
         seam = min(max((left + right - step) // 2, self._tape_left), self._tape_left + self._tape.shape[1])
         if seam < 0:
             return False
-        self._splice(strip, max(left + LINE_HEIGHT, self._tape_left), seam, right)
+        self._splice(strip, left, seam, right)
         self.steps += 1
         self._speed += (shift / elapsed - self._speed) / min(self.steps, 8)
         self._strip, self._time = strip, sample.time
@@ -94,18 +94,20 @@ class Crawl:
         return True
 
     def _splice(self, strip: Grey, left: int, seam: int, right: int) -> None:
-        """The strip replaces the tape from the seam on. Before it, the two are averaged, so that noise fades."""
+        """Where the two agree they are averaged, so that noise fades. Elsewhere the strip takes over at the seam."""
         move = np.array([[1, 0, self._overshoot], [0, 1, 0]])
         strip = np.asarray(cv2.warpAffine(strip, move, strip.shape[::-1], None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE))
-        kept = seam - self._tape_left
-        self._tape = np.hstack([self._tape[:, :kept], strip[:, seam:right]])
-        self._fused = np.r_[self._fused[:kept], np.ones(self._tape.shape[1] - kept, np.float32)]
-        if left < seam:
-            both = slice(left - self._tape_left, kept)
-            old, new, fused = self._tape[:, both], strip[:, left:seam], self._fused[both]
-            taken = (power(strokes(old) - strokes(new), LINE_HEIGHT + 1) < _SAME_INK) & (fused < _MOST_FUSED)
-            fused += taken
-            old[:] = old + (new - old.astype(np.float32)) * (taken / fused) + 0.5
+        tape = np.hstack([self._tape[:, : seam - self._tape_left], strip[:, seam:right]])
+        fused = np.r_[self._fused[: seam - self._tape_left], np.ones(max(right - seam, 0), np.float32)]
+        first = max(left + LINE_HEIGHT - self._tape_left, 0)
+        both = slice(first, max(min(tape.shape[1], self._tape.shape[1], right - self._tape_left) - LINE_HEIGHT, first))
+        if both.stop > first:
+            old, new = self._tape[:, both], strip[:, first + self._tape_left : both.stop + self._tape_left]
+            agree = power(strokes(old) - strokes(new), LINE_HEIGHT + 1) < _SAME_INK
+            counts = self._fused[both] + 1
+            mean = old + (new - old.astype(np.float32)) / counts + 0.5
+            tape[:, both], fused[both] = np.where(agree, mean, tape[:, both]), np.where(agree, counts, fused[both])
+        self._tape, self._fused = tape, fused
 
     def finished_stretches(self) -> list[Caption]:
         """Cut off what has scrolled out of sight, between items if possible, or else with a few words' overlap."""

@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from conftest import SMALL
 from newsspot.app.studio import Format, Shown, Studio
+from newsspot.core.records import Sample
+from newsspot.detect.tracker import Tracker
 from newsspot.match.fonts import reference_fonts
 from newsspot.match.render import render
 from PIL import Image
@@ -136,3 +138,14 @@ def test_slanted_scenery_does_not_turn_a_level_caption(tmp_path, studio, angle):
     frame.paste(Image.fromarray((bricks * 255).astype(np.uint8)).rotate(angle).crop((80, 40, 720, 240)))
     frame.save(tmp_path / "a.png")
     assert list(newsspot.spot(tmp_path / "a.png", "zorblatt"))
+
+
+def test_a_crawl_is_clearer_than_any_one_of_its_samples(studio):
+    tracker, noise = Tracker(), np.random.default_rng(0)
+    for second in range(8):
+        picture = studio.frame(second)[:, :, 1] + noise.normal(0, 8, (360, 640))
+        tracker.update(Sample(second, picture.clip(0, 255).astype(np.uint8)))
+    (crawl,) = (caption for caption in tracker.close() if caption.speed)
+    grain = np.abs(np.diff(crawl.picture[:2].astype(float)))
+    seen_once, seen_often = grain[:, 10:60].mean(), grain[:, 600:700].mean()
+    assert seen_often < 0.7 * seen_once
