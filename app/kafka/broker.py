@@ -113,17 +113,24 @@ class Broker:
         self._service.cleanup.callback(self._service.spawn(name, read).join, 5)
 
     def poll(self, consumer: Any, most: int = 200) -> list[Any]:
-        with errors_named():
+        """Nothing while the broker is away. The client now and then raises for that, and otherwise retries."""
+        with errors_named(), suppress(errors.KafkaConnectionError):
             return [record for records in consumer.poll(500, most).values() for record in records]
+        self._service.stopping.wait(0.5)
+        return []
 
     def commit(self, consumer: Any, offsets: Mapping[Any, int]) -> None:
         """A commit that fails only means a replay, which the sink merges."""
         try:
             own = {one: OffsetAndMetadata(offset) for one, offset in offsets.items() if one in consumer.assignment()}
             consumer.commit(own, timeout_ms=3000)
+            _note_lag(consumer)
         except errors.KafkaError as error:
             log.debug("no commit: %r", error)
-        metrics.consumer_lag.clear()
-        for one in consumer.assignment():
-            if (end := consumer.highwater(one)) is not None and (position := consumer.position(one, 0)) is not None:
-                metrics.consumer_lag.labels(one.topic, one.partition).set(max(end - position, 0))
+
+
+def _note_lag(consumer: Any) -> None:
+    metrics.consumer_lag.clear()
+    for one in consumer.assignment():
+        if (end := consumer.highwater(one)) is not None and (position := consumer.position(one, 0)) is not None:
+            metrics.consumer_lag.labels(one.topic, one.partition).set(max(end - position, 0))
