@@ -1,4 +1,4 @@
-"""Map rows of glyphs that are in no lexicon to their segments. Whoosh would spend ten times the space on each.
+"""Map what is not a lexicon's word to its segments. Whoosh would spend ten times the space on each.
 
 A run is a file of sorted numbers, each a signature and a segment. It is named for the readings that it holds.
 """

@@ -1,7 +1,7 @@
 """Numbers that stand for what a word image looks like, so that an index can shortlist it for any later keyword.
 
 A line is filed under its labels, under each pair of common words that stand together, and under every row of glyphs
-that could be a hit in it, which needs no lexicon. Only the signatures of such rows are positive.
+that could be a hit in it, which needs no lexicon. Only the signatures of labels and scripts are negative.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -63,7 +63,7 @@ def _possible_rows(reading: Reading, reader: Reader) -> set[int]:
 
 
 def _pair_signature(one: int, other: int, lexicon: Lexicon) -> int:
-    return ~row_hash(int(lexicon.hashes[one]), [GAP, int(lexicon.hashes[other])])
+    return row_hash(int(lexicon.hashes[one]), [GAP, int(lexicon.hashes[other])])
 
 
 def pair_signatures(words: Sequence[Word], lexicon: Lexicon) -> Iterator[int]:
