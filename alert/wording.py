@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Ints
 from ..core.kernels import kernel
 from ..match.glyphs import GAP
 from ..match.lattice import FOREIGN, Lattice
@@ -32,7 +32,7 @@ class Wording(NamedTuple):
     def agrees_with(self, other: "Wording") -> bool:
         """Whether they could be the same, as far as both have been seen."""
         one, two = (np.frombuffer(wording.glyphs, "<i4") for wording in (self, other))
-        costs = np.zeros((len(one) + 1, len(two) + 1), np.float32)
+        costs = np.zeros((len(one) + 1, len(two) + 1))
         least = _changes(one, two, not self.whole, not other.whole, costs)
         overlap = min(len(one), len(two)) // 2  # two cut rows may overlap at their ends, but not by nothing
         least = least if self.whole else min(least, costs[-1, overlap:].min())
@@ -41,7 +41,7 @@ class Wording(NamedTuple):
 
 
 @kernel
-def _changes(one: Ints, two: Ints, one_is_cut: bool, two_is_cut: bool, costs: Floats) -> float:
+def _changes(one: Ints, two: Ints, one_is_cut: bool, two_is_cut: bool, costs: np.ndarray) -> float:
     """An edit distance in which doubtful glyphs cost little, and what lies beyond a cut row's start nothing."""
     for i in range(len(one) + 1):
         for j in range(len(two) + 1):
