@@ -29,7 +29,7 @@ newsspot.add_command(people.people)
 def main() -> None:
     for pool in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):  # their idle threads would spin
         os.environ.setdefault(pool, "1")
-    gc.set_threshold(50_000)  # loading numba makes many objects and no garbage
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
     try:
         newsspot()
     except NewsspotError as error:

@@ -5,7 +5,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Grey
 from ..core.records import Box, Caption, Sample
-from .strips import LINE_HEIGHT, cut, power, strokes
+from .strips import LINE_HEIGHT, cut, power, slid, strokes
 
 _LEAST_LIKENESS = 0.55
 _LEAST_SHIFT = 4
@@ -30,9 +30,9 @@ def best_shift(before: Floats, after: Floats, expected: float | None = None) -> 
     ahead, behind = np.maximum(shifts, 0), np.maximum(-shifts, 0)
     energy = (old[width - behind] - old[ahead]) * (new[width - ahead] - new[behind])
     likeness = products / np.sqrt(np.maximum(energy, 0.04 * old[-1] * new[-1]) + 1e-6)
-    allowed = True if expected is None else np.abs(shifts - expected) <= 0.25 * abs(expected) + 2
-    best = int((likeness * allowed)[1:-1].argmax()) + 1
-    if (likeness * allowed)[best] <= _LEAST_LIKENESS or abs(shifts[best]) < _LEAST_SHIFT:
+    allowed = likeness if expected is None else likeness * (np.abs(shifts - expected) <= 0.25 * abs(expected) + 2)
+    best = int(allowed[1:-1].argmax()) + 1
+    if allowed[best] <= _LEAST_LIKENESS or abs(shifts[best]) < _LEAST_SHIFT:
         return None
     less, peak, more = likeness[best - 1 : best + 2]
     return float(shifts[best] + np.clip(0.5 * (more - less) / max(2 * peak - less - more, 1e-6), -0.5, 0.5))
@@ -95,8 +95,7 @@ class Crawl:
 
     def _splice(self, strip: Grey, left: int, seam: int, right: int) -> None:
         """Where the two agree they are averaged, so that noise fades. Elsewhere the strip takes over at the seam."""
-        move = np.array([[1, 0, self._overshoot], [0, 1, 0]])
-        strip = np.asarray(cv2.warpAffine(strip, move, strip.shape[::-1], None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE))
+        strip = slid(strip, self._overshoot)
         tape = np.hstack([self._tape[:, : seam - self._tape_left], strip[:, seam:right]])
         fused = np.r_[self._fused[: seam - self._tape_left], np.ones(max(right - seam, 0), np.float32)]
         first = max(left + LINE_HEIGHT - self._tape_left, 0)

@@ -52,9 +52,14 @@ def _fields_aligned(part: Grey, reach: int) -> Grey:
     before, at, after = errors[best - 1 : best + 2]
     step = best - reach + 0.5 * (before - after) / max(before - 2 * at + after, 1)
     aligned = part.copy()
-    move = np.array([[1, 0, -step], [0, 1, 0]])
-    aligned[1::2] = cv2.warpAffine(odd, move, odd.shape[::-1], flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    aligned[1::2] = slid(odd, -step)
     return aligned
+
+
+def slid(picture: Grey, step: float) -> Grey:
+    """Moved to the right by any fraction of a pixel."""
+    move = np.array([[1, 0, step], [0, 1, 0]])
+    return np.asarray(cv2.warpAffine(picture, move, picture.shape[::-1], None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE))
 
 
 def normalised(strip: Grey) -> Floats:

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 from contextlib import AbstractContextManager
-from functools import lru_cache
+from functools import cache
 
 from ..core.errors import ArchiveError
 from ..match.lattice import Lattice
@@ -16,7 +16,6 @@ log = logging.getLogger(__name__)
 _A_TRANSACTION = 500
 
 
-@lru_cache(8)
 def _name_of(reader: Reader) -> bytes:
     return hashlib.sha256(model_name().encode() + reader.bank.shapes.tobytes()).digest()[:8]
 
@@ -24,14 +23,15 @@ def _name_of(reader: Reader) -> bytes:
 class SecondLooks(AbstractContextManager["SecondLooks"]):
     def __init__(self, archive: Archive) -> None:
         self._archive, self._new = archive, list[tuple[bytes, bytes, int]]()
+        self._name_of = cache(_name_of)
 
     def reading(self, caption: int, first_reading: int, reader: Reader) -> Reading:
         """What is kept goes when the first reading does, as when the picture changes."""
         kept = "SELECT lattice FROM second_looks WHERE reading = ? AND bank = ?"
-        if lattice := self._archive.value(kept, first_reading, _name_of(reader)):
+        if lattice := self._archive.value(kept, first_reading, self._name_of(reader)):
             return Reading(Lattice.from_bytes(lattice), reader.lexicon)
         reading = reader.read(picture_of(self._archive, caption))
-        self._new.append((_name_of(reader), reading.lattice.to_bytes(), first_reading))
+        self._new.append((self._name_of(reader), reading.lattice.to_bytes(), first_reading))
         if len(self._new) >= _A_TRANSACTION:
             self._keep()
         return reading

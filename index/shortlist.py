@@ -55,11 +55,17 @@ def _held_until(archive: Archive, words: reading.IndexReader, rows: RowRuns) -> 
     return held
 
 
-def update(archive: Archive, afresh: bool = False) -> None:
-    """Take in the readings that are new."""
+@contextmanager
+def _writing(archive: Archive) -> Iterator[None]:
     from filelock import FileLock
 
     with archive.errors_named(), FileLock(archive.folder / "whoosh.lock"):
+        yield
+
+
+def update(archive: Archive, afresh: bool = False) -> None:
+    """Take in the readings that are new."""
+    with _writing(archive):
         try:
             if not afresh:
                 return _take_in(archive, _storage(archive).open_index())
@@ -89,7 +95,6 @@ def _take_in(archive: Archive, whoosh: index.FileIndex) -> None:
 
 def shed(archive: Archive) -> None:
     """Write again each part of the index that is mostly of segments that have been pruned."""
-    from filelock import FileLock
 
     def pruned(segments: np.ndarray) -> np.ndarray:
         held = "SELECT id FROM segments WHERE id BETWEEN ? AND ?"
@@ -107,7 +112,7 @@ def shed(archive: Archive) -> None:
                 writer.add_reader(reader)
         return [part for part in parts if not part.has_deletions()]
 
-    with archive.errors_named(), FileLock(archive.folder / "whoosh.lock"):
+    with _writing(archive):
         RowRuns(_folder(archive)).shed(is_stale, pruned)
         whoosh, documents = _storage(archive).open_index(), []
         with whoosh.reader() as reader:

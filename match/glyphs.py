@@ -96,11 +96,12 @@ def written_apart(word: str, fonts: FontStack) -> Iterator[dict[tuple[int, ...],
         return tuple(shape_id(glyph) for part in parts for glyph in spell(part, fonts) if glyph)
 
     places = [place for place in range(2, len(word)) if unicodedata.combining(word[place - 1]) == _VIRAMA]
+    joined = shapes(word) if places else ()
     for cuts in (*combinations(places, 1), *combinations(places[:6], 2)):
-        yield {shapes(word): shapes(*(word[first:end] for first, end in pairwise((0, *cuts, len(word)))))}
+        yield {joined: shapes(*(word[first:end] for first, end in pairwise((0, *cuts, len(word)))))}
     for place in places:
         if unicodedata.name(word[place - 2], "").endswith(" RA"):
-            yield {shapes(word): shapes(f"{word[: place - 1]}\u200d{word[place - 1 :]}")}
+            yield {joined: shapes(f"{word[: place - 1]}\u200d{word[place - 1 :]}")}
 
 
 def glyph_tile(glyph: Glyph) -> Grey:

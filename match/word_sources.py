@@ -10,11 +10,12 @@ import regex
 from ..core.errors import KeywordError
 from ..core.text import fold, is_unspaced
 from ..core.word_files import bytes_of, read_words, text_of
+from .languages import LONGEST_WORD
 
 HUNSPELL_VARIABLE = "DICPATH"  # Hunspell's own
 MOST_BYTES, MOST_WORDS = 100_000_000, 200_000
 _HUNSPELL_FOLDERS = ("/usr/share/hunspell", "/usr/share/myspell", "/usr/local/share/hunspell", "~/Library/Spelling")
-_LONGEST_WORD, _LONGEST_UNSPACED_WORD, _WORDS_IN_AN_ENTRY = 40, 8, 4
+_LONGEST_UNSPACED_WORD, _WORDS_IN_AN_ENTRY = 8, 4
 _WORD = regex.compile(r"[\p{L}\p{M}\u200c\u200d]+")
 _ENTRY_END = re.compile(r"(?<!\\)/|\t| \w\w:")  # where flags or notes such as po:noun begin
 
@@ -51,7 +52,7 @@ def installed_words(language: str) -> dict[str, float]:
 def _is_prose(text: str) -> bool:
     """Whether most of the text is in stretches too long to be the entries of a list."""
     entries = [entry for entry in re.split("[\n\r\t,;،，]", text[:100_000]) if not entry.startswith("# ")]
-    long = [entry for entry in entries if len(entry.split()) > _WORDS_IN_AN_ENTRY or len(entry) > 2 * _LONGEST_WORD]
+    long = [entry for entry in entries if len(entry.split()) > _WORDS_IN_AN_ENTRY or len(entry) > 2 * LONGEST_WORD]
     return 2 * sum(map(len, long)) > sum(map(len, entries))
 
 
@@ -60,7 +61,7 @@ def _corpus_words(text: str) -> Counter[str]:
     spellings: dict[str, str] = {}
     counts: Counter[str] = Counter()
     for word, count in Counter(found[0] for found in _WORD.finditer(text.lower())).most_common():
-        if fold(word) and len(word) <= (_LONGEST_UNSPACED_WORD if is_unspaced(word[0]) else _LONGEST_WORD):
+        if fold(word) and len(word) <= (_LONGEST_UNSPACED_WORD if is_unspaced(word[0]) else LONGEST_WORD):
             counts[spellings.setdefault(fold(word), word)] += count
     return counts
 
@@ -77,4 +78,4 @@ def _hunspell_words(path: Path) -> list[str]:
     except (LookupError, ValueError):
         raise KeywordError(f"{path}: not text in {encoding}; {rules.name} must name its encoding") from None
     entries = (_ENTRY_END.split(line, maxsplit=1)[0].strip() for line in lines if line[:1] not in "# \t")
-    return [entry.replace("\\/", "/") for entry in entries if _WORD.search(entry) and len(entry) <= _LONGEST_WORD]
+    return [entry.replace("\\/", "/") for entry in entries if _WORD.search(entry) and len(entry) <= LONGEST_WORD]
