@@ -1,6 +1,6 @@
 """Kernels that numba compiles once, and that later runs call without it: loading numba takes half a second.
 
-A kernel allocates nothing, raises nothing and returns a number. Its helpers are plain functions of its own module.
+A kernel allocates nothing, raises nothing and returns a number. Its helpers are plain functions.
 """
 
 import ctypes
@@ -10,6 +10,7 @@ import inspect
 import threading
 from collections.abc import Callable
 from pathlib import Path
+from types import FunctionType
 from typing import Any, ParamSpec
 
 import numpy as np
@@ -20,6 +21,7 @@ P = ParamSpec("P")
 _Kind = type | tuple[np.dtype[Any], int]
 """An argument's type, or an array's element type and dimensions."""
 
+_HEADER = object.__basicsize__  # in NumPy's ABI the address of the elements comes next; `ctypes.data` is slow
 _loading = threading.Lock()
 
 
@@ -35,7 +37,7 @@ def kernel(function: Callable[P, float]) -> Callable[P, float]:
                 if not one.flags.c_contiguous:
                     raise ValueError(f"{function.__name__} takes only contiguous arrays")
                 kinds.append((one.dtype, one.ndim))
-                values += one.ctypes.data, *one.shape
+                values += id(one) + _HEADER, *one.shape
             else:
                 kinds.append(float if isinstance(one, float) else int)
                 values.append(one)
@@ -64,9 +66,7 @@ def _loaded(function: Callable[..., float], kinds: tuple[_Kind, ...]) -> Callabl
     from llvmlite import binding
 
     linker, _, host = _engine()
-    source = hashlib.sha256(Path(inspect.getfile(function)).read_bytes() + Path(__file__).read_bytes()).hexdigest()
-    constants = {name: value for name, value in function.__globals__.items() if isinstance(value, int | float)}
-    depends_on = source, constants, kinds, host
+    depends_on = _makings(function), _digest(__file__), kinds, host
     code = cached(f"the kernel {function.__name__}", depends_on, lambda: _compiled(function, kinds), quick=True)
     linker.add_object_file(binding.ObjectFileRef.from_data(code["object"].tobytes()))
     linker.finalize_object()
@@ -79,32 +79,49 @@ def _loaded(function: Callable[..., float], kinds: tuple[_Kind, ...]) -> Callabl
     return ctypes.CFUNCTYPE(ctypes.c_double, *types)(linker.get_function_address(str(code["name"])))
 
 
+def _named_in(function: Callable[..., Any]) -> dict[str, Any]:
+    return {name: inspect.unwrap(value) for name, value in inspect.getclosurevars(function).globals.items()}
+
+
+@functools.cache
+def _digest(path: str) -> str:
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+
+
+def _makings(function: Callable[..., Any]) -> list[object]:
+    """The source files and the constants of a function and its helpers."""
+    used = [value for _, value in sorted(_named_in(function).items())]
+    constants = [value for value in used if isinstance(value, int | float)]
+    return [_digest(inspect.getfile(function)), constants, *map(_makings, filter(inspect.isfunction, used))]
+
+
+@functools.cache
+def _jitted(function: Callable[..., Any]) -> Any:
+    import numba
+
+    helpers = {name: _jitted(value) for name, value in _named_in(function).items() if inspect.isfunction(value)}
+    jit: Any = numba.njit(error_model="numpy", fastmath=True, _nrt=False)  # type: ignore[call-overload]
+    return jit(FunctionType(function.__code__, function.__globals__ | helpers))
+
+
 def _compiled(function: Callable[..., float], kinds: tuple[_Kind, ...]) -> Arrays:
-    """The object code of a C function that takes each array as its address and its shape."""
+    """The object code of a C function that takes each array as the place of its address, and its shape."""
     import numba
     from llvmlite import binding
 
-    jit: Any = numba.njit(error_model="numpy", fastmath=True, _nrt=False)  # type: ignore[call-overload]
-    scope = dict(function.__globals__)
-    for name, value in function.__globals__.items():
-        if (
-            inspect.isfunction(helper := getattr(value, "__wrapped__", value))
-            and helper.__module__ == function.__module__
-        ):
-            scope[name] = jit(type(helper)(helper.__code__, scope))
     parameters: dict[str, Any] = {}
-    passed = []
+    passed, pointer = [], numba.types.CPointer
     for place, kind in enumerate(kinds):
         if isinstance(kind, tuple):
             sides = [f"side_{place}_{axis}" for axis in range(kind[1])]
-            parameters[f"value_{place}"] = numba.types.CPointer(numba.from_dtype(kind[0]))  # type: ignore[no-untyped-call]
+            parameters[f"value_{place}"] = pointer(pointer(numba.from_dtype(kind[0])))  # type: ignore[no-untyped-call]
             parameters |= dict.fromkeys(sides, numba.int64)
-            passed.append(f"numba.carray(value_{place}, ({', '.join(sides)},))")
+            passed.append(f"numba.carray(value_{place}[0], ({', '.join(sides)},))")
         else:
             parameters[f"value_{place}"] = numba.float64 if kind is float else numba.int64
             passed.append(f"value_{place}")
-    scope["numba"] = numba
-    entry = eval(f"lambda {', '.join(parameters)}: {function.__name__}({', '.join(passed)})", scope)
+    scope = {"numba": numba, "work": _jitted(function)}
+    entry = eval(f"lambda {', '.join(parameters)}: work({', '.join(passed)})", scope)
     compiled = numba.cfunc(numba.float64(*parameters.values()))(entry)
     module = binding.parse_assembly(compiled.inspect_llvm())
     name = "kernel_" + hashlib.sha256(str(module).encode()).hexdigest()[:16]

@@ -1,41 +1,18 @@
 """Follow a line that scrolls sideways, and stitch it into stretches in which each word is whole."""
 
-import cv2
 import numpy as np
 
 from ..core.arrays import Floats, Grey
+from ..core.kernels import kernel
 from ..core.records import Box, Caption, Sample
-from .strips import LINE_HEIGHT, cut, power, slid, strokes
+from .sliding import best_shift, slid
+from .strips import LINE_HEIGHT, cut
+from .strokes import power, strokes
 
-_LEAST_LIKENESS = 0.55
-_LEAST_SHIFT = 4
-_LEAST_OVERLAP = 3 * LINE_HEIGHT
 _STRETCH = 20 * LINE_HEIGHT, 40 * LINE_HEIGHT
 _STRETCH_OVERLAP = 4 * LINE_HEIGHT, 9 * LINE_HEIGHT
 _LONGEST_WAIT = 30.0
 _SAME_INK = 0.6
-
-
-def best_shift(before: Floats, after: Floats, expected: float | None = None) -> float | None:
-    """How far left `before` has moved to give `after`, or None if it has not moved as one piece."""
-    width = before.shape[1]
-    reach = min(width - _LEAST_OVERLAP, int(0.75 * width))
-    if reach <= _LEAST_SHIFT:
-        return None
-    size = cv2.getOptimalDFTSize(2 * width)
-    spectra = [np.fft.rfft(detail[::2], size) for detail in (before, after)]
-    shifts = np.arange(-reach, reach + 1)
-    products = np.fft.irfft((spectra[0] * spectra[1].conj()).sum(0), size)[shifts]
-    old, new = (np.r_[0, np.square(detail[::2]).sum(0).cumsum()] for detail in (before, after))
-    ahead, behind = np.maximum(shifts, 0), np.maximum(-shifts, 0)
-    energy = (old[width - behind] - old[ahead]) * (new[width - ahead] - new[behind])
-    likeness = products / np.sqrt(np.maximum(energy, 0.04 * old[-1] * new[-1]) + 1e-6)
-    allowed = likeness if expected is None else likeness * (np.abs(shifts - expected) <= 0.25 * abs(expected) + 2)
-    best = int(allowed[1:-1].argmax()) + 1
-    if allowed[best] <= _LEAST_LIKENESS or abs(shifts[best]) < _LEAST_SHIFT:
-        return None
-    less, peak, more = likeness[best - 1 : best + 2]
-    return float(shifts[best] + np.clip(0.5 * (more - less) / max(2 * peak - less - more, 1e-6), -0.5, 0.5))
 
 
 class Crawl:
@@ -61,12 +38,12 @@ class Crawl:
         strip = cut(sample, self._frame_row)[:, :: -1 if self._mirrored else 1]
         left, right = self._columns(self.window.union(reach))
         before, after = strokes(self._strip[:, left:right]), strokes(strip[:, left:right])
-        moving = np.flatnonzero(power(before - after) > 0.15)
+        moving = np.flatnonzero(power(before, less=after) > 0.15)
         elapsed = sample.time - self._time
         if not len(moving) or elapsed <= 0:
             return False
-        part = slice(moving[0], moving[-1] + 1)
-        shift = best_shift(before[:, part], after[:, part], self._speed * elapsed if self.steps else None)
+        part = slice(int(moving[0]), int(moving[-1]) + 1)
+        shift = best_shift(before, after, part, self._speed * elapsed if self.steps else None)
         if shift is None:
             return False
         # Keep blank plate beyond the moving ink, which shows that the first and last words are whole.
@@ -96,16 +73,19 @@ class Crawl:
     def _splice(self, strip: Grey, left: int, seam: int, right: int) -> None:
         """Where the two agree they are averaged, so that noise fades. Elsewhere the strip takes over at the seam."""
         strip = slid(strip, self._overshoot)
-        tape = np.hstack([self._tape[:, : seam - self._tape_left], strip[:, seam:right]])
-        fused = np.r_[self._fused[: seam - self._tape_left], np.ones(max(right - seam, 0), np.float32)]
+        tape = np.ascontiguousarray(np.hstack([self._tape[:, : seam - self._tape_left], strip[:, seam:right]]))
+        fused = np.append(self._fused[: seam - self._tape_left], np.ones(max(right - seam, 0), np.float32))
         first = max(left + LINE_HEIGHT - self._tape_left, 0)
         both = slice(first, max(min(tape.shape[1], self._tape.shape[1], right - self._tape_left) - LINE_HEIGHT, first))
         if both.stop > first:
-            old, new = self._tape[:, both], strip[:, first + self._tape_left : both.stop + self._tape_left]
-            agree = power(strokes(old) - strokes(new), LINE_HEIGHT + 1) < _SAME_INK
+            old, new = (
+                self._tape[:, both].copy(),
+                strip[:, first + self._tape_left : both.stop + self._tape_left].copy(),
+            )
+            agree = power(strokes(old), LINE_HEIGHT + 1, less=strokes(new)) < _SAME_INK
             counts = self._fused[both] + 1
-            mean = old + (new - old.astype(np.float32)) / counts + 0.5
-            tape[:, both], fused[both] = np.where(agree, mean, tape[:, both]), np.where(agree, counts, fused[both])
+            _average(old, new, counts, agree, tape, first)
+            np.copyto(fused[both], counts, where=agree)
         self._tape, self._fused = tape, fused
 
     def finished_stretches(self) -> list[Caption]:
@@ -153,6 +133,16 @@ class Crawl:
         left, right = round(box.left / self._scale), round(box.right / self._scale)
         width = self._strip.shape[1]
         return (width - right, width - left) if self._mirrored else (left, right)
+
+
+@kernel
+def _average(old: Grey, new: Grey, counts: Floats, agree: np.ndarray, tape: Grey, first: int) -> int:
+    for row in range(len(tape)):
+        means, olds, news = tape[row, first:], old[row], new[row]
+        for x in range(len(counts)):
+            mean = np.float32(olds[x]) + (np.float32(news[x]) - np.float32(olds[x])) / counts[x] + np.float32(0.5)
+            means[x] = np.int32(mean) if agree[x] else means[x]
+    return 0
 
 
 def _past_blank(inked: np.ndarray, column: int, step: int) -> int:

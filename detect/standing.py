@@ -6,7 +6,8 @@ import numpy as np
 
 from ..core.arrays import Grey
 from ..core.records import Box, Caption, Sample
-from .strips import cut, power, strokes, surround
+from .strips import cut, surround
+from .strokes import power, strokes
 
 SameText = Callable[[Grey, Grey], bool]
 """Whether two strips of the same size show the same words, whatever lies behind them."""
@@ -30,7 +31,7 @@ class Standing:
     def advance(self, sample: Sample, same_text: SameText | None) -> bool:
         """Take in the next sample if it shows the same line. Without `same_text`, only unchanged pixels count."""
         strip = cut(sample, self._area)
-        change = power(strokes(strip) - self._strokes)
+        change = power(strokes(strip), less=self._strokes)
         if change.max() > _UNCHANGED and not (same_text and change.mean() < _CHANGED and same_text(self._first, strip)):
             return False
         self.samples, self.end = self.samples + 1, sample.time

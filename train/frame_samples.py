@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from newsspot.core.arrays import Floats, Grey
-from newsspot.detect.lines import CELL_HEIGHT, CELL_WIDTH
+from newsspot.detect.spines import CELL_HEIGHT, CELL_WIDTH
 
 from .scenery import Scenery
 from .scripts import Script
