@@ -2,16 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing
-from itertools import groupby
+from dataclasses import dataclass
+from itertools import chain, groupby
 from math import inf
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from ..core.errors import SourceError
-from ..core.parallel import ahead, mapped, threads
+from ..core.parallel import Crew, threads
 from ..core.records import Box, Caption, Sample, Span
 from ..core.secrets import is_url, redacted
 from ..detect.face_following import FaceTrack
@@ -25,18 +25,19 @@ from ..ingest.source import Source, Still, is_still
 from .observer import Observer
 
 CHECKPOINT_SECONDS = 60.0
-_SAMPLES_AHEAD = 16
+_SAMPLES_AHEAD, _STILLS_AHEAD = 8, 2  # for each thread
 T = TypeVar("T")
-Detected = tuple[Programme, Sample, list[Box] | None]
+_Detected = tuple[Programme, Sample, list[Box] | None]
 
 
-class Batch(NamedTuple):
+@dataclass
+class Batch(Generic[T]):
     """All that was seen since the last batch and up to `until`, with the captions that are still on screen."""
 
     programme: Programme
-    captions: list[Caption]
-    until: float
+    found: list[T]
     faces: list[FaceTrack]
+    until: float
 
     @property
     def covered(self) -> list[Span]:
@@ -44,45 +45,64 @@ class Batch(NamedTuple):
         return [Span(start, min(end, self.until)) for start, end in self.programme.covered[:] if start <= self.until]
 
 
-def _detected(source: Source, resume_at: Mapping[int, float] | None, stack: ExitStack) -> Iterator[Detected]:
-    samples = source.samples(resume_at)
-    if isinstance(source, Still) or threads() == 1:
-        return ((programme, sample, None) for programme, sample in samples)
+class _Step(NamedTuple):
+    """What one sample brought to an end. At a checkpoint, which has an `until`, also what is still on screen."""
 
-    def detect(item: tuple[Programme, Sample]) -> Detected:
-        return *item, find_lines(item[1].picture, item[1].interlaced)
-
-    decoded = stack.enter_context(closing(ahead(samples, _SAMPLES_AHEAD)))
-    return stack.enter_context(closing(mapped(detect, decoded, threads(), _SAMPLES_AHEAD)))
+    programme: Programme
+    captions: list[Caption]
+    faces: list[FaceTrack]
+    until: float | None = None
 
 
 def batches(
     source: Source,
     same_text: SameText,
+    look_at: Callable[[Caption], Iterable[T]],
     observer: Observer,
     resume_at: Mapping[int, float] | None = None,
     faces: bool = False,
-) -> Generator[Batch, None, None]:
-    """Each programme's last batch has an infinite `until`. This must be closed before the source is."""
+) -> Generator[Batch[T], None, None]:
+    """What `look_at`, on any thread, finds in the captions. Each programme's last batch has an infinite `until`.
+
+    This must be closed before the source is.
+    """
+
+    def detect(item: tuple[Programme, Sample]) -> _Detected:
+        programme, sample = item
+        return programme, sample, None if sample.page else find_lines(sample.picture, sample.interlaced)
+
+    def look(step: _Step) -> tuple[_Step, list[T]]:
+        return step, [one for caption in step.captions for one in look_at(caption)]
+
+    found: dict[Programme, list[T]] = defaultdict(list)
+    seen: dict[Programme, list[FaceTrack]] = defaultdict(list)
+    with Crew(1 if isinstance(source, Still) else threads()) as crew:
+        detected = crew.in_order(detect, source.samples(resume_at, crew), _SAMPLES_AHEAD)
+        steps = _tracked(source, detected, same_text, observer, faces)
+        for (programme, _, tracks, until), more in crew.in_order(look, steps, _SAMPLES_AHEAD):
+            found[programme] += more
+            seen[programme] += tracks
+            if until is not None:
+                yield Batch(programme, found.pop(programme), seen.pop(programme), until)
+
+
+def _tracked(
+    source: Source, detected: Iterable[_Detected], same_text: SameText, observer: Observer, faces: bool
+) -> Iterator[_Step]:
     trackers: dict[Programme, Tracker] = defaultdict(lambda: Tracker(same_text))
-    waiting: dict[Programme, list[Caption]] = defaultdict(list)
     face_trackers: dict[Programme, FaceTracker] = defaultdict(FaceTracker)
-    gone: dict[Programme, list[FaceTrack]] = defaultdict(list)
     settled: dict[Programme, float] = {}
-    with ExitStack() as stack:
-        for programme, sample, lines in _detected(source, resume_at, stack):
-            waiting[programme] += trackers[programme].update(sample, lines)
-            gone[programme] += face_trackers[programme].update(sample) if faces else []
-            observer.progress(source.name, sample.time, source.expected_seconds)
-            if sample.page or sample.time >= settled.setdefault(programme, sample.time) + CHECKPOINT_SECONDS:
-                settled[programme] = sample.time
-                captions = waiting.pop(programme) + trackers[programme].open_captions()
-                yield Batch(
-                    programme, captions, sample.time, gone.pop(programme) + face_trackers[programme].open_tracks()
-                )
+    for programme, sample, lines in detected:
+        tracker, face_tracker = trackers[programme], face_trackers[programme]
+        over, gone = tracker.update(sample, lines), face_tracker.update(sample) if faces else []
+        observer.progress(source.name, sample.time, source.expected_seconds)
+        if sample.page or sample.time >= settled.setdefault(programme, sample.time) + CHECKPOINT_SECONDS:
+            settled[programme] = sample.time
+            yield _Step(programme, over + tracker.open_captions(), gone + face_tracker.open_tracks(), sample.time)
+        else:
+            yield _Step(programme, over, gone)
     for programme in source.programmes:
-        captions = waiting[programme] + trackers[programme].close()
-        yield Batch(programme, captions, inf, gone[programme] + face_trackers[programme].close())
+        yield _Step(programme, trackers[programme].close(), face_trackers[programme].close(), inf)
 
 
 def channel_name(location: str, source: Source, programme: Programme, given: str | None = None) -> str:
@@ -109,12 +129,8 @@ def for_each_source(media: Iterable[str], work: Callable[[str], Iterable[T]], ob
         except SourceError as error:
             observer.failed(error)
 
-    with threadpool_limits(1):  # the products are small, and idle threads would spin
+    with threadpool_limits(1), Crew(threads()) as crew:  # the products are small, and idle threads would spin
         for are_stills, locations in groupby(_locations(media, observer), is_still):
-            for some in (
-                mapped(list, map(results, locations), threads(), 2 * threads())
-                if are_stills
-                else map(results, locations)
-            ):
-                yield from some
+            each = map(results, locations)
+            yield from chain.from_iterable(crew.in_order(list, each, _STILLS_AHEAD) if are_stills else each)
     observer.finished()

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from ..core.errors import SourceError
 from ..core.live import WATCHED
-from ..core.records import Indexed
+from ..core.records import Caption, Indexed
 from ..core.secrets import is_url
 from ..index import clusters, shortlist
 from ..index.archive import Archive
-from ..index.captions import entry_of, reread, store
+from ..index.captions import Entry, entry_of, reread, store
 from ..index.face_links import name_faces
 from ..index.faces import store_faces
 from ..index.sources import Origin, add_source, cover
@@ -115,14 +115,18 @@ class Indexer:
         return row
 
     def _read(self, source: Source, rows: dict[Programme, int], resume_at: dict[int, float]) -> None:
-        with closing(batches(source, self.reader.same_text, self.observer, resume_at, self.faces)) as read:
+        with closing(
+            batches(source, self.reader.same_text, self._entries, self.observer, resume_at, self.faces)
+        ) as read:
             for batch in read:
                 self._store(batch, rows[batch.programme])
 
-    def _store(self, batch: Batch, row: int) -> None:
-        entries = [entry_of(one, self.reader) for one in batch.captions if self.reader.read(one.picture).has_text]
+    def _entries(self, caption: Caption) -> list[Entry]:
+        return [entry_of(caption, self.reader)] if self.reader.read(caption.picture).has_text else []
+
+    def _store(self, batch: Batch[Entry], row: int) -> None:
         with self.archive.transaction():
-            store(self.archive, row, entries)
+            store(self.archive, row, batch.found)
             if self.faces:
                 store_faces(self.archive, row, batch.faces)
             cover(self.archive, row, WATCHED, batch.covered)

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..core.appearances import Appearances
-from ..core.records import Hit
+from ..core.records import Caption, Hit
 from ..ingest.programme import Programme
 from ..ingest.source import open_source
 from ..match.languages import checked
@@ -34,14 +34,14 @@ class Spotter:
         appearances: dict[Programme, Appearances] = defaultdict(Appearances)
         with (
             open_source(location, self.programme) as source,
-            closing(batches(source, self.matcher.same_text, self.observer)) as read,
+            closing(batches(source, self.matcher.same_text, self._sightings, self.observer)) as read,
         ):
-            for programme, captions, until, _ in read:
-                channel = channel_name(location, source, programme)
-                appearances[programme].add(
-                    Hit(source.name, channel, found.keyword, *span, found.score, box, page=caption.page)
-                    for caption in captions
-                    for found in self.matcher.find(caption.picture)
-                    for span, box in [caption.place(found.left, found.right)]
-                )
-                yield from appearances[programme].over_by(until)
+            for batch in read:
+                channel, own = channel_name(location, source, batch.programme), appearances[batch.programme]
+                own.add(replace(hit, source=source.name, channel=channel) for hit in batch.found)
+                yield from own.over_by(batch.until)
+
+    def _sightings(self, caption: Caption) -> Iterator[Hit]:
+        for found in self.matcher.find(caption.picture):
+            span, box = caption.place(found.left, found.right)
+            yield Hit("", "", found.keyword, *span, found.score, box, page=caption.page)

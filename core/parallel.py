@@ -2,9 +2,8 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import repeat
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -16,23 +15,25 @@ def threads() -> int:
     return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, _MOST_THREADS)
 
 
-def mapped(work: Callable[[T], R], items: Iterable[T], workers: int, depth: int) -> Generator[R, None, None]:
-    """In order, and at most `depth` ahead. Once it is closed, no thread is at work."""
-    pool, pending = ThreadPoolExecutor(workers), deque[Future[R]]()
-    try:
+class Crew(ThreadPoolExecutor):
+    """One thread a core for all stages of a job: further threads would push each other's data out of the caches."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__(size)
+        self.size = size
+
+    def in_order(self, work: Callable[[T], R], items: Iterable[T], depth: int) -> Iterator[R]:
+        """At most `depth` items ahead for each thread. A crew of one leaves the work to the caller."""
+        if self.size == 1:
+            yield from map(work, items)
+            return
+        pending = deque[Future[R]]()
         for item in items:
-            pending.append(pool.submit(work, item))
-            if len(pending) > depth or pending[0].done():  # one at a time, so that the workers never run dry
+            pending.append(self.submit(work, item))
+            if len(pending) > depth * self.size or pending[0].done():  # one at a time, so that no thread runs dry
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
 
-
-def ahead(items: Iterator[T], depth: int) -> Generator[T, None, None]:
-    """The same items, made on a thread of their own."""
-    for item in mapped(lambda _: next(items, None), repeat(None), 1, depth):
-        if item is None:
-            return
-        yield item
+    def __exit__(self, *_: object) -> None:
+        self.shutdown(cancel_futures=True)

@@ -3,7 +3,7 @@
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 from types import TracebackType
 from typing import IO, Self
@@ -15,7 +15,7 @@ from av.video.codeccontext import VideoCodecContext
 from PIL import Image, ImageOps, ImageSequence
 
 from ..core.errors import SourceError
-from ..core.parallel import threads
+from ..core.parallel import Crew
 from ..core.records import Sample, Span
 from ..core.secrets import is_url, redacted
 from .clock import Packet, may_be_spliced
@@ -37,8 +37,13 @@ class Source(ABC):
         self.expected_seconds: float | None = None
 
     @abstractmethod
-    def samples(self, resume_at: Mapping[int, float] | None = None) -> Iterator[tuple[Programme, Sample]]:
-        """Read to the end. `resume_at` gives, by programme number, the time before which nothing is wanted."""
+    def samples(
+        self, resume_at: Mapping[int, float] | None = None, crew: Crew | None = None
+    ) -> Iterator[tuple[Programme, Sample]]:
+        """Read to the end. `resume_at` gives, by programme number, the time before which nothing is wanted.
+
+        A `crew` does the decoding, and must be shut down before the source is closed.
+        """
 
     @abstractmethod
     def close(self) -> None: ...
@@ -75,7 +80,9 @@ class Still(Source):
             raise SourceError(f"{location}: {getattr(error, 'strerror', '') or 'not a readable picture'}") from None
         self.programmes = [Programme(1, (self._image.format or "picture").lower(), covered=[Span(0, 0)])]
 
-    def samples(self, resume_at: Mapping[int, float] | None = None) -> Iterator[tuple[Programme, Sample]]:
+    def samples(
+        self, resume_at: Mapping[int, float] | None = None, crew: Crew | None = None
+    ) -> Iterator[tuple[Programme, Sample]]:
         pages = 0
         try:
             for pages, image in enumerate(ImageSequence.Iterator(self._image), 1):
@@ -173,9 +180,12 @@ class Video(Source):
         except IndexError:  # PyAV, at the end of a container that gained a stream on the way
             return
 
-    def samples(self, resume_at: Mapping[int, float] | None = None) -> Iterator[tuple[Programme, Sample]]:
+    def samples(
+        self, resume_at: Mapping[int, float] | None = None, crew: Crew | None = None
+    ) -> Iterator[tuple[Programme, Sample]]:
         for reader in self.readers.values():
-            self._share_decoding(reader)
+            if crew and crew.size > 1:
+                reader.sampler = self._relay(reader.stream, crew)
             reader.resume_at((resume_at or {}).get(reader.programme.number, 0.0))
         for packet in self.packets():
             if one := self.readers.get(packet.stream_index):
@@ -187,18 +197,15 @@ class Video(Source):
         for reader in self.readers.values():
             self._warn_of_losses(reader.programme, resumed=bool(resume_at))
 
-    def _share_decoding(self, reader: ProgrammeReader) -> None:
+    def _relay(self, stream: av.VideoStream, crew: Crew) -> Relay:
         """Each further decoder comes from opening the file again, so that it knows all that the first one does."""
-        if threads() > 1 and len(self.readers) == 1 and self._path and self._path.is_file():
 
-            def another() -> VideoCodecContext:
-                streams = opened.enter_context(self._open(str(self._path), None)).streams.video
-                return next(stream for stream in streams if stream.index == reader.stream.index).codec_context
+        def another() -> VideoCodecContext:
+            streams = self._closing.enter_context(self._open(str(self._path), None)).streams.video
+            return next(one for one in streams if one.index == stream.index).codec_context
 
-            opened = self._closing.enter_context(ExitStack())
-            reader.sampler = self._closing.enter_context(
-                closing(Relay(reader.stream.codec_context, another, threads()))
-            )
+        is_lone_file = len(self.readers) == 1 and self._path and self._path.is_file()
+        return Relay(stream.codec_context, another, crew.size if is_lone_file else 1, crew)
 
     def _warn_of_losses(self, programme: Programme, resumed: bool) -> None:
         name = f"{self.name}, programme {programme.number}" if self.is_multiplex else self.name
