@@ -1,7 +1,6 @@
 """The paper's dynamic time warping, between rows of feature columns shaped (columns, features).
 
-A cell costs the squared distance between two columns, which comes from one matrix product. A warping is abandoned
-once every path is past the limit.
+A cell costs the squared distance between two columns. A warping is abandoned once every path is past the limit.
 """
 
 from math import inf
@@ -11,8 +10,11 @@ import numba
 import numpy as np
 
 from ..core.arrays import Floats
+from .lanes import LANES, by_bit, least, load, plus, plus_squared_gap, shifted, spread, store
 
 _FAR, _NO_LIMIT = np.float32(1e30), 1e29
+_LEAD = LANES // 2  # rows before the first, for lanes that have not begun
+_compiled = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
 
 class Stretch(NamedTuple):
@@ -26,10 +28,9 @@ def whole_distance(one: Floats, other: Floats, band: float = 0.15, limit: float 
 
     The path keeps within `band` of the diagonal, as a share of `other`. Past `limit` the result is infinite.
     """
-    costs, steps = _costs(one, other), len(one) + len(other)
-    reach = max(round(band * len(other)), -(-len(other) // len(one)))
-    total = _whole(costs, reach, min(limit * steps, _NO_LIMIT))
-    return total / steps if total < _FAR else inf
+    one, other = _checked(one, other)
+    distance = _whole(one, other, band, limit if limit < _NO_LIMIT else _NO_LIMIT)
+    return distance if distance < _NO_LIMIT else inf
 
 
 def partial_matches(query: Floats, line: Floats, limit: float) -> list[Stretch]:
@@ -37,7 +38,7 @@ def partial_matches(query: Floats, line: Floats, limit: float) -> list[Stretch]:
 
     Each query column advances by 0, 1 or 2 line columns, and pays for a column that it passes over.
     """
-    totals, firsts = _partial(_costs(query, line), min(limit * len(query), _NO_LIMIT))
+    totals, firsts = _partial(*_checked(query, line), min(limit * len(query), _NO_LIMIT))
     found: list[Stretch] = []
     for last in sorted(np.flatnonzero(totals < _FAR).tolist(), key=totals.__getitem__):
         if all(last < other.first or other.last < firsts[last] for other in found):
@@ -45,80 +46,110 @@ def partial_matches(query: Floats, line: Floats, limit: float) -> list[Stretch]:
     return found
 
 
-def _costs(one: Floats, other: Floats) -> Floats:
+def _checked(one: Floats, other: Floats) -> tuple[Floats, Floats]:
     if one.ndim != 2 or other.ndim != 2 or one.shape[1] != other.shape[1] or not len(one) or not len(other):
         raise ValueError(f"cannot warp columns shaped {one.shape} onto columns shaped {other.shape}")
-    one, other = np.ascontiguousarray(one, np.float32), np.ascontiguousarray(other, np.float32)
-    return _distances(one @ other.T, one, other)
+    return np.ascontiguousarray(one, np.float32), np.ascontiguousarray(other, np.float32)
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
-def _squares(columns: Floats) -> Floats:
-    squares = np.empty(len(columns), np.float32)
-    for place in range(len(columns)):
-        total = np.float32(0)
-        for feature in range(columns.shape[1]):
-            total += columns[place, feature] * columns[place, feature]
-        squares[place] = total
-    return squares
+@_compiled
+def _aligned(size: int) -> Floats:
+    """Lanes that straddle cache lines take twice as long to move."""
+    room = np.empty(size + 16, np.float32)
+    return room[-(room.ctypes.data // 4) & 15 :][:size]
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
-def _distances(products: Floats, one: Floats, other: Floats) -> Floats:
-    ones, others = _squares(one), _squares(other)
-    for row in range(len(one)):
-        cells, own = products[row], ones[row]
-        for place in range(len(other)):
-            cells[place] = max(own + others[place] - cells[place] - cells[place], np.float32(0))
-    return products
+@_compiled
+def _fill_costs(one: Floats, other: Floats, across: Floats, costs: Floats, stride: int) -> None:
+    """A row of lanes, for the first columns of `other`, from each of `one`. Three at once keep the processor busy."""
+    features, last = one.shape[1], len(one) - 1
+    for feature in range(features):
+        store(across, feature * LANES, spread(0))
+    for lane in range(min(len(other), LANES)):
+        for feature in range(features):
+            across[np.uint64(feature * LANES + lane)] = other[lane, feature]
+    for first in range(0, len(one), 3):
+        second, third = min(first + 1, last), min(first + 2, last)
+        firsts = seconds = thirds = spread(0)
+        for feature in range(features):
+            own = load(across, feature * LANES)
+            firsts = plus_squared_gap(firsts, own, spread(one[first, feature]))
+            seconds = plus_squared_gap(seconds, own, spread(one[second, feature]))
+            thirds = plus_squared_gap(thirds, own, spread(one[third, feature]))
+        store(costs, first * stride, firsts)
+        store(costs, second * stride, seconds)
+        store(costs, third * stride, thirds)
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
-def _whole(costs: Floats, reach: int, limit: float) -> float:
-    """By antidiagonals, on which no cell waits for another. Each is indexed by row, from 1."""
-    rows, width = costs.shape
-    older, old, now = np.full(rows + 2, _FAR), np.full(rows + 2, _FAR), np.full(rows + 2, _FAR)
-    middles = np.array([row + row * (width - 1) // max(rows - 1, 1) for row in range(rows)])
-    flat, stride, first, end, older[0] = costs.ravel(), np.uint64(width - 1), 0, 0, 0
-    for diagonal in range(rows + width - 1):
-        while first < rows and (middles[first] + reach < diagonal or first + width <= diagonal):
+@_compiled
+def _whole(one: Floats, other: Floats, band: float, limit: float) -> float:
+    """By strips as wide as the lanes. Each lane runs a row behind the one before, so that none waits for another."""
+    rows, width = len(one), len(other)
+    reach, limit = max(round(min(band, 1) * width), -(-width // rows)), min(limit * (rows + width), _NO_LIMIT)
+    cells, across = _aligned((_LEAD + rows + LANES) * LANES), _aligned(one.shape[1] * LANES)
+    costs = cells[_LEAD * LANES :]
+    edge = np.full(rows + LANES + 1, _FAR)  # the totals left of the strip, from the row above the first
+    edge[0], first, end, rise = 0, 0, 0, max(rows - 1, 1)
+    for left in range(0, width, LANES):
+        lanes = min(width - left, LANES)
+        while first < rows and first * (width - 1) < (left - reach) * rise:
             first += 1
-        while end < rows and middles[end] - reach <= diagonal and end <= diagonal:
+        while end < rows and end * (width - 1) < (left + lanes + reach) * rise:
             end += 1
-        own, corners, sides, cells = (
-            flat[diagonal + first * (width - 1) :],
-            older[first:],
-            old[first:],
-            now[first + 1 :],
-        )
-        for place in range(np.uint64(max(end - first, 0))):
-            cells[place] = own[place * stride] + min(corners[place], min(sides[place], sides[place + np.uint64(1)]))
-        now[first] = now[end + 1] = _FAR
-        if (
-            diagonal % 8 == 7
-            and limit < _NO_LIMIT
-            and min(now[first : end + 2].min(), old[first : end + 1].min()) > limit
-        ):
+        _fill_costs(one[first:end], other[left:], across, costs, LANES)
+        for row in range(first, end if reach < width else first):
+            middle, own = row * (width - 1) // rise - left, costs[(row - first) * LANES :][:LANES]
+            own[: max(middle - reach, 0)] = own[middle + reach + 1 :] = _FAR
+        steps = end - first + lanes - 1
+        cells[: _LEAD * LANES] = costs[(end - first) * LANES : steps * LANES] = _FAR
+        _stagger(cells, steps)
+        totals, edges = spread(_FAR), edge[first + 1 :]
+        corners = shifted(totals, edge[first])
+        for step in range(steps):
+            sides = shifted(totals, edges[step])
+            totals = plus(_delayed(cells, _LEAD + step, _LEAD), least(least(totals, corners), sides))
+            corners = sides
+            store(cells, step * LANES, totals)
+        edge[:], best = _FAR, _FAR
+        for row in range(end - first):
+            edges[row] = cells[np.uint64((row + lanes - 1) * LANES + lanes - 1)]
+            best = min(best, edges[row])
+        if best > limit:
             return float(_FAR)
-        older, old, now = old, now, older
-    return float(old[rows] if old[rows] <= limit else _FAR)
+    return float(edge[rows] / (rows + width) if edge[rows] <= limit else _FAR)
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
-def _partial(costs: Floats, limit: float) -> tuple[Floats, np.ndarray]:
-    width = costs.shape[1]
+@_compiled
+def _stagger(cells: Floats, steps: int) -> None:
+    """Move each lane down by its own number of rows, but for the top bit of that number. Two bits go in a pass."""
+    for bit in (1, 4):
+        for row in range(_LEAD + steps - 1, _LEAD - 1, -1):
+            store(cells, row * LANES, by_bit(2 * bit, _delayed(cells, row - 2 * bit, bit), _delayed(cells, row, bit)))
+
+
+@_compiled
+def _delayed(cells: Floats, row: int, bit: int) -> object:
+    return by_bit(bit, load(cells, (row - bit) * LANES), load(cells, row * LANES))
+
+
+@_compiled
+def _partial(query: Floats, line: Floats, limit: float) -> tuple[Floats, np.ndarray]:
+    width, across = len(line), _aligned(query.shape[1] * LANES)
+    costs = np.empty((len(query), width + LANES), np.float32)
+    for left in range(0, width, LANES):
+        _fill_costs(query, line[left:], across, costs.ravel()[left:], width + LANES)
     before, now = np.full(width + 2, _FAR), np.full(width + 2, _FAR)
     began, begun = np.arange(-2, width).astype(np.int32), np.zeros(width + 2, np.int32)
-    before[2:] = costs[0]
+    before[2:] = costs[0, :width]
     for own in costs[1:]:
-        least = _FAR
+        lowest = _FAR
         for place in range(width):
             stay, step, leap = before[place + 2], before[place + 1], before[place] + own[max(place - 1, 0)]
             best = min(stay, min(step, leap))
             begun[place + 2] = began[place + 1] if step == best else began[place + 2] if stay == best else began[place]
             now[place + 2] = best + own[place]
-            least = min(least, best)
+            lowest = min(lowest, best)
         before, now, began, begun = now, before, begun, began
-        if least > limit:
+        if lowest > limit:
             break
     return np.where(before[2:] <= limit, before[2:], _FAR), began[2:]

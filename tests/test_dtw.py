@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from newsspot.match.dtw import partial_matches, whole_distance
 from newsspot.match.features import profile_columns
 
-lengths, seeds = st.integers(1, 25), st.integers(0, 10**6)
+lengths, seeds = st.integers(1, 100), st.integers(0, 10**6)
 
 
 def columns(seed, *counts):
