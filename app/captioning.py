@@ -17,17 +17,20 @@ from ..core.secrets import is_url, redacted
 from ..detect.face_following import FaceTrack
 from ..detect.face_tracker import FaceTracker
 from ..detect.lines import find_lines
+from ..detect.pages import page_captions
 from ..detect.standing import SameText
 from ..detect.tracker import Tracker
-from ..ingest.folders import media_at
+from ..ingest.folders import media_at, size_of
 from ..ingest.programme import Programme
 from ..ingest.source import Source, Still, is_still
 from .observer import Observer
 
 CHECKPOINT_SECONDS = 60.0
-_SAMPLES_AHEAD, _STILLS_AHEAD = 8, 2  # for each thread
+_SAMPLES_AHEAD, _SOURCES_AHEAD = 8, 4  # for each thread
+_SHORT_BYTES = 128_000_000
 T = TypeVar("T")
-_Detected = tuple[Programme, Sample, list[Box] | None]
+_Detected = tuple[Programme, Sample, list[Box], list[Caption]]
+"""A frame's lines, which are yet to be tracked, or a page's captions."""
 
 
 @dataclass
@@ -69,17 +72,20 @@ def batches(
 
     def detect(item: tuple[Programme, Sample]) -> _Detected:
         programme, sample = item
-        return programme, sample, None if sample.page else find_lines(sample.picture, sample.interlaced)
+        if sample.page:
+            return programme, sample, [], page_captions(sample)
+        return programme, sample, find_lines(sample.picture, sample.interlaced), []
 
     def look(step: _Step) -> tuple[_Step, list[T]]:
         return step, [one for caption in step.captions for one in look_at(caption)]
 
     found: dict[Programme, list[T]] = defaultdict(list)
     seen: dict[Programme, list[FaceTrack]] = defaultdict(list)
-    with Crew(1 if isinstance(source, Still) else threads()) as crew:
-        detected = crew.in_order(detect, source.samples(resume_at, crew), _SAMPLES_AHEAD)
+    depth = 1 if isinstance(source, Still) else _SAMPLES_AHEAD  # a page may be huge
+    with Crew(threads()) as crew:
+        detected = crew.in_order(detect, source.samples(resume_at, crew), depth)
         steps = _tracked(source, detected, same_text, observer, faces)
-        for (programme, _, tracks, until), more in crew.in_order(look, steps, _SAMPLES_AHEAD):
+        for (programme, _, tracks, until), more in crew.in_order(look, steps, depth):
             found[programme] += more
             seen[programme] += tracks
             if until is not None:
@@ -92,9 +98,10 @@ def _tracked(
     trackers: dict[Programme, Tracker] = defaultdict(lambda: Tracker(same_text))
     face_trackers: dict[Programme, FaceTracker] = defaultdict(FaceTracker)
     settled: dict[Programme, float] = {}
-    for programme, sample, lines in detected:
+    for programme, sample, lines, printed in detected:
         tracker, face_tracker = trackers[programme], face_trackers[programme]
-        over, gone = tracker.update(sample, lines), face_tracker.update(sample) if faces else []
+        over = printed if sample.page else tracker.update(sample, lines)
+        gone = face_tracker.update(sample) if faces else []
         observer.progress(source.name, sample.time, source.expected_seconds)
         if sample.page or sample.time >= settled.setdefault(programme, sample.time) + CHECKPOINT_SECONDS:
             settled[programme] = sample.time
@@ -121,7 +128,10 @@ def _locations(media: Iterable[str], observer: Observer) -> Iterator[str]:
 
 
 def for_each_source(media: Iterable[str], work: Callable[[str], Iterable[T]], observer: Observer) -> Iterator[T]:
-    """In order, though several stills are read at once. A source that fails does not stop the others."""
+    """In order. A source that fails does not stop the others.
+
+    A long video is shared among the threads. Stills and short videos would end too soon, so each has one thread.
+    """
 
     def results(location: str) -> Iterator[T]:
         try:
@@ -129,8 +139,10 @@ def for_each_source(media: Iterable[str], work: Callable[[str], Iterable[T]], ob
         except SourceError as error:
             observer.failed(error)
 
+    sizes = [(location, size_of(location)) for location in _locations(media, observer)]
+    short = min(_SHORT_BYTES, sum(size for _, size in sizes if size < inf) / (2 * threads()))
     with threadpool_limits(1), Crew(threads()) as crew:  # the products are small, and idle threads would spin
-        for are_stills, locations in groupby(_locations(media, observer), is_still):
-            each = map(results, locations)
-            yield from chain.from_iterable(crew.in_order(list, each, _STILLS_AHEAD) if are_stills else each)
+        for are_short, run in groupby(sizes, lambda one: one[1] <= short or (len(sizes) > 1 and is_still(one[0]))):
+            each = (results(location) for location, _ in run)
+            yield from chain.from_iterable(crew.in_order(list, each, _SOURCES_AHEAD) if are_short else each)
     observer.finished()

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from ..alert.outbox import Alert
 from ..core.parallel import threads
+from ..detect.tracker import warm_up_tracking
 from .mailboxes import Mailboxes
 from .service import Service
 from .stages import SinkStage, start_ingest
@@ -15,6 +16,7 @@ _MOST_REPORTS = 500
 
 def start(service: Service, announce: Callable[[Alert], None]) -> None:
     sink = SinkStage(service, announce)
+    warm_up_tracking()
     mailboxes, workers = Mailboxes(), dict[str, Worker]()
     reports = queue.Queue[Report | None](_MOST_REPORTS)
 

@@ -1,9 +1,10 @@
 """Spread work over threads. Decoding, the networks, OpenCV and the kernels all release Python's lock."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -11,7 +12,13 @@ R = TypeVar("R")
 _MOST_THREADS = 4  # past this they wait for the lock
 
 
+_member = threading.local()
+
+
 def threads() -> int:
+    """How many are worth starting. Work that a crew does is spread no further."""
+    if hasattr(_member, "is_dismissed"):
+        return 1
     return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, _MOST_THREADS)
 
 
@@ -19,13 +26,17 @@ class Crew(ThreadPoolExecutor):
     """One thread a core for all stages of a job: further threads would push each other's data out of the caches."""
 
     def __init__(self, size: int) -> None:
-        super().__init__(size)
+        self._dismissed = threading.Event()
+        super().__init__(size, initializer=setattr, initargs=(_member, "is_dismissed", self._dismissed.is_set))
         self.size = size
 
     def in_order(self, work: Callable[[T], R], items: Iterable[T], depth: int) -> Iterator[R]:
         """At most `depth` items ahead for each thread. A crew of one leaves the work to the caller."""
         if self.size == 1:
-            yield from map(work, items)
+            for item in items:
+                if getattr(_member, "is_dismissed", bool)():  # the caller is itself part of a job that was stopped
+                    raise CancelledError
+                yield work(item)
             return
         pending = deque[Future[R]]()
         for item in items:
@@ -36,4 +47,5 @@ class Crew(ThreadPoolExecutor):
             yield pending.popleft().result()
 
     def __exit__(self, *_: object) -> None:
+        self._dismissed.set()
         self.shutdown(cancel_futures=True)

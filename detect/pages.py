@@ -9,12 +9,12 @@ from ..core.arrays import Grey
 from ..core.records import Box, Caption, Sample
 from .hyphens import mended_words
 from .lines import find_lines
+from .skew import skew_of
 from .standing import Standing
 
 _MOST_PIXELS = 2_000_000
 _COARSE_ROWS = 400
 _LARGE = 0.06  # of the height
-_ANGLES = np.arange(-10, 10.01, 0.2)
 _SLIGHT = 1.5  # degrees
 
 
@@ -48,26 +48,6 @@ def page_lines(picture: Grey) -> list[Box]:
         if line.height > _LARGE * rows
         and not any(line.in_row_with(near) and line.shared_width(near) > 0.9 * line.width for near in lines)
     ]
-
-
-def skew_of(picture: Grey) -> float:
-    """The turn, in degrees, that makes rows of print level. Zero unless it clearly helps."""
-    scale = min(1.0, 800 / max(picture.shape))
-    if min(picture.shape) * scale < 32:
-        return 0.0
-    small = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    y, x = np.nonzero(np.abs(cv2.Sobel(small, cv2.CV_16S, 1, 0)) > 120)
-    if len(x) < 200:
-        return 0.0
-    y, x = y[:: len(y) // 20_000 + 1], x[:: len(y) // 20_000 + 1]
-
-    def sharpness(angle: float) -> float:
-        rows = np.round(y - x * np.tan(np.radians(angle))).astype(np.intp)
-        steps = np.convolve(np.bincount(rows - rows.min()), [1, 1, -1, -1])  # single rows would be mostly noise
-        return float(np.square(steps).sum())
-
-    best = max(_ANGLES, key=sharpness)
-    return float(best) if sharpness(best) > 1.15 * sharpness(0) else 0.0
 
 
 def _moved(caption: Caption, turn: np.ndarray) -> Caption:

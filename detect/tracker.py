@@ -2,10 +2,11 @@
 
 from functools import reduce
 
+import numpy as np
+
 from ..core.records import Box, Caption, Sample
 from .crawl import Crawl
 from .lines import find_lines
-from .pages import page_captions
 from .standing import SameText, Standing
 from .strips import surround
 
@@ -26,8 +27,6 @@ class Tracker:
 
     def update(self, sample: Sample, lines: list[Box] | None = None) -> list[Caption]:
         """Take in a sample, with its lines if they have been found, and return the captions that are now over."""
-        if sample.page is not None:
-            return page_captions(sample)
         over = [] if self._follows_on(sample) else self.close()
         lines = find_lines(sample.picture, sample.interlaced) if lines is None else lines
         self.lines_seen = len(lines)
@@ -135,3 +134,11 @@ def _beside(window: Box, row: list[Box]) -> list[Box]:
     parts = [line._replace(right=min(line.right, window.left)) for line in row]
     parts += [line._replace(left=max(line.left, window.right)) for line in row]
     return [part for part in parts if part.width > 1.2 * part.height]
+
+
+def warm_up_tracking() -> None:
+    """Follow a made-up crawl, since on a first run compiling the kernels would hold up live frames."""
+    noise, tracker = np.random.default_rng(0).integers(0, 255, (32, 256), np.uint8), Tracker()
+    find_lines(noise)
+    for second in range(3):
+        tracker.update(Sample(second, np.roll(noise, -20 * second, 1), interlaced=True), [Box(0, 4, 256, 28)])

@@ -1,6 +1,8 @@
 """The media in a folder."""
 
+import contextlib
 import os
+from math import inf
 from pathlib import Path
 
 from ..core.errors import SourceError
@@ -37,3 +39,12 @@ def media_at(location: str) -> list[str]:
     if not media:
         raise SourceError(f"{location}: the folder holds no video or picture")
     return media
+
+
+def size_of(location: str) -> float:
+    """In bytes. Infinite where that cannot be told: of a URL, a pipe or a playlist."""
+    path = Path(location)
+    with contextlib.suppress(OSError):  # opening it will say what is wrong
+        if not is_url(location) and path.is_file() and path.suffix.lower() not in (".m3u8", ".m3u"):
+            return path.stat().st_size
+    return inf

@@ -78,6 +78,7 @@ class Still(Source):
             self._image = Image.open(location)
         except (OSError, Image.DecompressionBombError) as error:
             raise SourceError(f"{location}: {getattr(error, 'strerror', '') or 'not a readable picture'}") from None
+        self._image.draft("L", None)  # a JPEG's colours need not be decoded
         self.programmes = [Programme(1, (self._image.format or "picture").lower(), covered=[Span(0, 0)])]
 
     def samples(
@@ -223,3 +224,4 @@ class Video(Source):
 
     def close(self) -> None:
         self._closing.close()
+        self.readers = {}  # a relay refers back to this, and its decoders would wait for the garbage collector

@@ -1,9 +1,12 @@
+import gc
+import weakref
 from fractions import Fraction
 
 import av
 import numpy as np
 import pytest
 from newsspot import SourceError
+from newsspot.core.parallel import Crew
 from newsspot.ingest.folders import media_at
 from newsspot.ingest.source import open_source
 
@@ -30,9 +33,9 @@ def write(path, seconds, codec="libx264", gop=25, first=0, size=(160, 96), pixel
     return path
 
 
-def read(path, programme=None):
-    with open_source(str(path), programme) as source:
-        return [sample for _, sample in source.samples()], source.programmes
+def read(path, programme=None, threads=1):
+    with open_source(str(path), programme) as source, Crew(threads) as crew:
+        return [sample for _, sample in source.samples(None, crew)], source.programmes
 
 
 @pytest.mark.parametrize(("codec", "suffix"), [("libx264", "mp4"), ("libx264", "ts"), ("mpeg2video", "ts")])
@@ -96,15 +99,34 @@ def test_a_playlist_in_a_folder_is_one_source(tmp_path):
 
 @pytest.mark.parametrize(("codec", "suffix"), [("libx264", "mp4"), ("mpeg2video", "ts")])
 @pytest.mark.parametrize("gop", [1, 12, 37, 50, 700])
-def test_decoders_that_take_turns_miss_nothing(tmp_path, monkeypatch, codec, suffix, gop):
-    monkeypatch.setattr("newsspot.ingest.source.threads", lambda: 3)
+def test_decoders_that_take_turns_miss_nothing(tmp_path, codec, suffix, gop):
     path = write(
         tmp_path / f"a.{suffix}", 60, codec, gop, size=(160, 120), sc_threshold="0", bf="2", aspect=Fraction(4, 3)
     )
-    samples, (programme,) = read(path)
+    samples, (programme,) = read(path, threads=3)
     times = np.array([sample.time for sample in samples])
     assert 0 < np.diff([*times, 60]).min() <= np.diff([*times, 60]).max() < 1.5
     assert [sample.picture.mean() - 16 for sample in samples] == pytest.approx((times * 25).round() % 220, abs=2.5)
     assert (programme.sizes, programme.damaged_packets) == ([(213, 120)], 0)
-    with open_source(str(path)) as source:
-        assert 29 < next(source.samples({1: 30.0}))[1].time < 31.5
+    with open_source(str(path)) as source, Crew(3) as crew:
+        assert 29 < next(source.samples({1: 30.0}, crew))[1].time < 31.5
+
+
+def test_a_crew_samples_each_programme_of_a_multiplex_as_one_thread_does(tmp_path):
+    path = write(tmp_path / "a.ts", 40, "mpeg2video", 12, streams=3)
+    alone, shared = (sorted((one.time, one.picture.mean()) for one in read(path, threads=n)[0]) for n in (1, 2))
+    assert len(alone) > 110
+    assert shared == alone
+
+
+def test_a_closed_source_does_not_wait_for_the_garbage_collector(tmp_path):
+    path = write(tmp_path / "a.mp4", 30)
+    gc.disable()
+    try:
+        with open_source(str(path)) as source, Crew(2) as crew:
+            assert len(list(source.samples(None, crew))) >= 30
+        remains = weakref.ref(source)
+        del source
+        assert remains() is None
+    finally:
+        gc.enable()

@@ -1,3 +1,4 @@
+import shutil
 import wave
 
 import newsspot
@@ -149,3 +150,11 @@ def test_a_crawl_is_clearer_than_any_one_of_its_samples(studio):
     grain = np.abs(np.diff(crawl.picture[:2].astype(float)))
     seen_once, seen_often = grain[:, 10:60].mean(), grain[:, 600:700].mean()
     assert seen_often < 0.7 * seen_once
+
+
+def test_short_videos_side_by_side_give_what_each_gives_alone(tmp_path, news):
+    clips = [shutil.copy(news, tmp_path / f"{number}.ts") for number in range(9)]
+    alone = [(hit.keyword, hit.start, hit.end) for hit in newsspot.spot(news, ["zorblatt", "airport"])]
+    together = [(hit.source, hit.keyword, hit.start, hit.end) for hit in newsspot.spot(clips, ["zorblatt", "airport"])]
+    assert len(alone) == 3
+    assert together == [(str(clip), *hit) for clip in clips for hit in alone]

@@ -12,6 +12,7 @@ from kafka import ConsumerRebalanceListener, TopicPartition
 
 from ...alert.rules import Orders
 from ...core.errors import MessageError, NewsspotError
+from ...detect.tracker import warm_up_tracking
 from ..service import Service
 from ..worker import Report, Worker, warm_up
 from .broker import CAPTIONS, FRAMES, ORDERS, Broker, close
@@ -58,6 +59,7 @@ class _Role:
     def _take_orders(self, value: bytes) -> None:
         orders = unpacked_orders(value)
         warm_up(orders)
+        warm_up_tracking()
         self._orders = orders
         self._has_orders.set()
         log.info("following %d rules", len(orders.rules))
