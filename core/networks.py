@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Floats, Grey
 
 
 class Network:
@@ -29,5 +29,5 @@ class Network:
         options.enable_mem_pattern = False  # it would keep a plan for every width of input
         return onnxruntime.InferenceSession(self.path, options, providers=["CPUExecutionProvider"])
 
-    def __call__(self, batch: Floats) -> Floats:
+    def __call__(self, batch: Floats | Grey) -> Floats:
         return np.asarray(self._session.run(None, {"input": batch})[0])

@@ -22,11 +22,17 @@ def find_lines(picture: Grey, interlaced: bool = False, rows: int | None = None)
     small = _shrunk(
         picture[::2] if interlaced else picture, max(1, round(width * scale)), max(1, round(height * scale))
     )
-    padded = cv2.copyMakeBorder(small, 0, -len(small) % _STRIDE, 0, -small.shape[1] % _STRIDE, cv2.BORDER_REPLICATE)
-    maps = _network(padded.astype(np.float32)[None, None])[0]
+    maps = _network(in_blocks(small)[None])[0]
     found = lines_in(maps, -(-len(small) // CELL_HEIGHT), -(-small.shape[1] // CELL_WIDTH)) / scale
     boxes = [Box(*edges) for edges in np.clip(found.round(), 0, [width, height] * 2).astype(int).tolist()]
     return _joined([box for box in boxes if box.height >= 6 and box.width >= max(8, 0.6 * box.height)])
+
+
+def in_blocks(picture: Grey) -> Grey:
+    """Padded, and with each 4 by 4 pixels as 16 channels, since a single channel of bytes is slow to convolve."""
+    rows, columns = picture.shape
+    fours = cv2.copyMakeBorder(picture, 0, -rows % _STRIDE, 0, -columns % _STRIDE, cv2.BORDER_REPLICATE).view(np.int32)
+    return cv2.merge([fours[row::4] for row in range(4)]).view(np.uint8)
 
 
 def _shrunk(picture: Grey, columns: int, rows: int) -> Grey:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from conftest import SMALL
 from newsspot.app.studio import Format, Shown, Studio
-from newsspot.core.records import Sample
+from newsspot.core.records import Box, Sample
 from newsspot.detect.tracker import Tracker
 from newsspot.match.fonts import reference_fonts
 from newsspot.match.render import render
@@ -158,3 +158,15 @@ def test_short_videos_side_by_side_give_what_each_gives_alone(tmp_path, news):
     together = [(hit.source, hit.keyword, hit.start, hit.end) for hit in newsspot.spot(clips, ["zorblatt", "airport"])]
     assert len(alone) == 3
     assert together == [(str(clip), *hit) for clip in clips for hit in alone]
+
+
+@pytest.mark.parametrize(("later", "captions"), [("WAR", 1), ("WARS", 2)])
+def test_a_label_outlasts_what_passes_in_its_margin_but_not_a_new_letter(later, captions):
+    tracker, noise, over = Tracker(), np.random.default_rng(0), []
+    rows, columns = render("WAR", reference_fonts(), 30).picture.shape
+    for second, word in enumerate(["WAR"] * 3 + [later] * 3):
+        frame, ink = np.zeros((100, 300), np.uint8), render(word, reference_fonts(), 30).picture
+        frame[40 : 40 + len(ink), 100 : 100 + ink.shape[1]] = ink
+        frame[:, : 100 - rows // 3] = noise.choice([0, 255], 100 - rows // 3)
+        over += tracker.update(Sample(second, frame), [Box(100, 40, 100 + columns, 40 + rows)])
+    assert len(over + tracker.close()) == captions

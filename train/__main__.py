@@ -4,33 +4,33 @@ from pathlib import Path
 
 import click
 import cv2
-import platformdirs
 import torch
 
 from .detector import export_detector, train_detector
 from .encoder import export_encoder, train_encoder
 from .loop import Plan
+from .places import WORK
+from .quantise import write_packaged
 from .sources import fetch
-
-PROJECT = Path(__file__).parent.parent
 
 
 @click.command(help=__doc__, context_settings={"show_default": True})
-@click.option("--work", type=Path, default=platformdirs.user_cache_path("newsspot-train"), help="For checkpoints.")
-@click.option("--encoder-minutes", default=170.0, help="The run's whole length. 0 leaves the model alone.")
+@click.option("--work", type=Path, default=WORK, help="For checkpoints.")
+@click.option("--encoder-minutes", default=300.0, help="The run's whole length. 0 leaves the model alone.")
 @click.option("--detector-minutes", default=26.0, help="The same, for the detector.")
 @click.option("--cores", default=2, help="All but one give way to other work.")
-@click.option("--from-shipped", is_flag=True, help="Start from the package's models, not from random weights.")
+@click.option("--from-shipped", is_flag=True, help="Start from the shipped weights, not from random weights.")
 def main(work: Path, encoder_minutes: float, detector_minutes: float, cores: int, from_shipped: bool) -> None:
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
     fetch(work)
     if detector_minutes:
-        train_detector(Plan(work, detector_minutes, cores, from_shipped), PROJECT / "detect")
-        export_detector(work, PROJECT / "detect")
+        train_detector(Plan(work, detector_minutes, cores, from_shipped))
+        export_detector(work)
     if encoder_minutes:
-        train_encoder(Plan(work, encoder_minutes, cores, from_shipped), PROJECT / "match")
-        export_encoder(work, PROJECT / "match")
+        train_encoder(Plan(work, encoder_minutes, cores, from_shipped))
+        export_encoder(work)
+    write_packaged(work)
 
 
 main()

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import click
 import numpy as np
-import platformdirs
 from newsspot.core.text import fold
 from newsspot.match.decision import CALIBRATION, THRESHOLD, Calibration, boosts, opposed, scores
 from newsspot.match.fonts import reference_fonts
@@ -16,6 +15,7 @@ from newsspot.match.tree import tree_of
 from newsspot.match.warp import warp
 
 from .line_samples import LineSampler
+from .places import WORK
 from .scenery import Scenery
 from .scripts import TRAINED, Script, load_scripts
 
@@ -97,7 +97,7 @@ def fitted(trials: Trials, fixed: set[str]) -> Calibration:
 
 
 @click.command(help=__doc__)
-@click.option("--work", type=Path, default=platformdirs.user_cache_path("newsspot-train"), help="The fetched fonts.")
+@click.option("--work", type=Path, default=WORK, help="The fetched fonts.")
 @click.option("--lines", default=500, help="For each script.")
 def main(work: Path, lines: int) -> None:
     trials = trials_of(work, lines)

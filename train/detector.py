@@ -11,6 +11,7 @@ from torch.nn import functional
 from .encoder_network import Residual, unit
 from .frame_samples import COLUMNS, ROWS, FrameSampler, targets
 from .loop import Plan, export, load_exported, train
+from .places import WEIGHTS
 from .scenery import Scenery
 from .scripts import load_scripts
 
@@ -43,11 +44,11 @@ class Detector(nn.Module):
         return self.head(x).float().unflatten(1, (3, 2)).transpose(2, 3).flatten(2, 3)  # type: ignore[no-any-return]
 
 
-def train_detector(plan: Plan, folder: Path) -> None:
+def train_detector(plan: Plan) -> None:
     sampler = FrameSampler(load_scripts(plan.work), Scenery(random.Random(), 400))
     model = Detector().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     if plan.from_shipped:
-        load_exported(model, folder / "detector.onnx")
+        load_exported(model, WEIGHTS / "detector.onnx")
 
     def step(_: float) -> dict[str, float]:
         pictures, boxes = zip(*(sampler.sample() for _ in range(_BATCH)), strict=True)
@@ -66,7 +67,7 @@ def train_detector(plan: Plan, folder: Path) -> None:
     train(model, step, sampler.rng, plan.work / "detector.pt", plan, rate=4e-3)
 
 
-def export_detector(work: Path, folder: Path) -> None:
+def export_detector(work: Path) -> None:
     model = Detector()
     model.load_state_dict(torch.load(work / "detector.pt")["model"])
-    export(model, torch.zeros(1, 1, ROWS, COLUMNS), [2, 3], [2, 3], folder / "detector.onnx")
+    export(model, torch.zeros(1, 1, ROWS, COLUMNS), [2, 3], [2, 3], WEIGHTS / "detector.onnx")

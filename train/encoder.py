@@ -18,6 +18,7 @@ from .difficulty import Difficulty
 from .encoder_network import DIMENSIONS, GlyphEncoder, LineEncoder
 from .line_samples import WINDOW, LineSampler, Sample
 from .loop import Plan, export, load_exported, train
+from .places import GLYPH_ENCODER, WEIGHTS
 from .scenery import Scenery
 from .scripts import Script, load_scripts, rare_scripts, reference_stack
 
@@ -108,15 +109,15 @@ def _backward(model: Encoders, bank: GlyphBank, samples: list[Sample], numbers: 
     return losses
 
 
-def train_encoder(plan: Plan, folder: Path) -> None:
+def train_encoder(plan: Plan) -> None:
     rng, rare = random.Random(), rare_scripts(plan.work)
     scripts = load_scripts(plan.work) + rare
     bank = GlyphBank(reference_stack(rare), scripts)
     sampler = LineSampler(scripts[0], Scenery(rng), bank.labels_of, bank.difficulty.of)
     model = Encoders().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     if plan.from_shipped:
-        load_exported(model.lines, folder / "line_encoder.onnx")
-        load_exported(model.glyphs, folder / "glyph_encoder.onnx")
+        load_exported(model.lines, WEIGHTS / "line_encoder.onnx")
+        load_exported(model.glyphs, GLYPH_ENCODER)
 
     def step(done: float) -> dict[str, float]:
         chosen = rng.choices(scripts, [script.share for script in scripts], k=_SCRIPTS_PER_BATCH)
@@ -146,8 +147,8 @@ def train_encoder(plan: Plan, folder: Path) -> None:
     train(model, step, rng, plan.work / "encoder.pt", plan, rate=1.3e-3 if plan.from_shipped else 2e-3)
 
 
-def export_encoder(work: Path, folder: Path) -> None:
+def export_encoder(work: Path) -> None:
     model = Encoders()
     model.load_state_dict(torch.load(work / "encoder.pt")["model"])
-    export(model.lines, torch.zeros(1, 1, LINE_HEIGHT, WINDOW), [3], [1], folder / "line_encoder.onnx")
-    export(model.glyphs, torch.zeros(2, 1, TILE, TILE), [0], [0], folder / "glyph_encoder.onnx")
+    export(model.lines, torch.zeros(1, 1, LINE_HEIGHT, WINDOW), [3], [1], WEIGHTS / "line_encoder.onnx")
+    export(model.glyphs, torch.zeros(2, 1, TILE, TILE), [0], [0], GLYPH_ENCODER)
