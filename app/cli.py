@@ -1,5 +1,6 @@
 """The `newsspot` command."""
 
+import atexit
 import gc
 import os
 import sys
@@ -30,6 +31,7 @@ def main() -> None:
     for pool in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):  # their idle threads would spin
         os.environ.setdefault(pool, "1")
     gc.set_threshold(50_000)  # imports make many objects and no garbage
+    atexit.register(gc.freeze)  # or leaving would look through them all, several times
     try:
         newsspot()
     except NewsspotError as error:
