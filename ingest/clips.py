@@ -72,7 +72,7 @@ def _frames(video: Video, span: Span) -> Iterator[Timed]:
                     shown = float((frame.pts or 0) * TICK)
                     zero = shown if zero is None else zero
                     if span.start <= shown - zero <= span.end:
-                        yield shown - zero, frame, reader.pixel_aspect()
+                        yield shown - zero, frame, reader.aspect.now(reader.stream.codec_context)
         elif sound and packet.stream_index == sound.index and None not in (zero, shift, packet.pts):
             heard = float((packet.pts or 0) * (packet.time_base or 0)) + (shift or 0) - (zero or 0)
             for frame in _decoded(sound, packet) if span.start <= heard <= span.end else ():
@@ -80,7 +80,7 @@ def _frames(video: Video, span: Span) -> Iterator[Timed]:
     for frame in _decoded(reader.stream, None):
         zero = float((frame.pts or 0) * TICK) if zero is None else zero
         if span.start <= (shown := float((frame.pts or 0) * TICK) - zero) <= span.end:
-            yield shown, frame, reader.pixel_aspect()
+            yield shown, frame, reader.aspect.now(reader.stream.codec_context)
 
 
 def _decoded(stream: av.VideoStream | av.AudioStream, packet: object) -> list[av.VideoFrame] | list[av.AudioFrame]:

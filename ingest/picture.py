@@ -3,11 +3,23 @@
 import av
 import cv2
 import numpy as np
+from av.video.codeccontext import VideoCodecContext
 
 from ..core.arrays import Grey
 
 _LUMA_FIRST = {"gray", "nv12", "yuv420p", "yuv422p", "yuv444p", "yuvj420p", "yuvj422p", "yuvj444p"}
 _PREVIEW_WIDTH = 480
+
+
+class Aspect:
+    """The shape of a stream's pixels. The container's word counts, until the codec announces a change."""
+
+    def __init__(self, stream: av.VideoStream) -> None:
+        self._stated, self._first_coded = stream.sample_aspect_ratio, stream.codec_context.sample_aspect_ratio
+
+    def now(self, decoder: VideoCodecContext) -> float:
+        aspect = self._stated if decoder.sample_aspect_ratio == self._first_coded else decoder.sample_aspect_ratio
+        return float(aspect) if aspect and 0.25 <= aspect <= 4 else 1.0
 
 
 def shown_picture(frame: av.VideoFrame, pixel_aspect: float) -> tuple[Grey, bool]:

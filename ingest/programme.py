@@ -7,9 +7,9 @@ import av
 
 from ..core.records import Sample, Span
 from .clock import Clock, Packet, may_be_spliced
-from .picture import shown_picture
+from .picture import Aspect
 from .relay import Relay
-from .sampler import INTERVAL, Sampler, Timed
+from .sampler import INTERVAL, Sampler, Shot
 
 _LONGEST_UNSEEN = 2.5
 _MOST_REPEATS = 3600
@@ -43,12 +43,12 @@ class Programme:
 class ProgrammeReader:
     def __init__(self, stream: av.VideoStream, number: int) -> None:
         self.programme = Programme(number, stream.codec_context.name)
-        self.sampler: Sampler | Relay = Sampler(stream.codec_context)
+        self.aspect = Aspect(stream)
+        self.sampler: Sampler | Relay = Sampler(stream.codec_context, self.aspect)
         self.stream = stream
         self._spliced = may_be_spliced(stream.container)
         rate = next((r for r in (stream.average_rate, stream.guessed_rate) if r and 1 <= r <= 120), 25)
         self._clock = Clock(float(1 / rate), self._spliced)
-        self._first_aspect = stream.codec_context.sample_aspect_ratio
         self.zero: float | None = None
         self._resume_at = 0.0
         self._last: Sample | None = None
@@ -75,8 +75,8 @@ class ProgrammeReader:
         self.programme.damaged_packets += self.sampler.undecodable
         self._cover_last_frames()
 
-    def _samples(self, frames: Iterator[Timed]) -> Iterator[Sample]:
-        for time, frame in frames:
+    def _samples(self, shots: Iterator[Shot]) -> Iterator[Sample]:
+        for time, frame, picture, interlaced in shots:
             if self.zero is None:
                 self.zero = time
                 if self._resume_at:
@@ -84,7 +84,7 @@ class ProgrammeReader:
                     continue
             yield from self._repeats(until=time)
             self.last_frame = frame
-            yield self._kept(Sample(time - self.zero, *shown_picture(frame, self.pixel_aspect())))
+            yield self._kept(Sample(time - self.zero, picture, interlaced))
 
     def _repeats(self, until: float) -> Iterator[Sample]:
         """In a file of variable rate, a frame stands until the next one. In a broadcast, a pause is lost signal."""
@@ -106,9 +106,3 @@ class ProgrammeReader:
         if self._last and self.zero is not None:
             end = min(self._heard_until - self.zero, self._last.time + _LONGEST_UNSEEN)
             self.programme.covered[-1] = Span(self.programme.covered[-1].start, max(end, self._last.time))
-
-    def pixel_aspect(self) -> float:
-        """The container's word counts, until the codec announces a change."""
-        coded = self.sampler.coded_aspect
-        aspect = self.stream.sample_aspect_ratio if coded == self._first_aspect else coded
-        return float(aspect) if aspect and 0.25 <= aspect <= 4 else 1.0

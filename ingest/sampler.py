@@ -1,13 +1,15 @@
 """Take about one frame a second from a stream, and decode only what those frames depend on."""
 
 from collections.abc import Iterable, Iterator
-from fractions import Fraction
 from math import inf
+from typing import NamedTuple
 
 import av
 from av.video.codeccontext import VideoCodecContext
 
+from ..core.arrays import Grey
 from .clock import TICK, Packet
+from .picture import Aspect, shown_picture
 
 INTERVAL = 1.0
 _LONGEST_GAP = 1.45  # in intervals, so that text which stands for 1.5 s is always sampled
@@ -16,14 +18,21 @@ _SHORTEST_WAIT = 0.4
 _MOST_HELD = 300
 PAUSE, PACKETS_AFTER_PAUSE = 0.7 * INTERVAL, 50
 
-Timed = tuple[float, av.VideoFrame]
+_Timed = tuple[float, av.VideoFrame]
+
+
+class Shot(NamedTuple):
+    time: float
+    frame: av.VideoFrame
+    picture: Grey
+    interlaced: bool
 
 
 class Sampler:
     """Packets are held undecoded until a sample is due. A key frame makes those before it needless."""
 
-    def __init__(self, decoder: VideoCodecContext) -> None:
-        self._decoder = decoder
+    def __init__(self, decoder: VideoCodecContext, aspect: Aspect) -> None:
+        self._decoder, self._aspect = decoder, aspect
         if not decoder.is_open:
             decoder.thread_count = 1
         self.interval = INTERVAL
@@ -37,21 +46,17 @@ class Sampler:
         self._key_distance = inf
         self._key_alone = False
         self._decode_all_for = 0
-        self._unsampled: Timed | None = None
+        self._unsampled: _Timed | None = None
 
     @property
     def has_sampled(self) -> bool:
         return self._sampled > -inf
 
-    @property
-    def coded_aspect(self) -> Fraction | None:
-        return self._decoder.sample_aspect_ratio
-
     def take_over(self, key_time: float, newest: float) -> None:
         """Start in mid-stream, given the times of the last key frame and the newest frame before."""
         self._key_time, self._newest = key_time, newest
 
-    def stop(self) -> Iterator[Timed]:
+    def stop(self) -> Iterator[Shot]:
         """Give the sample that is due, if any, where another sampler takes over at a key frame."""
         if self._wanted is not None:
             self._held.append(av.Packet())
@@ -61,7 +66,7 @@ class Sampler:
         """Give no sample before `time`."""
         self._sampled = time - self.interval
 
-    def feed(self, packet: Packet, time: float) -> Iterator[Timed]:
+    def feed(self, packet: Packet, time: float) -> Iterator[Shot]:
         packet.pts, packet.dts, packet.time_base = round(time / TICK), None, TICK
         if time - self._newest > PAUSE:
             self._decode_all_for = PACKETS_AFTER_PAUSE
@@ -81,7 +86,7 @@ class Sampler:
         if (self._wanted is not None and not self._key_alone) or len(self._held) > _MOST_HELD:
             yield from self._if_wanted(self._decode_held("NONREF"))
 
-    def finish(self) -> Iterator[Timed]:
+    def finish(self) -> Iterator[Shot]:
         """What is due of the last frames, and the very last unless one of its size was sampled just before."""
         size = self._decoder.width, self._decoder.height
         self._held.append(av.Packet())  # an empty packet drains the decoder
@@ -89,7 +94,7 @@ class Sampler:
         if self._unsampled:
             time, frame = self._unsampled
             if time - self._sampled >= _SHORTEST_WAIT or (time > self._sampled and (frame.width, frame.height) != size):
-                yield self._unsampled
+                yield self._shot(*self._unsampled)
 
     def _plan(self, packet: Packet, time: float) -> None:
         longest = self.interval * _LONGEST_WAIT
@@ -132,24 +137,27 @@ class Sampler:
             self.undecodable += packet.size > 0 and self.has_sampled  # errors are usual before the first key frame
             return []
 
-    def _timed(self, frame: av.VideoFrame) -> Timed:
+    def _timed(self, frame: av.VideoFrame) -> _Timed:
         return self._newest if frame.pts is None else float(frame.pts * TICK), frame
 
-    def _if_wanted(self, frames: Iterable[av.VideoFrame]) -> Iterator[Timed]:
+    def _shot(self, time: float, frame: av.VideoFrame) -> Shot:
+        return Shot(time, frame, *shown_picture(frame, self._aspect.now(self._decoder)))
+
+    def _if_wanted(self, frames: Iterable[av.VideoFrame]) -> Iterator[Shot]:
         self._unsampled = None
         for time, frame in map(self._timed, frames):
             if self._wanted is not None and time >= self._wanted - 0.001:
                 self._wanted, self._sampled = None, time
-                yield time, frame
+                yield self._shot(time, frame)
 
-    def _spaced(self, frames: Iterable[av.VideoFrame]) -> Iterator[Timed]:
+    def _spaced(self, frames: Iterable[av.VideoFrame]) -> Iterator[Shot]:
         """Choose among all frames: one an interval, and any that stands through a pause."""
         self._wanted = None
         for time, frame in map(self._timed, frames):
             if self._unsampled and self._sampled < self._unsampled[0] < time - _SHORTEST_WAIT:
                 self._sampled = self._unsampled[0]
-                yield self._unsampled
+                yield self._shot(*self._unsampled)
             self._unsampled = time, frame
             if time - self._sampled > 0.95 * self.interval:
                 self._sampled, self._unsampled = time, None
-                yield time, frame
+                yield self._shot(time, frame)

@@ -19,6 +19,7 @@ from ..core.parallel import Crew
 from ..core.records import Sample, Span
 from ..core.secrets import is_url, redacted
 from .clock import Packet, may_be_spliced
+from .picture import Aspect
 from .programme import Programme, ProgrammeReader
 from .relay import Relay
 
@@ -186,7 +187,7 @@ class Video(Source):
     ) -> Iterator[tuple[Programme, Sample]]:
         for reader in self.readers.values():
             if crew and crew.size > 1:
-                reader.sampler = self._relay(reader.stream, crew)
+                reader.sampler = self._relay(reader.stream, reader.aspect, crew)
             reader.resume_at((resume_at or {}).get(reader.programme.number, 0.0))
         for packet in self.packets():
             if one := self.readers.get(packet.stream_index):
@@ -198,7 +199,7 @@ class Video(Source):
         for reader in self.readers.values():
             self._warn_of_losses(reader.programme, resumed=bool(resume_at))
 
-    def _relay(self, stream: av.VideoStream, crew: Crew) -> Relay:
+    def _relay(self, stream: av.VideoStream, aspect: Aspect, crew: Crew) -> Relay:
         """Each further decoder comes from opening the file again, so that it knows all that the first one does."""
 
         def another() -> VideoCodecContext:
@@ -206,7 +207,7 @@ class Video(Source):
             return next(one for one in streams if one.index == stream.index).codec_context
 
         is_lone_file = len(self.readers) == 1 and self._path and self._path.is_file()
-        return Relay(stream.codec_context, another, crew.size if is_lone_file else 1, crew)
+        return Relay(stream.codec_context, another, aspect, crew.size if is_lone_file else 1, crew)
 
     def _warn_of_losses(self, programme: Programme, resumed: bool) -> None:
         name = f"{self.name}, programme {programme.number}" if self.is_multiplex else self.name
