@@ -6,6 +6,9 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import click
@@ -18,28 +21,31 @@ from newsspot.match.dtw import whole_distance
 NEWSSPOT = str(Path(sys.executable).with_name("newsspot"))
 
 
-def run(*command: object, cores: int | None = None, env: dict[str, str] | None = None) -> tuple[float, float, float]:
-    """Wall seconds, CPU seconds and peak megabytes."""
-    chosen, began = sorted(os.sched_getaffinity(0))[:cores], time.perf_counter()
-    child = subprocess.Popen(
-        list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=os.environ | (env or {}),
-        preexec_fn=lambda: os.sched_setaffinity(0, chosen),
-    )  # fmt: skip
-    _, status, used = os.wait4(child.pid, 0)
-    assert not status, command
-    return time.perf_counter() - began, used.ru_utime + used.ru_stime, used.ru_maxrss / 1000
+def run(*command: object, cores: int | None = None, env: dict[str, str] | None = None) -> tuple[float, float]:
+    """Wall seconds and peak megabytes, in an empty folder."""
+    with tempfile.TemporaryDirectory() as scratch:
+        chosen, began = sorted(os.sched_getaffinity(0))[:cores], time.perf_counter()
+        child = subprocess.Popen(
+            list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=os.environ | (env or {}),
+            cwd=scratch, preexec_fn=lambda: os.sched_setaffinity(0, chosen),
+        )  # fmt: skip
+        _, status, used = os.wait4(child.pid, 0)
+        assert not status, command
+        return time.perf_counter() - began, used.ru_maxrss / 1000
 
 
-def show(name: str, *command: object, **options) -> None:
-    print("{}: {:.2f} s, {:.2f} s of CPU, {:.0f} MB".format(name, *run(*command, **options)), flush=True)
+def compare(name: str, *command: object) -> None:
+    """On one core and on two, each the median of three runs."""
+    (one, _), (two, memory) = np.median([[run(*command, cores=cores) for cores in (1, 2)] for _ in range(3)], 0)
+    print(f"{name}: {one:.2f} s on one core, {two:.2f} s and {memory:.0f} MB on two, {one / two:.2f} times", flush=True)
 
 
-def looped(video: Path, times: int, *options: str) -> Path:
-    path = video.with_name(f"{video.stem}-{times}{len(options)}.ts")
+def made(path: Path, video: Path, options: str, before: str = "", name: str = "") -> Path:
+    """A file, or with a `name` for each, a folder of them."""
     if not path.exists():
+        (path / name).parent.mkdir(exist_ok=True)
         subprocess.run(
-            ["ffmpeg", "-v", "error", "-stream_loop", str(times - 1), "-i", video, *(options or ["-c", "copy"]), path],
-            check=True,
+            ["ffmpeg", "-v", "error", *before.split(), "-i", video, *options.split(), path / name], check=True
         )
     return path
 
@@ -47,58 +53,54 @@ def looped(video: Path, times: int, *options: str) -> Path:
 def kernel() -> None:
     from dtaidistance import dtw_ndim
 
-    for features in (8, 64, 96):
-        one, other = np.random.default_rng(0).random((2, 120, features))
-        ours = one.astype(np.float32), other.astype(np.float32)
-        calls = {
-            "newsspot": lambda o=ours: whole_distance(*o, band=1),
-            "dtaidistance": lambda a=one, b=other: dtw_ndim.distance_fast(a, b),
-        }
-        for name, call in calls.items():
-            call()
-            began = time.perf_counter()
-            for _ in range(500):
-                call()
-            rate = 500 * 120**2 / (time.perf_counter() - began) / 1e6
-            print(f"DTW of 120 by 120 columns of {features}, {name}: {rate:.0f} M cells/s")
+    for columns, features in product((30, 120, 1200), (8, 64, 96)):
+        one, other = np.random.default_rng(0).random((2, columns, features))
+        calls = (
+            partial(whole_distance, one.astype(np.float32), other.astype(np.float32), band=1),
+            partial(dtw_ndim.distance_fast, one, other),
+        )
+        count = 3_000_000 // columns**2
+        ours, theirs = (count * columns**2 / min(timeit.repeat(call, number=count)) / 1e6 for call in calls)
+        print(
+            f"DTW, {columns} by {columns} columns of {features}: {ours:.0f} M cells/s, dtaidistance {theirs:.0f}, {ours / theirs:.1f} times"
+        )
 
 
 @click.command(help=__doc__)
 @click.argument("folder", type=Path)
 @click.option("--hours", is_flag=True, help="Also time recordings of 18 minutes and 3 hours.")
 def main(folder: Path, hours: bool) -> None:
-    folder.mkdir(exist_ok=True)
-    sd, hd = Channel("en", 60), Channel("en", 60, Format(1280, 720, "libx264", 2.0, 3_000_000))
-    videos = {"576 MPEG-2": looped(sd.write(folder), 5), "720p H.264": looped(hd.write(folder), 5)}
-    full = [
-        "-vf",
-        "scale=1920:1080",
-        "-c:v",
-        "libx264",
-        "-preset",
-        "superfast",
-        "-flags",
-        "+ildct",
-        "-g",
-        "25",
-        "-sc_threshold",
-        "0",
-        "-b:v",
-        "8M",
-    ]
-    videos["1080i H.264"] = looped(looped(hd.write(folder), 1, *full), 5)
+    (folder := folder.absolute()).mkdir(exist_ok=True)
+    # Lines that were read lately are remembered, so a loop shorter than this would flatter.
+    sd, hd = Channel("en", 300), Channel("en", 300, Format(1280, 720, "libx264", 2.0, 3_000_000))
+    broadcast = "-vf scale=720:576,setdar=16/9 -flags +ildct+ilme -c:v mpeg2video -b:v 3500k -g 12 -bf 2"
+    full = "-vf scale=1920:1080 -c:v libx264 -preset superfast -flags +ildct -g 25 -sc_threshold 0 -b:v 8M"
+    sd_file, hd_file = made(folder / "576i.ts", sd.write(folder), broadcast), hd.write(folder)
+    pieces = "-c copy -f segment -segment_time 10 -reset_timestamps 1"
+    media = {
+        "300 s of 576i MPEG-2": sd_file,
+        "300 s of 720p H.264": hd_file,
+        "300 s of 1080i H.264": made(folder / "1080i.ts", hd_file, full),
+        "30 clips of 576i": made(folder / "576i-clips", sd_file, pieces, name="%02d.ts"),
+        "30 clips of 720p": made(folder / "720p-clips", hd_file, pieces, name="%02d.mp4"),
+        "300 stills": folder / "stills",
+    }
+    for minutes in (18, 180) if hours else ():
+        media[f"{minutes} minutes of 576i"] = made(
+            folder / f"576i-{minutes}.ts", sd_file, f"-c copy -t {60 * minutes}", "-stream_loop -1"
+        )
     (stills := folder / "stills").mkdir(exist_ok=True)
     for number in range(len(list(stills.iterdir())), 300):
-        cv2.imwrite(str(stills / f"{number}.jpg"), hd.studio.frame(number / 5))
+        cv2.imwrite(str(stills / f"{number}.jpg"), hd.studio.frame(number))
     for count in (100, 10_000):
         (folder / f"{count}.txt").write_text("\n".join(vocabulary("en")[::2][-count:]))
     spot = NEWSSPOT, "spot", "--keywords", folder / "100.txt"
     with tempfile.TemporaryDirectory() as scratch:
-        show(
-            "the very first spot", *spot, stills / "0.jpg", env={"NEWSSPOT_CACHE": scratch, "NUMBA_CACHE_DIR": scratch}
+        first, _ = run(
+            *spot, media["30 clips of 576i"] / "00.ts", env={"NEWSSPOT_CACHE": scratch, "NUMBA_CACHE_DIR": scratch}
         )
-        run(NEWSSPOT, "index", sd.write(folder), "--data", f"{scratch}/warm")
-        show("index, 300 s of 576 MPEG-2", NEWSSPOT, "index", videos["576 MPEG-2"], "--data", scratch, cores=1)
+        print(f"the very first spot, on 10 s of 576i: {first:.1f} s")
+        run(NEWSSPOT, "index", sd_file, "--data", scratch)
         search = NEWSSPOT, "search", sd.studio.crawl[1].split()[0], "--data", scratch
         for name, command in {
             "--help": (NEWSSPOT, "--help"),
@@ -106,18 +108,13 @@ def main(folder: Path, hours: bool) -> None:
             "one still": (*spot, stills / "0.jpg"),
         }.items():
             print(f"{name}, from a cold process: {statistics.median(run(*command)[0] for _ in range(5)):.2f} s")
-    for name, media in (videos | {"300 stills": stills}).items():
-        for cores in (1, 2):
-            show(f"spot, {'' if media == stills else '300 s of '}{name}, {cores} cores", *spot, media, cores=cores)
-    show(
-        "spot, 720p, 10,000 words", NEWSSPOT, "spot", "--keywords", folder / "10000.txt", videos["720p H.264"], cores=1
-    )
+    for name, place in media.items():
+        compare(f"spot, {name}", *spot, place)
+    for name in ("300 s of 576i MPEG-2", "30 clips of 576i", *["18 minutes of 576i"] * hours):
+        compare(f"index, {name}", NEWSSPOT, "index", media[name], "--data", "archive")
+    compare("spot, 720p, 10,000 words", NEWSSPOT, "spot", "--keywords", folder / "10000.txt", hd_file)
     script = "import newsspot, sys; list(newsspot.spot(sys.argv[1], open(sys.argv[2]).read().split()))"
-    show(
-        "newsspot.spot in Python, 720p", sys.executable, "-c", script, videos["720p H.264"], folder / "100.txt", cores=1
-    )
-    for minutes in (18, 180) if hours else ():
-        show(f"spot, {minutes} minutes of 576 MPEG-2", *spot, looped(sd.write(folder), minutes))
+    compare("newsspot.spot in Python, 720p", sys.executable, "-c", script, hd_file, folder / "100.txt")
     kernel()
 
 

@@ -23,8 +23,8 @@ from live import Kafka, Running, Sender, eventually, free_port, webhook
 LOOP, NAMES = 60, ["zorblatt", "quixtrel", "vandrosk", "pellumba"]
 
 
-def footage(folder: Path) -> tuple[Path, dict[str, float]]:
-    """A minute of 576i with a new headline every 3 s and a crawl, and when each watched name first stands in it."""
+def footage(folder: Path, count: int) -> tuple[list[Path], dict[str, float]]:
+    """Minutes of 576i with a new headline every 3 s and a crawl, and when each watched name first stands in them."""
     studio = Channel("en", LOOP, Format(1024, 576, "mpeg2video", 0.5, 8_000_000)).studio
     starts, lines = {}, list(studio.headlines)
     for number, name in enumerate(NAMES):
@@ -32,24 +32,12 @@ def footage(folder: Path) -> tuple[Path, dict[str, float]]:
         starts[name] = start + number * 0.24
         lines[5 * number + 1] = Shown(f"{name} {text}", starts[name], end)
     studio.headlines = lines
-    interlaced = [
-        "-vf",
-        "scale=720:576,setdar=16/9",
-        "-flags",
-        "+ildct+ilme",
-        "-c:v",
-        "mpeg2video",
-        "-b:v",
-        "3500k",
-        "-g",
-        "12",
-        "-bf",
-        "2",
-    ]
-    subprocess.run(
-        ["ffmpeg", "-v", "error", "-i", studio.write(folder / "a.ts", LOOP), *interlaced, folder / "b.ts"], check=True
-    )
-    return folder / "b.ts", starts
+    source, videos = studio.write(folder / "source.ts", LOOP), [folder / f"{number}.ts" for number in range(count)]
+    for number, video in enumerate(videos):  # the same pixels on two channels would be read only once
+        look = f"scale=720:576,setdar=16/9,lutyuv=y=val*{1 - number / 200}"
+        options = f"-vf {look} -flags +ildct+ilme -c:v mpeg2video -b:v 3500k -g 12 -bf 2"
+        subprocess.run(["ffmpeg", "-v", "error", "-i", source, *options.split(), video], check=True)
+    return videos, starts
 
 
 def usage(role: Running) -> tuple[float, float]:
@@ -76,7 +64,7 @@ def topic_bytes(kafka: Kafka, topic: str) -> int:
 def main(channels: int, minutes: float, with_kafka: bool, outage: int, kills: int) -> None:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        (video, starts), data = footage(folder), folder / "archive"
+        (videos, starts), data = footage(folder, channels), folder / "archive"
         hook, received = stack.enter_context(webhook())
         (folder / "words.txt").write_text("\n".join(random.Random(0).sample(vocabulary("en"), 500 - len(NAMES))))
         urls = {f"c{number}": f"udp://127.0.0.1:{free_port(socket.SOCK_DGRAM)}" for number in range(channels)}
@@ -99,7 +87,7 @@ def main(channels: int, minutes: float, with_kafka: bool, outage: int, kills: in
             120,
         )
         senders = {}
-        for name, url in urls.items():
+        for video, (name, url) in zip(videos, urls.items(), strict=True):
             senders[name] = Sender(video, f"{url}?pkt_size=1316")
             stack.callback(senders[name].stop)
             time.sleep(15 / channels)
