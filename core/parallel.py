@@ -9,7 +9,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
-_MOST_THREADS = 4  # past this they wait for the lock
+_MOST_THREADS = 8  # a tenth of the work or more needs the lock
 
 
 _member = threading.local()

@@ -61,24 +61,22 @@ def _aligned(size: int) -> Floats:
 
 @_compiled
 def _fill_costs(one: Floats, other: Floats, across: Floats, costs: Floats, stride: int) -> None:
-    """A row of lanes, for the first columns of `other`, from each of `one`. Three at once keep the processor busy."""
+    """A row of lanes, for the first columns of `other`, from each of `one`. Two at once fit in AVX2's registers."""
     features, last = one.shape[1], len(one) - 1
     for feature in range(features):
         store(across, feature * LANES, spread(0))
     for lane in range(min(len(other), LANES)):
         for feature in range(features):
             across[np.uint64(feature * LANES + lane)] = other[lane, feature]
-    for first in range(0, len(one), 3):
-        second, third = min(first + 1, last), min(first + 2, last)
-        firsts = seconds = thirds = spread(0)
+    for first in range(0, len(one), 2):
+        second = min(first + 1, last)
+        firsts = seconds = spread(0)
         for feature in range(features):
             own = load(across, feature * LANES)
             firsts = plus_squared_gap(firsts, own, spread(one[first, feature]))
             seconds = plus_squared_gap(seconds, own, spread(one[second, feature]))
-            thirds = plus_squared_gap(thirds, own, spread(one[third, feature]))
         store(costs, first * stride, firsts)
         store(costs, second * stride, seconds)
-        store(costs, third * stride, thirds)
 
 
 @_compiled
