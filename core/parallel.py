@@ -39,12 +39,20 @@ class Crew(ThreadPoolExecutor):
                 yield work(item)
             return
         pending = deque[Future[R]]()
-        for item in items:
-            pending.append(self.submit(work, item))
+        for future in self._submitted(work, items):
+            pending.append(future)
             if len(pending) > depth * self.size or pending[0].done():  # one at a time, so that no thread runs dry
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+    def _submitted(self, work: Callable[[T], R], items: Iterable[T]) -> Iterator[Future[R]]:
+        """An error in making the items waits its turn, so that the results before it are not lost."""
+        try:
+            yield from (self.submit(work, item) for item in items)
+        except Exception as error:
+            (failed := Future[R]()).set_exception(error)
+            yield failed
 
     def __exit__(self, *_: object) -> None:
         self._dismissed.set()

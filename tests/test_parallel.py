@@ -27,3 +27,12 @@ def test_leaving_a_crew_stops_the_endless_job_of_a_member():
         job = crew.submit(endless)
         assert began.wait(10)
     assert isinstance(job.exception(), CancelledError)
+
+
+@pytest.mark.parametrize("size", [1, 3])
+def test_what_came_before_an_error_is_given(size):
+    given = []
+    with Crew(size) as crew, pytest.raises(ValueError, match="three"):
+        for result in crew.in_order(abs, map(int, ["1", "2", "three"]), 9):
+            given.append(result)
+    assert given == [1, 2]

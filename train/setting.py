@@ -8,7 +8,7 @@ from newsspot.match.fonts import Font
 from newsspot.match.render import PlacedGlyph
 
 _WITH_SUBSCRIPTS = "Telu", "Knda", "Khmr", "Mlym", "Orya", "Mymr"
-_JOINED = "Arab", "Deva", "Beng", "Guru"
+JOINED = "Arab", "Deva", "Beng", "Guru"
 
 
 class Setting(NamedTuple):
@@ -30,7 +30,7 @@ class Setting(NamedTuple):
             rng.uniform(-0.03, 0.04),
             rng.gauss(0, 0.035),
             rng.uniform(0.1, 0.3) if stacked and rng.random() < (0.7 if printed else 0.05) else 0,
-            rng.uniform(0, 0.035) if printed and script not in _JOINED else 0,
+            rng.uniform(0, 0.035) if printed and script not in JOINED else 0,
         )
 
     def applied(self, glyphs: list[PlacedGlyph], advance: float, rng: random.Random) -> tuple[list[PlacedGlyph], float]:

@@ -13,7 +13,7 @@ from newsspot.match.fonts import Font, FontStack
 from newsspot.match.render import PlacedGlyph, draw, shape
 
 from .scripts import Script
-from .setting import Setting
+from .setting import JOINED, Setting
 
 _AFTER = (
     ",",
@@ -76,7 +76,7 @@ class Typesetter:
         self.second_font = latin.font(rng)
         cased = script.code in ("Latn", "Cyrl", "Grek", "Armn")
         self.case = rng.choice(("upper", "upper", "title", "sentence", "sentence", "sentence")) if cased else "sentence"
-        joined = script.code in ("Arab", "Deva", "Beng", "Guru")
+        joined = script.code in JOINED
         self.tracking = 0.0 if joined or rng.random() < 0.6 else rng.triangular(-0.05, 0.12, 0)
         tight = script.name == "nastaliq"
         self.space = rng.uniform(-0.04, 0.32) if tight else rng.triangular(0.16, 0.55, 0.22) + 2 * max(self.tracking, 0)
