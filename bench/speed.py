@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 import timeit
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -19,25 +20,34 @@ from newsspot.app.studio import Format
 from newsspot.match.dtw import whole_distance
 
 NEWSSPOT = str(Path(sys.executable).with_name("newsspot"))
+CORES = sorted(os.sched_getaffinity(0))[:2]
 
 
-def run(*command: object, cores: int | None = None, env: dict[str, str] | None = None) -> tuple[float, float]:
+def run(*command: object, cores: list[int] = CORES, env: dict[str, str] | None = None) -> tuple[float, float]:
     """Wall seconds and peak megabytes, in an empty folder."""
     with tempfile.TemporaryDirectory() as scratch:
-        chosen, began = sorted(os.sched_getaffinity(0))[:cores], time.perf_counter()
+        pinned, began = ["taskset", "-c", ",".join(map(str, cores)), *map(str, command)], time.perf_counter()
         child = subprocess.Popen(
-            list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=os.environ | (env or {}),
-            cwd=scratch, preexec_fn=lambda: os.sched_setaffinity(0, chosen),
-        )  # fmt: skip
+            pinned, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=os.environ | (env or {}), cwd=scratch
+        )
         _, status, used = os.wait4(child.pid, 0)
         assert not status, command
         return time.perf_counter() - began, used.ru_maxrss / 1000
 
 
-def compare(name: str, *command: object) -> None:
-    """On one core and on two, each the median of three runs."""
-    (one, _), (two, memory) = np.median([[run(*command, cores=cores) for cores in (1, 2)] for _ in range(3)], 0)
-    print(f"{name}: {one:.2f} s on one core, {two:.2f} s and {memory:.0f} MB on two, {one / two:.2f} times", flush=True)
+def compare(name: str, *command: object, rounds: int = 3) -> None:
+    """The best runs on one core and on two. Both cores time a run of their own at once, as their speeds may differ."""
+    ones, twos = [], []
+    for _ in range(rounds):
+        with ThreadPoolExecutor() as pool:
+            ones.append([seconds for seconds, _ in pool.map(lambda core: run(*command, cores=[core]), CORES)])
+        twos.append(run(*command))
+    (first, second), (two, memory) = np.min(ones, 0), min(twos)
+    one = statistics.harmonic_mean([first, second])
+    print(
+        f"{name}: {one:.2f} s on one core ({first:.2f} and {second:.2f}), {two:.2f} s and {memory:.0f} MB on two, {one / two:.2f} times",
+        flush=True,
+    )
 
 
 def made(path: Path, video: Path, options: str, before: str = "", name: str = "") -> Path:
@@ -109,7 +119,7 @@ def main(folder: Path, hours: bool) -> None:
         }.items():
             print(f"{name}, from a cold process: {statistics.median(run(*command)[0] for _ in range(5)):.2f} s")
     for name, place in media.items():
-        compare(f"spot, {name}", *spot, place)
+        compare(f"spot, {name}", *spot, place, rounds=1 if name.startswith("180") else 3)
     for name in ("300 s of 576i MPEG-2", "30 clips of 576i", *["18 minutes of 576i"] * hours):
         compare(f"index, {name}", NEWSSPOT, "index", media[name], "--data", "archive")
     compare("spot, 720p, 10,000 words", NEWSSPOT, "spot", "--keywords", folder / "10000.txt", hd_file)
