@@ -1,6 +1,7 @@
 """Keep arrays that are slow to make, such as rendered lexicons, between runs."""
 
 import contextlib
+import functools
 import hashlib
 import logging
 import os
@@ -32,5 +33,10 @@ def cached(what: str, depends_on: object, make: Callable[[], Arrays], quick: boo
             np.savez(file, allow_pickle=False, **arrays)
         Path(file.name).replace(path)
     except OSError as error:
-        log.warning("%s: %s; set %s to a folder that can be written", folder, error.strerror, CACHE_VARIABLE)
+        _warn_once(folder, error.strerror)
     return arrays
+
+
+@functools.cache
+def _warn_once(folder: Path, cause: str | None) -> None:
+    log.warning("%s: %s; set %s to a folder that can be written", folder, cause, CACHE_VARIABLE)

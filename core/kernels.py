@@ -7,6 +7,7 @@ import ctypes
 import functools
 import hashlib
 import inspect
+import logging
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -16,6 +17,8 @@ from typing import Any, ParamSpec
 import numpy as np
 
 from .cache import Arrays, cached
+
+log = logging.getLogger(__name__)
 
 P = ParamSpec("P")
 _Kind = type | tuple[np.dtype[Any], int]
@@ -109,6 +112,7 @@ def _compiled(function: Callable[..., float], kinds: tuple[_Kind, ...]) -> Array
     import numba
     from llvmlite import binding
 
+    log.info("compiling the kernel %s, once only", function.__name__.lstrip("_"))
     parameters: dict[str, Any] = {}
     passed, pointer = [], numba.types.CPointer
     for place, kind in enumerate(kinds):

@@ -10,8 +10,6 @@ from typing import TypeVar
 T = TypeVar("T")
 R = TypeVar("R")
 _MOST_THREADS = 8  # a tenth of the work or more needs the lock
-
-
 _member = threading.local()
 
 

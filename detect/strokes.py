@@ -20,6 +20,8 @@ def strokes(strip: Grey) -> Floats:
 
 def power(detail: Floats, window: int = _POWER_WINDOW, less: Floats | None = None) -> Floats:
     """The mean square near each column, of `detail` or of its difference from `less`."""
+    if less is not None and less.shape != detail.shape:
+        raise ValueError(f"cannot compare strokes shaped {detail.shape} and {less.shape}")
     levels = np.empty(detail.shape[1], np.float32)
     _power(detail, detail[:0] if less is None else less, np.empty(len(levels) + window - 1, np.float32), levels)
     return levels

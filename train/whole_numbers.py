@@ -116,7 +116,7 @@ def _patches(inputs: np.ndarray, options: Mapping[str, Any]) -> np.ndarray:
 
 
 def _rounded(weights: np.ndarray, patches: np.ndarray) -> np.ndarray:
-    """The weights that are still to be rounded make up for each error (Frantar and others, "GPTQ", 2022)."""
+    """The weights that are still to be rounded make up for each error, as in GPTQ."""
     moments = patches.T @ patches
     moments += 0.01 * moments.diagonal().mean() * np.eye(len(moments))
     spread = np.linalg.cholesky(np.linalg.inv(moments)).T
