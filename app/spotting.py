@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ..core.appearances import Appearances
-from ..core.records import Caption, Hit
+from ..core.records import Caption, Hit, Track
 from ..ingest.programme import Programme
 from ..ingest.source import open_source
 from ..match.languages import checked
-from ..match.watchlist import LearnedMatcher, Matcher, reader_for
+from ..match.watchlist import LearnedMatcher, Matcher, Sighting, reader_for
 from .captioning import batches, channel_name
 from .observer import Observer
 
@@ -38,10 +38,12 @@ class Spotter:
         ):
             for batch in read:
                 channel, own = channel_name(location, source, batch.programme), appearances[batch.programme]
-                own.add(replace(hit, source=source.name, channel=channel) for hit in batch.found)
+                own.add(
+                    Hit(source.name, channel, found.keyword, *span, found.score, box, page=track.page)
+                    for track, found in batch.found
+                    for span, box in [track.place(found.left, found.right)]
+                )
                 yield from own.over_by(batch.until)
 
-    def _sightings(self, caption: Caption) -> Iterator[Hit]:
-        for found in self.matcher.find(caption.picture):
-            span, box = caption.place(found.left, found.right)
-            yield Hit("", "", found.keyword, *span, found.score, box, page=caption.page)
+    def _sightings(self, caption: Caption) -> list[tuple[Track, Sighting]]:
+        return [(caption, found) for found in self.matcher.find(caption.picture)]

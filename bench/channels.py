@@ -15,6 +15,8 @@ from newsspot.match.languages import scripts_of, word_frequencies
 SLACK = 2.5
 SD = Format(1024, 576, "mpeg2video", 0.5, 2_500_000)
 LOW = Format(640, 360, "libx264", 1.0, 400_000)
+AS_576I = "-flags +ildct+ilme -c:v mpeg2video -b:v 3500k -g 12 -bf 2 -vf scale=720:576,setdar=16/9"
+"""FFmpeg's options for a broadcast. Further filters may be appended."""
 
 
 @cache

@@ -15,7 +15,7 @@ from pathlib import Path
 import click
 import cv2
 import numpy as np
-from channels import Channel, vocabulary
+from channels import AS_576I, Channel, vocabulary
 from newsspot.app.studio import Format
 from newsspot.match.dtw import whole_distance
 
@@ -83,9 +83,8 @@ def main(folder: Path, hours: bool) -> None:
     (folder := folder.absolute()).mkdir(exist_ok=True)
     # Lines that were read lately are remembered, so a loop shorter than this would flatter.
     sd, hd = Channel("en", 300), Channel("en", 300, Format(1280, 720, "libx264", 2.0, 3_000_000))
-    broadcast = "-vf scale=720:576,setdar=16/9 -flags +ildct+ilme -c:v mpeg2video -b:v 3500k -g 12 -bf 2"
     full = "-vf scale=1920:1080 -c:v libx264 -preset superfast -flags +ildct -g 25 -sc_threshold 0 -b:v 8M"
-    sd_file, hd_file = made(folder / "576i.ts", sd.write(folder), broadcast), hd.write(folder)
+    sd_file, hd_file = made(folder / "576i.ts", sd.write(folder), AS_576I), hd.write(folder)
     pieces = "-c copy -f segment -segment_time 10 -reset_timestamps 1"
     media = {
         "300 s of 576i MPEG-2": sd_file,

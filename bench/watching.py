@@ -14,7 +14,7 @@ from pathlib import Path
 import click
 import numpy as np
 import psutil
-from channels import Channel, vocabulary
+from channels import AS_576I, Channel, vocabulary
 from newsspot.app.studio import Format, Shown
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
@@ -34,8 +34,7 @@ def footage(folder: Path, count: int) -> tuple[list[Path], dict[str, float]]:
     studio.headlines = lines
     source, videos = studio.write(folder / "source.ts", LOOP), [folder / f"{number}.ts" for number in range(count)]
     for number, video in enumerate(videos):  # the same pixels on two channels would be read only once
-        look = f"scale=720:576,setdar=16/9,lutyuv=y=val*{1 - number / 200}"
-        options = f"-vf {look} -flags +ildct+ilme -c:v mpeg2video -b:v 3500k -g 12 -bf 2"
+        options = f"{AS_576I},lutyuv=y=val*{1 - number / 200}"
         subprocess.run(["ffmpeg", "-v", "error", "-i", source, *options.split(), video], check=True)
     return videos, starts
 

@@ -1,5 +1,7 @@
 """Measure how far a line has moved sideways, and move it by fractions of a pixel."""
 
+from math import ceil, floor
+
 import numpy as np
 
 from ..core.arrays import Floats, Grey
@@ -7,7 +9,7 @@ from ..core.kernels import kernel
 
 _LEAST_LIKENESS = 0.55
 _LEAST_SHIFT, _MOST_SHIFT = 4, 3200
-_LEAST_OVERLAP = 96
+_LEAST_OVERLAP = 96  # three heights of a strip
 _CUBIC = -0.75  # OpenCV's sharpness
 
 
@@ -18,7 +20,7 @@ def best_shift(before: Floats, after: Floats, part: slice, expected: float | Non
     first, last = -reach, reach
     if expected is not None:
         leeway = 0.25 * abs(expected) + 2
-        first, last = max(first, -int((leeway - expected) // 1)), min(last, int((expected + leeway) // 1))
+        first, last = max(first, ceil(expected - leeway)), min(last, floor(expected + leeway))
     if reach < _LEAST_SHIFT or first > last:
         return None
     likeness = np.empty(last - first + 3, np.float32)

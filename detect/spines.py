@@ -63,18 +63,12 @@ def _split(cells: Ints, size: int, columns: int, facts: Floats, lines: Floats) -
         for place in range(size):
             if place == seed or max(abs(tops[place] - top), abs(bottoms[place] - bottom)) <= 0.45 * (bottom - top):
                 left, right = min(left, cells[place] % columns), max(right, cells[place] % columns + 1)
-                logit_sum, top_sum, bottom_sum = (
-                    logit_sum + logits[place],
-                    top_sum + tops[place],
-                    bottom_sum + bottoms[place],
-                )
+                logit_sum += logits[place]
+                top_sum += tops[place]
+                bottom_sum += bottoms[place]
             else:
-                cells[rest], logits[rest], tops[rest], bottoms[rest] = (
-                    cells[place],
-                    logits[place],
-                    tops[place],
-                    bottoms[place],
-                )
+                cells[rest], logits[rest] = cells[place], logits[place]
+                tops[rest], bottoms[rest] = tops[place], bottoms[place]
                 rest += 1
         own, size = size - rest, rest
         if own >= _FEWEST_CELLS and logit_sum > _LINE_LOGIT * own:

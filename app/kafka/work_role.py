@@ -59,12 +59,12 @@ class _Role:
     def _take_orders(self, value: bytes) -> None:
         orders = unpacked_orders(value)
         warm_up(orders)
-        warm_up_tracking()
         self._orders = orders
         self._has_orders.set()
         log.info("following %d rules", len(orders.rules))
 
     def run(self) -> None:
+        warm_up_tracking()
         log.info("waiting for the sink's rules")
         while not self._has_orders.wait(0.2):
             if self._service.stopping.is_set():
