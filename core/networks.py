@@ -1,6 +1,7 @@
 """Run the networks that ship in the package."""
 
 import hashlib
+import os
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,9 @@ from typing import Any
 import numpy as np
 
 from .arrays import Floats, Grey
+
+# ONNX Runtime reports to Microsoft unless this is set before it loads. Its own switch comes too late.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 class Network:

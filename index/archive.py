@@ -30,7 +30,7 @@ class Archive:
                 self.folder.mkdir(parents=True, exist_ok=True)
             elif not path.is_file():
                 raise ArchiveError(f"{folder}: no archive is here; make one with `newsspot index`, or give --data")
-            self.db = sqlite3.connect(path, patience, isolation_level=None, check_same_thread=False)
+            self.db = sqlite3.connect(path, timeout=patience, isolation_level=None, check_same_thread=False)
             self.db.row_factory = sqlite3.Row
             self.db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL")
             if create and not self.value("PRAGMA user_version"):

@@ -141,7 +141,7 @@ class Video(Source):
     def _open(self, address: str | IO[bytes], options: Mapping[str, str] | None) -> InputContainer:
         chosen = {"max_pixels": str(MOST_PIXELS), **(options or {})}
         try:
-            return av.open(address, "r", metadata_errors="replace", timeout=self._timeouts, options=chosen)
+            return av.open(address, "r", timeout=self._timeouts, options=chosen)
         except (av.InvalidDataError, av.EOFError):
             raise SourceError(f"{self.name}: not a video, playlist or picture that can be decoded") from None
         except av.ExitError:
