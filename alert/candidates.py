@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import isfinite
 
-from ..core.query import Not, Query, Term, parts_in, spans_captions, terms_in
 from ..core.records import Box, Caption, Span
+from ..match.learned.reader import Reader, Reading
+from ..match.learned.watchlist import reader_for
 from ..match.lessons import Lessons
 from ..match.looks import name_of
 from ..match.queries import Answer, Queries
-from ..match.reader import Reader, Reading
-from ..match.watchlist import reader_for
+from ..query.grammar import Not, Query, Term, parts_in, spans_captions, terms_in
 from .rules import Orders, Tuning
 from .wording import Wording
 

@@ -6,13 +6,13 @@ from math import inf
 
 import numpy as np
 
-from ..core.query import Near, parts_in, spans_captions
 from ..core.records import Hit, Span
 from ..index.archive import Archive
 from ..index.places import picture_of_hit
 from ..index.reports import aired
 from ..index.search import Scope
 from ..index.timeline import Timeline
+from ..query.grammar import Near, parts_in, spans_captions
 from .candidates import Candidate
 from .cooldown import consider
 from .outbox import Alert

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from ..core.query import Any, Query, Term, parse
 from ..match.lessons import Lesson, Lessons
 from ..match.widening import Widening
+from ..query.grammar import Any, Query, Term, parse
 
 DEFAULT_COOLDOWN = 600.0
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..core.arrays import Ints
 from ..core.kernels import kernel
-from ..match.glyphs import GAP
-from ..match.lattice import FOREIGN, Lattice
+from ..match.learned.lattice import FOREIGN, Lattice
+from ..match.render.glyphs import GAP
 
 _DOUBTFUL = 0
 _SURE = 0.8
@@ -29,7 +29,7 @@ class Wording(NamedTuple):
         glyphs = np.where(sure, shapes, _DOUBTFUL)[(shapes > GAP) & (first <= columns) & (columns <= last)]
         return cls((glyphs if whole else glyphs[1:-1]).astype("<i4").tobytes(), whole)
 
-    def agrees_with(self, other: "Wording") -> bool:
+    def agrees_with(self, other: Wording) -> bool:
         """Whether they could be the same, as far as both have been seen."""
         one, two = (np.frombuffer(wording.glyphs, "<i4") for wording in (self, other))
         costs = np.zeros((len(one) + 1, len(two) + 1))

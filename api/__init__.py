@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Literal
 
-from .app.observer import Observer
 from .core.errors import (
     ArchiveError,
     KeywordError,
@@ -16,6 +15,7 @@ from .core.errors import (
     SourceError,
     UsageError,
 )
+from .core.observer import Observer
 from .core.records import Box, Hit, Indexed
 
 __all__ = [
@@ -76,8 +76,8 @@ def index(
     from .app.indexing import Indexer
     from .index import clusters, shortlist
     from .index.archive import Archive
-    from .match.languages import checked, with_installed_words
-    from .match.reader import Reader
+    from .match.language.tags import checked, with_installed_words
+    from .match.learned.reader import Reader
 
     observer, languages = observer or Observer(), checked(_listed(lang) or ["en"])
     reader = Reader(languages, with_installed_words(_listed(words), languages))

@@ -6,24 +6,24 @@ from dataclasses import dataclass
 from itertools import chain, groupby
 from math import inf
 from pathlib import Path
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from ..core.errors import SourceError
+from ..core.observer import Observer
 from ..core.parallel import Crew, threads
 from ..core.records import Box, Caption, Sample, Span
 from ..core.secrets import is_url, redacted
-from ..detect.face_following import FaceTrack
-from ..detect.face_tracker import FaceTracker
 from ..detect.lines import find_lines
 from ..detect.pages import page_captions
 from ..detect.standing import SameText
 from ..detect.tracker import Tracker
-from ..ingest.folders import media_at, size_of
-from ..ingest.programme import Programme
-from ..ingest.source import Source, Still, is_still
-from .observer import Observer
+from ..faces.following import FaceTrack
+from ..faces.tracker import FaceTracker
+from ..ingest.files.folders import media_at, size_of
+from ..ingest.files.programme import Programme
+from ..ingest.files.source import Source, Still, is_still
 
 CHECKPOINT_SECONDS = 60.0
 _SAMPLES_AHEAD, _SOURCES_AHEAD = 8, 4  # for each thread
@@ -34,7 +34,7 @@ _Detected = tuple[Programme, Sample, list[Box], list[Caption]]
 
 
 @dataclass
-class Batch(Generic[T]):
+class Batch[T]:
     """All that was seen since the last batch and up to `until`, with the captions that are still on screen."""
 
     programme: Programme
@@ -57,14 +57,14 @@ class _Step(NamedTuple):
     until: float | None = None
 
 
-def batches(
+def batches[T](
     source: Source,
     same_text: SameText,
     look_at: Callable[[Caption], Iterable[T]],
     observer: Observer,
     resume_at: Mapping[int, float] | None = None,
     faces: bool = False,
-) -> Generator[Batch[T], None, None]:
+) -> Generator[Batch[T]]:
     """What `look_at`, on any thread, finds in the captions. Each programme's last batch has an infinite `until`.
 
     This must be closed before the source is.
@@ -127,7 +127,7 @@ def _locations(media: Iterable[str], observer: Observer) -> Iterator[str]:
             observer.failed(error)
 
 
-def for_each_source(media: Iterable[str], work: Callable[[str], Iterable[T]], observer: Observer) -> Iterator[T]:
+def for_each_source[T](media: Iterable[str], work: Callable[[str], Iterable[T]], observer: Observer) -> Iterator[T]:
     """In order. A source that fails does not stop the others.
 
     A long video is shared among the threads. Stills and short videos would end too soon, so each has one thread.

@@ -9,8 +9,8 @@ from ..index.archive import Archive
 from ..index.captions import caption_from
 from ..index.faces import ID_PREFIX, stored_face
 from ..index.places import Place
-from ..ingest.clips import Piece, cut
-from ..ingest.recordings import began, pieces_of
+from ..ingest.recording.clips import Piece, cut
+from ..ingest.recording.recordings import began, pieces_of
 
 LONGEST_CLIP = 600.0
 _FETCHING_SECONDS = 30

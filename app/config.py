@@ -14,21 +14,21 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ByteSize, Field
 
 from ..alert.rules import DEFAULT_COOLDOWN, Orders, Rule, Tuning
 from ..core.errors import NewsspotError, UsageError
-from ..core.query import parse, terms_in
 from ..core.secrets import is_url
 from ..core.times import seconds_in
 from ..core.word_files import read_words
-from ..ingest.connection import Feed
-from ..ingest.recordings import ROLLING, Limits, folder_of
-from ..match.languages import checked, with_installed_words
-from ..match.watchlist import folded_keywords, glyphs_in
-from ..match.word_sources import words_from
+from ..ingest.live.connection import Feed
+from ..ingest.recording.recordings import ROLLING, Limits, folder_of
+from ..match.language.tags import checked, with_installed_words
+from ..match.language.word_sources import words_from
+from ..match.learned.watchlist import folded_keywords, glyphs_in
+from ..query.grammar import parse, terms_in
 
 _MOST_BYTES = 5_000_000
 T = TypeVar("T")
 
 
-def _through(convert: Callable[[Any], T]) -> Callable[[Any], T]:
+def _through[T](convert: Callable[[Any], T]) -> Callable[[Any], T]:
     def validator(value: Any) -> T:
         try:
             return convert(value)
@@ -220,7 +220,7 @@ def load(path: Path) -> Config:
         config = Config.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from None
-    except (UnicodeDecodeError, RecursionError):
+    except UnicodeDecodeError, RecursionError:
         raise UsageError(f"{path}: not TOML in UTF-8") from None
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path}: {error}") from None

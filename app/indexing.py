@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ..core.errors import SourceError
 from ..core.live import WATCHED
+from ..core.observer import Observer
 from ..core.records import Caption, Indexed
 from ..core.secrets import is_url
 from ..index import clusters, shortlist
@@ -19,12 +20,11 @@ from ..index.captions import Entry, entry_of, reread, store
 from ..index.face_links import name_faces
 from ..index.faces import store_faces
 from ..index.sources import Origin, add_source, cover
-from ..ingest.folders import parts_of_playlist
-from ..ingest.programme import Programme
-from ..ingest.source import Source, open_source
-from ..match.reader import Reader
+from ..ingest.files.folders import parts_of_playlist
+from ..ingest.files.programme import Programme
+from ..ingest.files.source import Source, open_source
+from ..match.learned.reader import Reader
 from .captioning import Batch, batches, channel_name
-from .observer import Observer
 
 _CHUNK = 1 << 20
 

@@ -32,7 +32,7 @@ def server_for(app: FastAPI) -> uvicorn.Server:
     return uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=1, server_header=False))
 
 
-def start_monitoring(service: "Service", with_console: bool) -> None:
+def start_monitoring(service: Service, with_console: bool) -> None:
     config = service.config
     if not config.listen:
         return

@@ -8,11 +8,11 @@ from ..core.errors import UsageError
 from ..core.records import Sample
 from ..detect.lines import find_lines
 from ..detect.strips import LINE_HEIGHT, cut, resized, surround
-from ..ingest.source import Still
-from ..match.glyphs import CLOSED, UNSPACED
-from ..match.lattice import FOREIGN
+from ..ingest.files.source import Still
+from ..match.learned.lattice import FOREIGN
+from ..match.learned.reader import Reader
 from ..match.looks import look_term, shapes_between
-from ..match.reader import Reader
+from ..match.render.glyphs import CLOSED, UNSPACED
 
 _WIDEST, _MOST_GLYPHS = 40, 200  # the first in heights
 

@@ -8,13 +8,13 @@ from pathlib import Path
 from PIL import Image, ImageDraw
 
 from ..core.errors import UsageError
+from ..core.observer import Observer
 from ..core.records import Sample
 from ..core.secrets import is_url
 from ..detect.lines import find_lines
 from ..detect.pages import page_lines
-from ..ingest.programme import Programme
-from ..ingest.source import open_source
-from .observer import Observer
+from ..ingest.files.programme import Programme
+from ..ingest.files.source import open_source
 
 _URL_SECONDS = 10.0
 

@@ -7,7 +7,6 @@ from math import inf
 from typing import Literal
 
 from ..core.errors import UsageError
-from ..core.query import Any, Query, Term, parse, spans_captions
 from ..core.records import Hit
 from ..index.archive import Archive
 from ..index.search import Scope, search
@@ -15,6 +14,7 @@ from ..index.teaching import lessons_in
 from ..index.timeline import Timeline
 from ..match.lessons import Lessons
 from ..match.widening import Widening
+from ..query.grammar import Any, Query, Term, parse, spans_captions
 
 Order = Literal["newest", "relevance"]
 
@@ -39,7 +39,7 @@ class Request:
     offset: int = 0
     with_text: bool = True
 
-    def exactly(self, exact: bool) -> "Request":
+    def exactly(self, exact: bool) -> Request:
         return replace(self, stems=False, translate=False, aliases=False) if exact else self
 
     def widening(self, archive: Archive) -> Widening:

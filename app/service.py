@@ -90,7 +90,7 @@ class Service:
             if self.faults.pop(part, None):
                 log.info("%s: working again", part)
 
-    def run(self, start: Callable[["Service"], None]) -> None:
+    def run(self, start: Callable[[Service], None]) -> None:
         """Until SIGTERM or Ctrl-C. What `start` leaves in `cleanup` is then undone, last first."""
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: self.stopping.set())

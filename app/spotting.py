@@ -6,19 +6,19 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from ..core.appearances import Appearances
+from ..core.observer import Observer
 from ..core.records import Caption, Hit, Track
-from ..ingest.programme import Programme
-from ..ingest.source import open_source
-from ..match.languages import checked
-from ..match.watchlist import LearnedMatcher, Matcher, Sighting, reader_for
+from ..ingest.files.programme import Programme
+from ..ingest.files.source import open_source
+from ..match.language.tags import checked
+from ..match.learned.watchlist import LearnedMatcher, Matcher, Sighting, reader_for
 from .captioning import batches, channel_name
-from .observer import Observer
 
 
 def matcher_for(keywords: Sequence[str], languages: Sequence[str], features: str, threshold: float) -> Matcher:
     languages = checked(languages)
     if features == "profiles":
-        from ..match.profiles import ProfileMatcher
+        from ..match.profiles.matcher import ProfileMatcher
 
         return ProfileMatcher(keywords, threshold)
     return LearnedMatcher(keywords, reader_for(keywords, languages), threshold)

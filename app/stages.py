@@ -19,8 +19,8 @@ from ..index import clusters, shortlist
 from ..index.archive import ALIASES, Archive
 from ..index.face_links import name_faces
 from ..index.upkeep import forget_before
-from ..ingest import recordings
-from ..ingest.supervisor import Supervisor
+from ..ingest.live.supervisor import Supervisor
+from ..ingest.recording import recordings
 from .config import Config
 from .service import Service, Stopped
 from .sink import Sink

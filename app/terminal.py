@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 import click
 
 from ..core.errors import SourceError
+from ..core.observer import Observer
 from ..core.records import Hit
 from ..core.times import clock, utc
-from .observer import Observer
 
 if TYPE_CHECKING:
     from ..alert.outbox import Alert
@@ -102,12 +102,12 @@ def print_hits(hits: Sequence[Hit], with_keyword: bool = False, zone: tzinfo | N
         print_table(("channel", "time", "score", "id", "caption"), rows)
 
 
-def print_alert(alert: "Alert") -> None:
+def print_alert(alert: Alert) -> None:
     aired = f"{utc(alert.span.start).astimezone():%Y-%m-%d %H:%M:%S %Z}"
     print_line(f"{aired}  {alert.id}  {alert.rule}  {alert.channel}  {alert.score:.2f}  {alert.caption}")
 
 
-def note_coverage(channels: "Sequence[Coverage]") -> None:
+def note_coverage(channels: Sequence[Coverage]) -> None:
     """Every channel if they are few, or else a total and those with something amiss."""
     shown = channels if len(channels) <= 8 else [channel for channel in channels if not channel.is_whole]
     if len(shown) < len(channels) or not channels:

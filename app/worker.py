@@ -12,12 +12,12 @@ from ..alert.rules import Orders, Tuning
 from ..alert.wording import Wording
 from ..core.live import DOWN, LAGGING, WATCHED, Frame, Outage
 from ..core.records import Caption, Sample, Span
-from ..detect.face_following import FaceTrack
-from ..detect.face_tracker import FaceTracker
 from ..detect.strips import LINE_HEIGHT
 from ..detect.tracker import Tracker
+from ..faces.following import FaceTrack
+from ..faces.tracker import FaceTracker
 from ..index.captions import Entry, derived_from, entry_of
-from ..match.reader import Reading
+from ..match.learned.reader import Reading
 from .health import Health
 
 _STORED_EVERY = 5.0

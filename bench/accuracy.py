@@ -9,12 +9,12 @@ import cv2
 import newsspot
 import numpy as np
 from channels import LOW, SD, Channel, f1, sentence, vocabulary
+from newsspot.app.demo.footage import Footage, Shown
 from newsspot.app.spotting import matcher_for
-from newsspot.app.studio import Shown, Studio
 from newsspot.core.records import Box, Sample
 from newsspot.detect.lines import find_lines
 from newsspot.detect.tracker import Tracker
-from newsspot.match.languages import word_frequencies
+from newsspot.match.language.tags import word_frequencies
 
 TRAINED = "en vi ru el ar he hi bn ta te kn ml th am ko zh"
 UNSEEN = "hy lo"
@@ -44,8 +44,8 @@ def matching(languages: tuple[str, ...], features: str, seconds: int) -> None:
             print(language, *row, sep="\t", flush=True)
 
 
-def compressed(studio: Studio, time: float) -> np.ndarray:
-    grey = cv2.cvtColor(studio.frame(time), cv2.COLOR_RGB2GRAY)
+def compressed(footage: Footage, time: float) -> np.ndarray:
+    grey = cv2.cvtColor(footage.frame(time), cv2.COLOR_RGB2GRAY)
     return cv2.imdecode(cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, 50])[1], 0)
 
 
@@ -55,13 +55,13 @@ def detector() -> None:
     rng, outcomes = random.Random(0), []
     for language in f"{TRAINED} {UNSEEN}".split() * 20:
         line, look = [Shown(sentence(vocabulary(language), rng, 25), 0, 1)], rng.choice((SD, LOW))
-        ink = Studio(line, format=look).frame(0)[:, :, 0] == 20
+        ink = Footage(line, format=look).frame(0)[:, :, 0] == 20
         ink[: int(0.76 * look.height)] = False
         left, top, width, height = cv2.boundingRect(
-            (ink & (Studio([], format=look).frame(0)[:, :, 0] != 20)).view("u1")
+            (ink & (Footage([], format=look).frame(0)[:, :, 0] != 20)).view("u1")
         )
         true = Box(left, top, left + width, top + height)
-        boxes = find_lines(compressed(Studio(line, format=look, bare=rng.random() < 0.5, seed=rng.randrange(999)), 0))
+        boxes = find_lines(compressed(Footage(line, format=look, bare=rng.random() < 0.5, seed=rng.randrange(999)), 0))
         outcomes.append([any(_fits(box, true) for box in boxes), any(box.in_row_with(true) for box in boxes)])
     whole, seen = np.mean(outcomes, 0)
     print(f"{len(outcomes)} lines: {seen:.1%} seen, {whole:.1%} cut whole")
@@ -83,13 +83,15 @@ def false_alerts(minutes: int) -> None:
     for has_text in (True, False):
         hits, count = set(), 0
         for minute in range(minutes if has_text else minutes // 6):
-            studio = Channel("en", 60, rng.choice((SD, LOW)), minute).studio if has_text else Studio([], seed=minute)
+            footage = Channel("en", 60, rng.choice((SD, LOW)), minute).footage if has_text else Footage([], seed=minute)
             tracker = Tracker(matcher.same_text)
-            captions = [one for time in range(60) for one in tracker.update(Sample(time, compressed(studio, time)))]
+            captions = [one for time in range(60) for one in tracker.update(Sample(time, compressed(footage, time)))]
             for caption in captions + tracker.close():
                 hits |= {(minute, one.keyword) for one in matcher.find(caption.picture)}
             count += (
-                sum(len(line.text.split()) for line in [*studio.headlines, *studio.crawl_times(60)]) if has_text else 0
+                sum(len(line.text.split()) for line in [*footage.headlines, *footage.crawl_times(60)])
+                if has_text
+                else 0
             )
         print(f"{minute + 1} minutes, {count:,} words of {len(words):,} kinds: {len(hits)} hits", *sorted(hits))
 

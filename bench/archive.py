@@ -23,12 +23,12 @@ from newsspot.core.records import Span
 from newsspot.index import shortlist
 from newsspot.index.archive import Archive
 from newsspot.index.sources import Origin, add_source, cover
-from newsspot.match.glyphs import BLANK, GAP
-from newsspot.match.languages import word_frequencies
-from newsspot.match.lattice import Lattice
-from newsspot.match.reader import Reader, Reading, model_name
-from newsspot.match.signatures import pair_signatures, signatures_in
-from newsspot.match.watchlist import keyword_words
+from newsspot.match.language.tags import word_frequencies
+from newsspot.match.learned.keys import pair_signatures, signatures_in
+from newsspot.match.learned.lattice import Lattice
+from newsspot.match.learned.reader import Reader, Reading, model_name
+from newsspot.match.learned.watchlist import keyword_words
+from newsspot.match.render.glyphs import BLANK, GAP
 from playwright.sync_api import sync_playwright
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from babel import Locale
 from newsspot import Hit
-from newsspot.app.studio import Format, Shown, Studio
+from newsspot.app.demo.footage import Footage, Format, Shown
 from newsspot.core.text import fold, is_unspaced, scripts_in
-from newsspot.match.fonts import FontStack, bundled_fonts
-from newsspot.match.languages import scripts_of, word_frequencies
+from newsspot.match.language.tags import scripts_of, word_frequencies
+from newsspot.match.render.fonts import FontStack, bundled_fonts
 
 SLACK = 2.5
 SD = Format(1024, 576, "mpeg2video", 0.5, 2_500_000)
@@ -48,17 +48,17 @@ class Channel:
         headlines = [Shown(sentence(words, rng, 30), start, start + 3) for start in range(0, self.seconds, 3)]
         crawl = [sentence(words, rng, 30) for _ in range(min(self.seconds // 3, 60) + 3)]
         fonts = FontStack(bundled_fonts(rng.choice((400, 700, 900))))
-        self.studio = Studio(headlines, crawl, "", self.format, fonts, bare=rng.random() < 0.4, seed=self.seed)
+        self.footage = Footage(headlines, crawl, "", self.format, fonts, bare=rng.random() < 0.4, seed=self.seed)
 
     def write(self, folder: Path) -> Path:
         path = folder / f"{self.language}-{self.format.height}-{self.seconds}-{self.seed}.ts"
-        return path if path.exists() else self.studio.write(path, self.seconds)
+        return path if path.exists() else self.footage.write(path, self.seconds)
 
     def marks(self, find) -> tuple[int, int, int]:
         """Appearances, those found, and false hits, for the words shown and as many that are not."""
-        crawled = list(self.studio.crawl_times(self.seconds))
-        lines = [*self.studio.headlines, *crawled]
-        whole = [*self.studio.headlines, *(one for one in crawled if one.start > 0 and one.end < self.seconds)]
+        crawled = list(self.footage.crawl_times(self.seconds))
+        lines = [*self.footage.headlines, *crawled]
+        whole = [*self.footage.headlines, *(one for one in crawled if one.start > 0 and one.end < self.seconds)]
         shown = sorted({word for line in whole for word in line.text.split()})
         absent = random.Random(0).sample(vocabulary(self.language), len(shown))
         hits: list[Hit] = list(find(list(dict.fromkeys(shown + absent))))

@@ -14,12 +14,12 @@ import cv2
 import numpy as np
 from newsspot.core.arrays import Floats, Grey, Ints
 from newsspot.core.records import Box, Sample
-from newsspot.detect.face_following import portraits_in
-from newsspot.detect.face_tracker import FaceTracker
-from newsspot.detect.faces import centre, faces_in_still, portrait
-from newsspot.ingest.source import open_source
-from newsspot.match.face_clusters import SAME_PERSON, clusters_of
-from newsspot.match.face_features import description, from_bytes, to_bytes
+from newsspot.faces.clusters import SAME_PERSON, clusters_of
+from newsspot.faces.detection import centre, faces_in_still, portrait
+from newsspot.faces.features import description, from_bytes, to_bytes
+from newsspot.faces.following import portraits_in
+from newsspot.faces.tracker import FaceTracker
+from newsspot.ingest.files.source import open_source
 from threadpoolctl import threadpool_limits
 
 PEOPLE, PHOTOGRAPHS = 3, 100

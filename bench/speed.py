@@ -16,8 +16,8 @@ import click
 import cv2
 import numpy as np
 from channels import AS_576I, Channel, vocabulary
-from newsspot.app.studio import Format
-from newsspot.match.dtw import whole_distance
+from newsspot.app.demo.footage import Format
+from newsspot.match.profiles.dtw import whole_distance
 
 NEWSSPOT = str(Path(sys.executable).with_name("newsspot"))
 CORES = sorted(os.sched_getaffinity(0))[:2]
@@ -100,7 +100,7 @@ def main(folder: Path, hours: bool) -> None:
         )
     (stills := folder / "stills").mkdir(exist_ok=True)
     for number in range(len(list(stills.iterdir())), 300):
-        cv2.imwrite(str(stills / f"{number}.jpg"), hd.studio.frame(number))
+        cv2.imwrite(str(stills / f"{number}.jpg"), hd.footage.frame(number))
     for count in (100, 10_000):
         (folder / f"{count}.txt").write_text("\n".join(vocabulary("en")[::2][-count:]))
     spot = NEWSSPOT, "spot", "--keywords", folder / "100.txt"
@@ -110,7 +110,7 @@ def main(folder: Path, hours: bool) -> None:
         )
         print(f"the very first spot, on 10 s of 576i: {first:.1f} s")
         run(NEWSSPOT, "index", sd_file, "--data", scratch)
-        search = NEWSSPOT, "search", sd.studio.crawl[1].split()[0], "--data", scratch
+        search = NEWSSPOT, "search", sd.footage.crawl[1].split()[0], "--data", scratch
         for name, command in {
             "--help": (NEWSSPOT, "--help"),
             "search": search,

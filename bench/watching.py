@@ -15,7 +15,7 @@ import click
 import numpy as np
 import psutil
 from channels import AS_576I, Channel, vocabulary
-from newsspot.app.studio import Format, Shown
+from newsspot.app.demo.footage import Format, Shown
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from live import Kafka, Running, Sender, eventually, free_port, webhook
@@ -25,14 +25,14 @@ LOOP, NAMES = 60, ["zorblatt", "quixtrel", "vandrosk", "pellumba"]
 
 def footage(folder: Path, count: int) -> tuple[list[Path], dict[str, float]]:
     """Minutes of 576i with a new headline every 3 s and a crawl, and when each watched name first stands in them."""
-    studio = Channel("en", LOOP, Format(1024, 576, "mpeg2video", 0.5, 8_000_000)).studio
-    starts, lines = {}, list(studio.headlines)
+    footage = Channel("en", LOOP, Format(1024, 576, "mpeg2video", 0.5, 8_000_000)).footage
+    starts, lines = {}, list(footage.headlines)
     for number, name in enumerate(NAMES):
         text, start, end = lines[5 * number + 1]
         starts[name] = start + number * 0.24
         lines[5 * number + 1] = Shown(f"{name} {text}", starts[name], end)
-    studio.headlines = lines
-    source, videos = studio.write(folder / "source.ts", LOOP), [folder / f"{number}.ts" for number in range(count)]
+    footage.headlines = lines
+    source, videos = footage.write(folder / "source.ts", LOOP), [folder / f"{number}.ts" for number in range(count)]
     for number, video in enumerate(videos):  # the same pixels on two channels would be read only once
         options = f"{AS_576I},lutyuv=y=val*{1 - number / 200}"
         subprocess.run(["ffmpeg", "-v", "error", "-i", source, *options.split(), video], check=True)

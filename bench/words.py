@@ -14,13 +14,13 @@ import click
 import newsspot
 import wordfreq
 from babel import Locale
-from newsspot.app.studio import Format, Shown, Studio
+from newsspot.app.demo.footage import Footage, Format, Shown
 from newsspot.core.text import fold
-from newsspot.match.forms.reading import readings
-from newsspot.match.forms.stems import Stems, snowball
-from newsspot.match.forms.translation import transliterations
-from newsspot.match.forms.transliteration import from_list, generated, writer_for
-from newsspot.match.forms.vocabulary import Language
+from newsspot.query.forms.reading import readings
+from newsspot.query.forms.stems import Stems, snowball
+from newsspot.query.forms.translation import transliterations
+from newsspot.query.forms.transliteration import from_list, generated, writer_for
+from newsspot.query.forms.vocabulary import Language
 
 Pairs = list[tuple[str, str]]
 
@@ -102,8 +102,8 @@ def measure_captions(tag: str, pairs: Pairs) -> None:
     shown = [Shown(line, number * seconds, (number + 1) * seconds) for number, line in enumerate(lines)]
     spellings = [set(transliterations(latin, language)) for latin, _ in pairs]
     with tempfile.TemporaryDirectory() as folder:
-        studio = Studio(shown, format=Format(640, 360, "libx264", 1.0, 700_000))
-        video = studio.write(Path(folder, "names.ts"), len(lines) * seconds)
+        footage = Footage(shown, format=Format(640, 360, "libx264", 1.0, 700_000))
+        video = footage.write(Path(folder, "names.ts"), len(lines) * seconds)
         hits = list(newsspot.spot(video, sorted(set().union(*spellings)), lang=tag))
     timely = [
         [hit.start < start + seconds and hit.end >= start for hit in hits if hit.keyword in asked]

@@ -28,7 +28,7 @@ _HEADER = object.__basicsize__  # in NumPy's ABI the address of the elements com
 _loading = threading.Lock()
 
 
-def kernel(function: Callable[P, float]) -> Callable[P, float]:
+def kernel[**P](function: Callable[P, float]) -> Callable[P, float]:
     """The call releases Python's lock. Arrays must be contiguous."""
     loaded: dict[tuple[_Kind, ...], Callable[..., float]] = {}
 

@@ -24,14 +24,14 @@ class Box(NamedTuple):
     def height(self) -> int:
         return self.bottom - self.top
 
-    def shared_width(self, other: "Box") -> int:
+    def shared_width(self, other: Box) -> int:
         """Negative where there is a gap between the two."""
         return min(self.right, other.right) - max(self.left, other.left)
 
-    def in_row_with(self, other: "Box") -> bool:
+    def in_row_with(self, other: Box) -> bool:
         return min(self.bottom, other.bottom) - max(self.top, other.top) > 0.6 * max(self.height, other.height)
 
-    def union(self, other: "Box") -> "Box":
+    def union(self, other: Box) -> Box:
         left, top, right, bottom = zip(self, other, strict=True)
         return Box(min(left), min(top), max(right), max(bottom))
 
@@ -48,7 +48,7 @@ class Sample:
     """One sampled frame. A still has a `page`, counted from 1, and its time is 0."""
 
     time: float
-    picture: "Grey"
+    picture: Grey
     interlaced: bool = False
     page: int | None = None
 
@@ -95,7 +95,7 @@ class Track:
 class Caption(Track):
     """A track with its clearest picture."""
 
-    picture: "Grey" = field(kw_only=True)
+    picture: Grey = field(kw_only=True)
 
     @property
     def track(self) -> Track:

@@ -41,7 +41,7 @@ def zone_named(name: str | None) -> tzinfo | None:
 
     try:
         return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         raise UsageError(f"{name[:60]!r} is not a time zone; write one such as UTC or Asia/Kolkata") from None
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 from ..core.errors import ArchiveError
 
 if TYPE_CHECKING:
-    from ..match.reader import Reader
+    from ..match.learned.reader import Reader
 
 FORMAT_VERSION = 1
 DATABASE, ALIASES = "archive.db", "aliases.csv"
@@ -56,7 +56,7 @@ class Archive:
     def errors_named(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+        except sqlite3.IntegrityError, sqlite3.ProgrammingError:
             raise
         except (sqlite3.DatabaseError, OSError) as error:
             raise ArchiveError(f"{self.folder}: {getattr(error, 'strerror', None) or error}") from None
@@ -97,7 +97,7 @@ class Archive:
 
         return tuple(read_rows(self.folder / ALIASES))
 
-    def readers(self) -> list["Reader"]:
+    def readers(self) -> list[Reader]:
         return [self.reader(row[0]) for row in self.rows("SELECT DISTINCT reader FROM sources")]
 
     def reader_id(self, languages: tuple[str, ...], own_words: tuple[str, ...]) -> int:
@@ -106,7 +106,7 @@ class Archive:
             known = self.value("SELECT id FROM readers WHERE languages = ? AND own_words = ?", *lists)
             return int(known or self.value("INSERT INTO readers VALUES (NULL, ?, ?) RETURNING id", *lists))
 
-    def reader(self, number: int) -> "Reader":
+    def reader(self, number: int) -> Reader:
         return _reader(*self.rows("SELECT languages, own_words FROM readers WHERE id = ?", number)[0])
 
     def channels(self) -> list[str]:
@@ -126,7 +126,7 @@ _as_json = lru_cache(256)(json.dumps)
 
 
 @lru_cache(32)
-def _reader(languages: str, own_words: str) -> "Reader":
-    from ..match.reader import Reader
+def _reader(languages: str, own_words: str) -> Reader:
+    from ..match.learned.reader import Reader
 
     return Reader(json.loads(languages), json.loads(own_words))

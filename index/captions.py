@@ -9,9 +9,9 @@ import numpy as np
 from ..core.arrays import Grey
 from ..core.pictures import packed, unpacked
 from ..core.records import Box, Caption, Track
-from ..match.lattice import Lattice
-from ..match.reader import Reader, Reading, model_name
-from ..match.signatures import signatures_in
+from ..match.learned.keys import signatures_in
+from ..match.learned.lattice import Lattice
+from ..match.learned.reader import Reader, Reading, model_name
 from .archive import Archive
 
 SEGMENT_SECONDS = 60

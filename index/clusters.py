@@ -11,11 +11,11 @@ from collections.abc import Iterator
 from math import inf
 from typing import NamedTuple
 
-from ..match.glyphs import CLOSED
-from ..match.lattice import Lattice
-from ..match.reader import Reader, Reading, model_name
-from ..match.warp import row_hash
-from ..match.watchlist import keyword_words
+from ..match.learned.lattice import Lattice
+from ..match.learned.reader import Reader, Reading, model_name
+from ..match.learned.warp import row_hash
+from ..match.learned.watchlist import keyword_words
+from ..match.render.glyphs import CLOSED
 from ..match.word_images import WordImage, word_images
 from .archive import Archive
 

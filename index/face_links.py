@@ -9,9 +9,9 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.text import fold
-from ..match.constrained_kmeans import Pairs
-from ..match.face_clusters import SAME_PERSON, same_people
-from ..match.face_features import from_bytes
+from ..faces.clusters import SAME_PERSON, same_people
+from ..faces.constrained_kmeans import Pairs
+from ..faces.features import from_bytes
 from .archive import Archive
 from .face_ties import tie_captions
 from .faces import beside, changing_faces

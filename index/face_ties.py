@@ -8,8 +8,8 @@ from math import inf
 
 from ..core.live import WATCHED
 from ..core.records import Track
-from ..match.face_names import Wording, agree, is_brief, word_count
-from ..match.lattice import Lattice
+from ..faces.names import Wording, agree, is_brief, word_count
+from ..match.learned.lattice import Lattice
 from ..match.looks import shapes_between
 from .archive import Archive
 from .captions import SEGMENT_SECONDS, caption_from

@@ -10,9 +10,9 @@ import cv2
 
 from ..core.errors import NotFoundError
 from ..core.records import Box
-from ..detect.face_following import FaceTrack, portraits_in
-from ..detect.faces import centre
-from ..match.face_features import description, to_bytes
+from ..faces.detection import centre
+from ..faces.features import description, to_bytes
+from ..faces.following import FaceTrack, portraits_in
 from .archive import Archive
 
 ID_PREFIX = "face-"

@@ -11,10 +11,10 @@ import numpy as np
 from ..core.records import Hit
 from ..core.text import scripts_in
 from ..core.times import utc
-from ..match.face_names import gives_name
-from ..match.reader import Reader, Reading, model_name
-from ..match.signatures import signatures_of
-from ..match.watchlist import Watchlist, folded_keywords, keyword_words, reader_for
+from ..faces.names import gives_name
+from ..match.learned.keys import signatures_of
+from ..match.learned.reader import Reader, Reading, model_name
+from ..match.learned.watchlist import Watchlist, folded_keywords, keyword_words, reader_for
 from .archive import Archive
 from .captions import picture_of, reading_of
 from .face_links import is_part_of, may_be_one

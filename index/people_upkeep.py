@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..core.errors import ArchiveError
 from ..core.records import Hit
-from ..match.watchlist import folded_keywords
+from ..match.learned.watchlist import folded_keywords
 from .archive import Archive
 from .captions import reading_of
 from .face_links import LATEST_FACES, name_faces, recall_likes

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from ..core.errors import NotFoundError
 from ..core.pictures import marked
-from ..match.features import COLUMN_WIDTH
+from ..match.learned.features import COLUMN_WIDTH
 from ..match.queries import item_around
 from .archive import Archive
 from .captions import caption_from, picture_of, reading_of

@@ -4,15 +4,15 @@ import logging
 from collections.abc import Callable, Mapping
 from functools import cache, cached_property
 
-from ..core.query import All, Any, Query, Term, terms_in
 from ..core.text import scripts_in
-from ..match.languages import scripts_of
+from ..match.language.tags import scripts_of
+from ..match.learned.keys import signatures_of
+from ..match.learned.reader import Reader
+from ..match.learned.watchlist import keyword_words, reader_for
 from ..match.looks import look_words
 from ..match.queries import Queries
-from ..match.reader import Reader
-from ..match.signatures import signatures_of
-from ..match.watchlist import keyword_words, reader_for
 from ..match.widening import Widening
+from ..query.grammar import All, Any, Query, Term, terms_in
 
 log = logging.getLogger(__name__)
 

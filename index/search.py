@@ -11,14 +11,14 @@ from typing import NamedTuple
 
 from ..core.appearances import LONGEST_BREAK, joined
 from ..core.errors import UsageError
-from ..core.query import Query, terms_in
 from ..core.records import Hit
 from ..core.times import utc
+from ..match.learned.reader import Reading, model_name
+from ..match.learned.watchlist import folded_keywords
 from ..match.looks import name_of
 from ..match.queries import Answer
-from ..match.reader import Reading, model_name
-from ..match.watchlist import folded_keywords
 from ..match.widening import Widening
+from ..query.grammar import Query, terms_in
 from .archive import Archive
 from .captions import SEGMENT_SECONDS, caption_from, reading_of
 from .places import Place
@@ -39,7 +39,7 @@ class Scope:
     since: float = -inf
     until: float = inf
 
-    def checked(self, archive: Archive) -> "Scope":
+    def checked(self, archive: Archive) -> Scope:
         """With each channel named as the archive names it."""
         known = archive.channels() if self.channels else []
         for channel in self.channels:

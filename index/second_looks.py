@@ -6,8 +6,8 @@ from contextlib import AbstractContextManager
 from functools import cache
 
 from ..core.errors import ArchiveError
-from ..match.lattice import Lattice
-from ..match.reader import Reader, Reading, model_name
+from ..match.learned.lattice import Lattice
+from ..match.learned.reader import Reader, Reading, model_name
 from .archive import Archive
 from .captions import picture_of
 

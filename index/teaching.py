@@ -5,10 +5,10 @@ import time
 from ..core.errors import NotFoundError, UsageError
 from ..core.pictures import unpacked
 from ..core.text import fold
+from ..match.learned.reader import model_name
+from ..match.learned.watchlist import folded_keywords, keyword_words
 from ..match.lessons import EVERY_CHANNEL, Lesson, line_hash
 from ..match.looks import shapes_between
-from ..match.reader import model_name
-from ..match.watchlist import folded_keywords, keyword_words
 from .archive import Archive
 from .places import Place
 

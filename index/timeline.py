@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from ..core.appearances import joined
-from ..core.query import All, Any, Field, Near, Person, Query, spans_captions
 from ..core.records import Hit
 from ..match.widening import Widening
+from ..query.grammar import All, Any, Field, Near, Person, Query, spans_captions
 from .archive import Archive
 from .search import Scope, search
 

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from ..core.errors import ArchiveError
-from ..ingest.recordings import SAVED
+from ..ingest.recording.recordings import SAVED
 from . import shortlist
 from .archive import ALIASES, DATABASE, Archive
 from .people_upkeep import prune_faces

@@ -6,10 +6,10 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from math import isfinite, log
 
-from ..match.glyphs import CLOSED, UNSPACED
+from ..match.learned.watchlist import keyword_words
 from ..match.lessons import Lesson
 from ..match.looks import look_term, shapes_between
-from ..match.watchlist import keyword_words
+from ..match.render.glyphs import CLOSED, UNSPACED
 from .archive import Archive
 from .captions import reading_of
 from .coverage import coverage

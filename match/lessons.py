@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..core.query import All, Field, Query, Term
 from ..core.text import fold, is_unspaced
-from .glyphs import GAP, UNSPACED
-from .lattice import FOREIGN, Lattice
+from ..query.grammar import All, Field, Query, Term
+from .learned.lattice import FOREIGN, Lattice
+from .learned.warp import row_hash
+from .learned.watchlist import Sighting, keyword_words
 from .looks import look_term, name_of, shapes_between
-from .warp import row_hash
-from .watchlist import Sighting, keyword_words
+from .render.glyphs import GAP, UNSPACED
 
 EVERY_CHANNEL = ""
 

@@ -5,9 +5,9 @@ import re
 import numpy as np
 
 from ..core.arrays import Ints
-from .features import COLUMN_WIDTH
-from .glyphs import GAP, Word, surprise_of
-from .lattice import Lattice
+from .learned.features import COLUMN_WIDTH
+from .learned.lattice import Lattice
+from .render.glyphs import GAP, Word, surprise_of
 
 _LOOK = re.compile(r"(.*)≈([0-3])((?:[0-7][0-9a-f]{7}){1,200})", re.DOTALL)
 

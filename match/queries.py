@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.query import Query, evidence, terms_in
 from ..core.records import Box, Span, Track
-from .features import COLUMN_WIDTH
+from ..query.grammar import Query, evidence, terms_in
+from .language.lexicon import Lexicon
+from .learned.features import COLUMN_WIDTH
+from .learned.reader import Label, Reading
+from .learned.watchlist import Sighting, Watchlist
 from .lessons import Lessons
-from .lexicon import Lexicon
 from .looks import name_of
-from .reader import Label, Reading
-from .watchlist import Sighting, Watchlist
 
 _BETWEEN_ITEMS = 46  # strip pixels from one glyph's middle to the next's
 

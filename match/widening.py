@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..core.errors import KeywordError
-from ..core.query import Query, Term, widened
 from ..core.text import fold
+from ..query.grammar import Query, Term, widened
+from .learned.reader import Reader
+from .learned.watchlist import LONGEST_KEYWORD, keyword_words
 from .lessons import Lessons
 from .looks import look_words
-from .reader import Reader
-from .watchlist import LONGEST_KEYWORD, keyword_words
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Widening:
         """Only those that the reader has the glyphs for."""
         if not (self.stems or self.translate):
             return []
-        from .forms import Vocabulary, other_forms
+        from ..query.forms import Vocabulary, other_forms
 
         forms = []
         for form in other_forms(name, Vocabulary(reader.languages, reader.own_words), self.stems, self.translate):

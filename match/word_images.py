@@ -6,13 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from .features import COLUMN_WIDTH
-from .glyphs import CLOSED, GAP
-from .lattice import FOREIGN, Lattice
-from .lexicon import Lexicon
-from .reader import UNLABELLED, Reading
-from .warp import row_hash, warp_all
-from .watchlist import HALF_A_GLYPH
+from .language.lexicon import Lexicon
+from .learned.features import COLUMN_WIDTH
+from .learned.lattice import FOREIGN, Lattice
+from .learned.reader import UNLABELLED, Reading
+from .learned.warp import row_hash, warp_all
+from .learned.watchlist import HALF_A_GLYPH
+from .render.glyphs import CLOSED, GAP
 
 _FEWEST_GLYPHS, _MOST_GLYPHS = 2, 40
 _LEAST_CHANCE = 0.003

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import newsspot
 import pytest
 from hypothesis import settings
-from newsspot.app.studio import Format, Shown, Studio
+from newsspot.app.demo.footage import Footage, Format, Shown
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -32,14 +32,14 @@ CRAWL = [
 
 
 @pytest.fixture(scope="session")
-def studio():
-    return Studio(HEADLINES, CRAWL, "NEWS", SMALL)
+def footage():
+    return Footage(HEADLINES, CRAWL, "NEWS", SMALL)
 
 
 @pytest.fixture(scope="session")
-def news(tmp_path_factory, studio):
+def news(tmp_path_factory, footage):
     """Eighteen seconds of a channel."""
-    return studio.write(tmp_path_factory.mktemp("media") / "news.ts", 18)
+    return footage.write(tmp_path_factory.mktemp("media") / "news.ts", 18)
 
 
 @pytest.fixture(scope="session")

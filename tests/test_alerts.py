@@ -12,17 +12,17 @@ from newsspot.alert import rule_store
 from newsspot.alert.delivery import Courier
 from newsspot.alert.polling import Poller
 from newsspot.alert.rules import Orders, Rule, Tuning
+from newsspot.app.demo.footage import Footage, Shown
 from newsspot.app.health import Health
 from newsspot.app.mailboxes import Mailboxes
 from newsspot.app.sink import Sink
-from newsspot.app.studio import Shown, Studio
 from newsspot.app.worker import Worker
 from newsspot.core.errors import ArchiveError
 from newsspot.core.live import Frame
 from newsspot.core.records import Sample
 from newsspot.index.archive import Archive
 from newsspot.index.upkeep import forget_before
-from newsspot.ingest import recordings
+from newsspot.ingest.recording import recordings
 
 HEADLINES = [
     Shown("Zorblatt wins the election", 1, 4),
@@ -37,11 +37,11 @@ def archive(tmp_path):
         yield archive
 
 
-def reports(orders, seconds=20, studio=None):
-    studio, zero = studio or Studio(HEADLINES, logo="ZORBLATT", format=SMALL), time.time() - seconds
+def reports(orders, seconds=20, footage=None):
+    footage, zero = footage or Footage(HEADLINES, logo="ZORBLATT", format=SMALL), time.time() - seconds
     worker, made = Worker("one", orders), []
     for second in range(seconds):
-        sample = Sample(second, cv2.cvtColor(studio.frame(second), cv2.COLOR_RGB2GRAY))
+        sample = Sample(second, cv2.cvtColor(footage.frame(second), cv2.COLOR_RGB2GRAY))
         made += worker.take(Frame("one", zero, second, time.time(), sample, b"preview"), orders)
     return made + worker.close()
 
@@ -70,12 +70,12 @@ def test_rules_are_exact_unless_they_ask(archive):
 
 def test_a_phrase_can_be_muted(archive):
     tuning = Tuning(muted_phrases=("zorblatt wins",))
-    assert raised(archive, Rule("z", "zorblatt"), tuning=tuning, studio=Studio(HEADLINES, format=SMALL)) == [("z", 4)]
+    assert raised(archive, Rule("z", "zorblatt"), tuning=tuning, footage=Footage(HEADLINES, format=SMALL)) == [("z", 4)]
 
 
 def test_a_looping_ticker_alerts_once_and_its_items_stay_apart(archive):
     rules = Rule("airport", "airport"), Rule("across", "budget storm"), Rule("not", "storm NOT airport")
-    assert raised(archive, *rules, seconds=45, studio=Studio([], CRAWL, format=SMALL)) == [("airport", 0)]
+    assert raised(archive, *rules, seconds=45, footage=Footage([], CRAWL, format=SMALL)) == [("airport", 0)]
     assert archive.value("SELECT held FROM alerts") == 2
 
 

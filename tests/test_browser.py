@@ -5,7 +5,7 @@ import shutil
 import pytest
 from conftest import SMALL
 from live import Running, eventually, free_port, webhook
-from newsspot.app.studio import Shown, Studio
+from newsspot.app.demo.footage import Footage, Shown
 from playwright.sync_api import expect, sync_playwright
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
@@ -71,7 +71,7 @@ def test_teaching_and_undoing(page, site):
 
 
 def test_rule_to_live_alert(page, tmp_path):
-    video = Studio([Shown("Zorblatt wins the election", 0, 6)], format=SMALL).write(tmp_path / "a.ts", 6)
+    video = Footage([Shown("Zorblatt wins the election", 0, 6)], format=SMALL).write(tmp_path / "a.ts", 6)
     port, name = free_port(), "<b>mine</b>"
     with webhook() as (hook, received):
         (tmp_path / "a.toml").write_text(

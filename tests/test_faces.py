@@ -18,15 +18,18 @@ from fastapi.testclient import TestClient
 from newsspot.alert.polling import Poller
 from newsspot.alert.rules import Orders, Rule, Tuning
 from newsspot.app.commands.people import people
+from newsspot.app.demo.footage import Footage, Format, Shown
 from newsspot.app.sink import Sink
-from newsspot.app.studio import Format, Shown, Studio
 from newsspot.app.worker import Worker
 from newsspot.core.errors import KeywordError, UsageError
 from newsspot.core.live import WATCHED, Frame
 from newsspot.core.records import Sample, Span
-from newsspot.detect.face_tracker import FaceTrack, FaceTracker
-from newsspot.detect.faces import faces_in_still, portrait
 from newsspot.detect.tracker import Tracker
+from newsspot.faces.clusters import SAME_PERSON, same_people
+from newsspot.faces.constrained_kmeans import constrained_kmeans, first_members
+from newsspot.faces.detection import faces_in_still, portrait
+from newsspot.faces.features import description
+from newsspot.faces.tracker import FaceTrack, FaceTracker
 from newsspot.index.archive import Archive
 from newsspot.index.captions import entry_of, store
 from newsspot.index.face_links import name_faces
@@ -35,9 +38,6 @@ from newsspot.index.people import person_hits
 from newsspot.index.people_upkeep import correct_face, forget, prune_faces
 from newsspot.index.search import Scope
 from newsspot.index.sources import Origin, add_source, cover
-from newsspot.match.constrained_kmeans import constrained_kmeans, first_members
-from newsspot.match.face_clusters import SAME_PERSON, same_people
-from newsspot.match.face_features import description
 from newsspot.web.console import console
 
 SHOTS = [  # when each begins, and who is in it
@@ -99,7 +99,7 @@ def scene(cast, take, backdrop):
     return picture
 
 
-class People(Studio):
+class People(Footage):
     def sample(self, time):
         start, cast = max(shot for shot in SHOTS if shot[0] <= time)
         picture = scene(cast, time, start)
@@ -109,8 +109,8 @@ class People(Studio):
 
 @cache
 def samples():
-    studio = People(CAPTIONS, ["Lena Harrowgate, pilot", "Rail strike ends"], format=Format(640, 360))
-    return [studio.sample(time) for time in range(SECONDS)]
+    footage = People(CAPTIONS, ["Lena Harrowgate, pilot", "Rail strike ends"], format=Format(640, 360))
+    return [footage.sample(time) for time in range(SECONDS)]
 
 
 def tracks_in(samples):
@@ -307,7 +307,7 @@ def test_a_cut_between_guests_before_one_backdrop_ends_the_track():
 def test_a_track_outlasts_a_passing_arm():
     pictures = [scene([1], time, 1) for time in range(8)]
     pictures[3][60:200, 230:410] = 255
-    assert [(one.start, one.end) for one in tracks_in(map(Sample, range(8), pictures))] == [(0, 7)]
+    assert [(one.start, one.end) for one in tracks_in(map(Sample, range(8), pictures, strict=False))] == [(0, 7)]
 
 
 def test_faces_from_the_command_line_to_the_console(tmp_path, cli):

@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from newsspot.core.errors import KeywordError
 from newsspot.core.text import fold, scripts_in
-from newsspot.match import word_sources
-from newsspot.match.forms import Vocabulary, other_forms
-from newsspot.match.forms.affixes import DOUBLED, Affix, learn_affixes
-from newsspot.match.forms.glossaries import Glossary
-from newsspot.match.forms.transliteration import MOST_GENERATED
-from newsspot.match.languages import scripts_of
-from newsspot.match.word_sources import installed_words, words_from
+from newsspot.match.language import word_sources
+from newsspot.match.language.tags import scripts_of
+from newsspot.match.language.word_sources import installed_words, words_from
+from newsspot.query.forms import Vocabulary, other_forms
+from newsspot.query.forms.affixes import DOUBLED, Affix, learn_affixes
+from newsspot.query.forms.glossaries import Glossary
+from newsspot.query.forms.transliteration import MOST_GENERATED
 
 WITHOUT_A_LIST = ["te", "kn", "ml", "gu", "pa", "or", "mr"]
 

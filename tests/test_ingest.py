@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from newsspot import SourceError
 from newsspot.core.parallel import Crew
-from newsspot.ingest.folders import media_at
-from newsspot.ingest.source import open_source
+from newsspot.ingest.files.folders import media_at
+from newsspot.ingest.files.source import open_source
 
 
 def write(path, seconds, codec="libx264", gop=25, first=0, size=(160, 96), pixels="yuv420p", streams=1, **options):

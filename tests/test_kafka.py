@@ -12,10 +12,10 @@ import pytest
 from conftest import CRAWL, SMALL
 from kafka import KafkaConsumer, KafkaProducer
 from live import Kafka, Running, eventually
+from newsspot.app.demo.footage import Footage, Shown
 from newsspot.app.kafka.messages import packed
-from newsspot.app.studio import Shown, Studio
 from newsspot.core.live import Frame
-from newsspot.ingest.source import open_source
+from newsspot.ingest.files.source import open_source
 
 pytestmark = [
     pytest.mark.kafka,
@@ -35,7 +35,7 @@ def kafka(tmp_path_factory):
 @pytest.fixture(scope="module")
 def cities(tmp_path_factory):
     shown = [Shown(f"Talks open in {city} today", 5 * place, 5 * place + 5) for place, city in enumerate(CITIES)]
-    return Studio(shown, CRAWL, format=SMALL).write(tmp_path_factory.mktemp("cities") / "cities.ts", 50, sound=True)
+    return Footage(shown, CRAWL, format=SMALL).write(tmp_path_factory.mktemp("cities") / "cities.ts", 50, sound=True)
 
 
 def config(folder, servers, prefix, rest):

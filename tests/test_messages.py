@@ -24,11 +24,11 @@ def test_the_noisiest_4k_frame_fits_the_default_limit_and_keeps_its_size():
     assert unpacked(value).sample.picture.shape == (2160, 3840)
 
 
-def test_messages_come_back_as_they_went(studio):
+def test_messages_come_back_as_they_went(footage):
     outage = Outage("एक", Span(1.0, 2.0), "gone")
     assert unpacked(packed(outage)) == outage
     assert unpacked_orders(packed_orders(ORDERS)) == ORDERS
-    (report,) = Worker("one", ORDERS).take(unpacked(packed(frame(studio.frame(2)[:, :, 1].copy()))), ORDERS)
+    (report,) = Worker("one", ORDERS).take(unpacked(packed(frame(footage.frame(2)[:, :, 1].copy()))), ORDERS)
     assert report.candidates
     assert report.is_sound
     assert decoded(encoded(report), Report) == report

@@ -11,8 +11,8 @@ import pytest
 from conftest import AIRED, SMALL
 from hypothesis import given
 from hypothesis import strategies as st
+from newsspot.app.demo.footage import Footage, Shown
 from newsspot.app.exports import as_csv, as_subtitles
-from newsspot.app.studio import Shown, Studio
 from newsspot.core.records import Box, Hit, Span
 from newsspot.index import teaching, vocabulary
 from newsspot.index.archive import Archive
@@ -21,8 +21,8 @@ from newsspot.index.places import Place
 from newsspot.index.ranking import idf
 from newsspot.index.reports import tallies
 from newsspot.index.search import Scope
-from newsspot.match.fonts import reference_fonts
-from newsspot.match.render import render
+from newsspot.match.render.fonts import reference_fonts
+from newsspot.match.render.shaping import render
 from PIL import Image
 
 
@@ -31,7 +31,7 @@ def stills(folder, lines, start=AIRED, **options):
     (folder / "media").mkdir(exist_ok=True)
     for number, line in enumerate(lines):
         path = folder / f"media/{start:%d}-{number}.png"
-        Image.fromarray(Studio([Shown(line, 0, 1)], format=SMALL, seed=number).frame(0)).save(path)
+        Image.fromarray(Footage([Shown(line, 0, 1)], format=SMALL, seed=number).frame(0)).save(path)
         newsspot.index(path, data=folder, channel="one", start=start + timedelta(minutes=number), **options)
     return folder
 

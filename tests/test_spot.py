@@ -5,11 +5,11 @@ import newsspot
 import numpy as np
 import pytest
 from conftest import SMALL
-from newsspot.app.studio import Format, Shown, Studio
+from newsspot.app.demo.footage import Footage, Format, Shown
 from newsspot.core.records import Box, Sample
 from newsspot.detect.tracker import Tracker
-from newsspot.match.fonts import reference_fonts
-from newsspot.match.render import render
+from newsspot.match.render.fonts import reference_fonts
+from newsspot.match.render.shaping import render
 from PIL import Image
 
 
@@ -49,8 +49,8 @@ def test_near_misses_and_parts_of_words_are_not_hits(hits):
     }
 
 
-def test_a_crawling_word_is_found_once_a_pass(hits, studio):
-    passes = [item for item in studio.crawl_times(18) if "airport" in item.text]
+def test_a_crawling_word_is_found_once_a_pass(hits, footage):
+    passes = [item for item in footage.crawl_times(18) if "airport" in item.text]
     assert len(spans(hits, "airport")) == len(passes) == 2
     for (start, end), item in zip(spans(hits, "airport"), passes, strict=True):
         assert item.start - 1 <= start < end <= item.end + 1
@@ -63,19 +63,19 @@ def test_the_box_is_round_the_word(hits):
 
 def test_a_crawl_to_the_right(tmp_path):
     crawl = ["ارتفاع أسعار القمح عالميا", "تأجيل المباراة بسبب المطر", "مؤتمر المناخ يبدأ غدا في العاصمة"]
-    video = Studio([], crawl, format=Format()).write(tmp_path / "a.ts", 8)
+    video = Footage([], crawl, format=Format()).write(tmp_path / "a.ts", 8)
     found = {hit.keyword for hit in newsspot.spot(video, ["المباراة", "مؤتمر المناخ", "المناخ مؤتمر", "المطار"])}
     assert found == {"المباراة", "مؤتمر المناخ"}
 
 
 def test_outlined_text_is_one_appearance_across_a_cut(tmp_path):
-    video = Studio([Shown("Parliament meets today", 2, 8)], format=SMALL, bare=True).write(tmp_path / "a.mp4", 9)
+    video = Footage([Shown("Parliament meets today", 2, 8)], format=SMALL, bare=True).write(tmp_path / "a.mp4", 9)
     assert spans(newsspot.spot(video, "parliament"), "parliament") == [near(2, 8)]
 
 
 def test_skewed_pages_of_a_tiff(tmp_path):
     pages = [
-        Studio([Shown(text, 0, 1)]).frame(0) for text in ("Treaty signed in Geneva", "Harvest begins early this year")
+        Footage([Shown(text, 0, 1)]).frame(0) for text in ("Treaty signed in Geneva", "Harvest begins early this year")
     ]
     first, second = (Image.fromarray(page).rotate(2, Image.Resampling.BICUBIC) for page in pages)
     first.save(tmp_path / "a.tiff", save_all=True, append_images=[second])
@@ -118,7 +118,7 @@ def test_probe(tmp_path, news, cli):
 
 
 def test_a_conjunct_that_is_written_apart_is_the_same_word(tmp_path):
-    Image.fromarray(Studio([Shown("హైదరాబాద్\u200cలో భారీ వర్షం", 0, 1)]).frame(0)).save(tmp_path / "a.png")
+    Image.fromarray(Footage([Shown("హైదరాబాద్\u200cలో భారీ వర్షం", 0, 1)]).frame(0)).save(tmp_path / "a.png")
     assert len(list(newsspot.spot(tmp_path / "a.png", ["హైదరాబాద్\u200cలో", "హైదరాబాద్లో"]))) == 2
 
 
@@ -131,8 +131,8 @@ def test_a_word_that_print_breaks_in_two_is_found(tmp_path):
 
 
 @pytest.mark.parametrize("angle", [-8, 5])
-def test_slanted_scenery_does_not_turn_a_level_caption(tmp_path, studio, angle):
-    frame = Image.fromarray(studio.frame(2))
+def test_slanted_scenery_does_not_turn_a_level_caption(tmp_path, footage, angle):
+    frame = Image.fromarray(footage.frame(2))
     bricks = np.kron(
         np.random.default_rng(0).integers(0, 2, (20, 200)) * (np.arange(20)[:, None] % 2), np.ones((14, 4))
     )
@@ -141,10 +141,10 @@ def test_slanted_scenery_does_not_turn_a_level_caption(tmp_path, studio, angle):
     assert list(newsspot.spot(tmp_path / "a.png", "zorblatt"))
 
 
-def test_a_crawl_is_clearer_than_any_one_of_its_samples(studio):
+def test_a_crawl_is_clearer_than_any_one_of_its_samples(footage):
     tracker, noise = Tracker(), np.random.default_rng(0)
     for second in range(8):
-        picture = studio.frame(second)[:, :, 1] + noise.normal(0, 8, (360, 640))
+        picture = footage.frame(second)[:, :, 1] + noise.normal(0, 8, (360, 640))
         tracker.update(Sample(second, picture.clip(0, 255).astype(np.uint8)))
     (crawl,) = (caption for caption in tracker.close() if caption.speed)
     grain = np.abs(np.diff(crawl.picture[:2].astype(float)))

@@ -5,15 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from newsspot import KeywordError, MissingGlyphError, QueryError, UsageError
-from newsspot.core.query import All, Any, Field, Not, Term, evidence, parse
 from newsspot.core.secrets import redacted
 from newsspot.core.text import fold
 from newsspot.core.times import moment_in, seconds_in
 from newsspot.core.word_files import read_words
-from newsspot.match.fonts import FontStack, bundled_fonts
-from newsspot.match.glyphs import spell
-from newsspot.match.languages import checked, covering
-from newsspot.match.render import runs
+from newsspot.match.language.tags import checked, covering
+from newsspot.match.render.fonts import FontStack, bundled_fonts
+from newsspot.match.render.glyphs import spell
+from newsspot.match.render.shaping import runs
+from newsspot.query.grammar import All, Any, Field, Not, Term, evidence, parse
 
 FONTS = FontStack(bundled_fonts())
 

@@ -12,11 +12,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from newsspot.match.bank import Bank
-from newsspot.match.glyphs import BLANK, CLOSED, GAP, OPEN_LEFT, OPEN_RIGHT, UNSPACED, Word
-from newsspot.match.lattice import Lattice
-from newsspot.match.tree import tree_of
-from newsspot.match.warp import row_hash, warp, warp_all
+from newsspot.match.learned.bank import Bank
+from newsspot.match.learned.lattice import Lattice
+from newsspot.match.learned.tree import tree_of
+from newsspot.match.learned.warp import row_hash, warp, warp_all
+from newsspot.match.render.glyphs import BLANK, CLOSED, GAP, OPEN_LEFT, OPEN_RIGHT, UNSPACED, Word
 
 A, B, C = 10, 11, 12
 

@@ -20,14 +20,14 @@ import pytest
 import requests
 from conftest import SMALL
 from live import Running, Sender, eventually, free_port, http_server, webhook
-from newsspot.app.studio import Shown, Studio
+from newsspot.app.demo.footage import Footage, Shown
 
 
 @pytest.fixture(scope="module")
 def short(tmp_path_factory):
     """Eight seconds with sound, in which one headline stands from 3 s to 6 s."""
-    studio = Studio([Shown("Zorblatt wins the election", 3, 6)], logo="NEWS", format=SMALL)
-    return studio.write(tmp_path_factory.mktemp("short") / "short.ts", 8, sound=True)
+    footage = Footage([Shown("Zorblatt wins the election", 3, 6)], logo="NEWS", format=SMALL)
+    return footage.write(tmp_path_factory.mktemp("short") / "short.ts", 8, sound=True)
 
 
 def config(folder, channels, extra="", top=""):

@@ -7,12 +7,12 @@ from pathlib import Path
 import click
 import numpy as np
 from newsspot.core.text import fold
-from newsspot.match.decision import CALIBRATION, THRESHOLD, Calibration, boosts, opposed, scores
-from newsspot.match.fonts import reference_fonts
-from newsspot.match.glyphs import UNSPACED, Word, words_of
-from newsspot.match.reader import Reader
-from newsspot.match.tree import tree_of
-from newsspot.match.warp import warp
+from newsspot.match.learned.decision import CALIBRATION, THRESHOLD, Calibration, boosts, opposed, scores
+from newsspot.match.learned.reader import Reader
+from newsspot.match.learned.tree import tree_of
+from newsspot.match.learned.warp import warp
+from newsspot.match.render.fonts import reference_fonts
+from newsspot.match.render.glyphs import UNSPACED, Word, words_of
 
 from .line_samples import LineSampler
 from .places import WORK

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from newsspot.core.text import fold, scripts_in
 from newsspot.detect.strips import LINE_HEIGHT, normalised
-from newsspot.match.fonts import FontStack
-from newsspot.match.glyphs import TILE, Glyph, alphabet, glyph_tile, shape_id, spell
-from newsspot.match.lattice import SHARPNESS
+from newsspot.match.learned.lattice import SHARPNESS
+from newsspot.match.render.fonts import FontStack
+from newsspot.match.render.glyphs import TILE, Glyph, alphabet, glyph_tile, shape_id, spell
 from torch import Tensor, nn
 
 from .alignment import subtract_alignment

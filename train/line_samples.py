@@ -11,7 +11,7 @@ from newsspot.core.arrays import Floats, Grey
 from newsspot.core.pictures import packed, unpacked
 from newsspot.core.text import fold, is_unspaced
 from newsspot.detect.strips import LINE_HEIGHT
-from newsspot.match.glyphs import GAP
+from newsspot.match.render.glyphs import GAP
 
 from .scenery import Scenery
 from .scripts import Script

@@ -77,5 +77,5 @@ def write_packaged(work: Path) -> None:
     scripts, scenery = load_scripts(work), Scenery(random.Random(0), 60)
     lines, frames = LineSampler(scripts[0], scenery, lambda word: [0]), FrameSampler(scripts, scenery)
     strips = [normalised(lines.sample(script, _HARDNESS).picture) for script in scripts * _LINES_PER_SCRIPT]
-    onnx.save(line_encoder(np.stack(strips)), PROJECT / "match/line_encoder.onnx")
+    onnx.save(line_encoder(np.stack(strips)), PROJECT / "match/learned/line_encoder.onnx")
     onnx.save(detector(np.stack([frames.sample()[0] for _ in range(_FRAMES)])), PROJECT / "detect/detector.onnx")

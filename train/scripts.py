@@ -13,10 +13,10 @@ import regex
 import wordfreq
 from fontTools.unicodedata import script_code
 from newsspot.core.text import fold, is_unspaced, scripts_in
-from newsspot.match.fonts import Font, FontStack, bundled_fonts, font_files
-from newsspot.match.glyphs import letters_of
-from newsspot.match.languages import in_traditional_characters
-from newsspot.match.render import Run, shape, shape_run
+from newsspot.match.language.tags import in_traditional_characters
+from newsspot.match.render.fonts import Font, FontStack, bundled_fonts, font_files
+from newsspot.match.render.glyphs import letters_of
+from newsspot.match.render.shaping import Run, shape, shape_run
 
 # Name: ISO 15924 code, share of training, and languages. Three letters name a fetched list, two a wordfreq one.
 TRAINED = {

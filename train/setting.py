@@ -4,8 +4,8 @@ import random
 from functools import cache
 from typing import NamedTuple, Self
 
-from newsspot.match.fonts import Font
-from newsspot.match.render import PlacedGlyph
+from newsspot.match.render.fonts import Font
+from newsspot.match.render.shaping import PlacedGlyph
 
 _WITH_SUBSCRIPTS = "Telu", "Knda", "Khmr", "Mlym", "Orya", "Mymr"
 JOINED = "Arab", "Deva", "Beng", "Guru"

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from newsspot.core.arrays import Grey
-from newsspot.match.fonts import Font, FontStack
-from newsspot.match.render import PlacedGlyph, draw, shape
+from newsspot.match.render.fonts import Font, FontStack
+from newsspot.match.render.shaping import PlacedGlyph, draw, shape
 
 from .scripts import Script
 from .setting import JOINED, Setting

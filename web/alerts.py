@@ -15,11 +15,11 @@ from ..alert.rules import DEFAULT_COOLDOWN, Rule
 from ..app.config import Name, Seconds, checked_query
 from ..app.searching import Request
 from ..core.errors import NotFoundError
-from ..core.query import Term, terms_in
 from ..index.archive import Archive
 from ..index.coverage import coverage
 from ..index.search import Scope
 from ..match.looks import look_words
+from ..query.grammar import Term, terms_in
 from .context import Opened
 
 router = APIRouter(tags=["alerts"])

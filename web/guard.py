@@ -76,7 +76,7 @@ class Guard:
             return refusal(429, "too many wrong passwords; wait a minute")
         try:
             given = base64.b64decode(request.headers.get("authorization", "").partition(" ")[2]).partition(b":")[2]
-        except (binascii.Error, ValueError):
+        except binascii.Error, ValueError:
             given = b""
         if secrets.compare_digest(given, (self._password or "").encode()):
             return None

@@ -13,9 +13,9 @@ from fastapi.responses import FileResponse
 from ..app import clipping
 from ..core.errors import NotFoundError
 from ..index.places import picture_of_hit
-from ..match.fonts import reference_fonts
-from ..match.render import render
-from ..match.watchlist import LONGEST_KEYWORD, folded_keywords
+from ..match.learned.watchlist import LONGEST_KEYWORD, folded_keywords
+from ..match.render.fonts import reference_fonts
+from ..match.render.shaping import render
 from .context import Opened
 
 router = APIRouter(tags=["media"])

@@ -13,7 +13,7 @@ import click
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="The console's.  [default: any free one]")
 def demo(data: Path | None, stay: bool | None, port: int) -> None:
     """Make channels in four scripts, index and search them, then watch them live in the web console."""
-    from .. import tour
+    from ..demo import steps as tour
 
     with tempfile.TemporaryDirectory(prefix="newsspot-demo-") as scratch:
         data = (data or Path(scratch)).absolute()

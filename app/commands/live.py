@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _config = click.argument("config", type=Path)
 
 
-def _run(config: Path, start: Callable[["Service"], None], with_console: bool = False) -> None:
+def _run(config: Path, start: Callable[[Service], None], with_console: bool = False) -> None:
     from ..monitoring import start_monitoring
     from ..service import Service
 
@@ -33,8 +33,8 @@ def _run(config: Path, start: Callable[["Service"], None], with_console: bool = 
     Service(config).run(start_all)
 
 
-def _printer(service: "Service", as_json: bool) -> Callable[["Alert"], None]:
-    def announce(alert: "Alert") -> None:
+def _printer(service: Service, as_json: bool) -> Callable[[Alert], None]:
+    def announce(alert: Alert) -> None:
         if as_json:
             print_json(alert.to_json(service.config.link_base))
         else:

@@ -83,7 +83,7 @@ def index(
     as_json: bool,
 ) -> None:
     """Add videos, stills, folders or URLs to an archive. Running it again adds nothing, or resumes."""
-    from ...match.word_sources import words_from
+    from ...match.language.word_sources import words_from
 
     terminal, words = Terminal(), words_from(word_file) if word_file else {}
     for done in newsspot.index(

@@ -25,7 +25,7 @@ def words_in(file: Path | None) -> list[str]:
     return read_words(file) if file else []
 
 
-def period(command: Command) -> Command:
+def period[Command: Callable[..., object]](command: Command) -> Command:
     since = click.option("--since", type=Moment(), help="Such as '2027-01-03 18:00', yesterday or 2h.")
     until = click.option("--until", type=Moment(), help="The same, for the end of the period.")
     zone = click.option(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ...core.errors import MessageError
 from ...core.records import Span
-from ...ingest.recordings import PIECE_NAME, ROLLING, folder_of, pieces_of
+from ...ingest.recording.recordings import PIECE_NAME, ROLLING, folder_of, pieces_of
 from ..service import Service
 from .broker import CLIP_PIECES, CLIP_REQUESTS, Broker
 from .messages import MOST_BYTES, Chunk, ClipRequest, decoded, encoded

@@ -14,7 +14,7 @@ from ...alert.rules import Orders
 from ...core.errors import MessageError
 from ...core.live import Frame, Outage
 from ...core.records import Sample, Span
-from ...ingest.source import MOST_PIXELS
+from ...ingest.files.source import MOST_PIXELS
 
 FORMAT = 1
 MOST_BYTES = 800_000
@@ -78,7 +78,7 @@ def encoded(message: object) -> bytes:
 _decoder = cache(msgspec.msgpack.Decoder)
 
 
-def decoded(value: bytes | None, kind: type[T]) -> T:
+def decoded[T](value: bytes | None, kind: type[T]) -> T:
     if not value or value[0] != FORMAT:
         raise MessageError(f"not a message of format {FORMAT}")
     try:
@@ -117,7 +117,7 @@ def unpacked(value: bytes | None) -> Frame | Outage:
         if max(one.size[0] * one.size[1], picture.width * picture.height) > MOST_PIXELS:
             raise MessageError(f"the frame is larger than the limit of {MOST_PIXELS:,} pixels")
         grey = np.asarray(picture.convert("L").resize(one.size))
-    except (OSError, Image.DecompressionBombError):
+    except OSError, Image.DecompressionBombError:
         raise MessageError("the frame is not a whole JPEG") from None
     return Frame(one.channel, one.zero, one.number, one.received, Sample(one.time, grey, one.interlaced), one.preview)
 

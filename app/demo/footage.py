@@ -1,0 +1,175 @@
+"""Make short news channels, with a record of what each one shows. The demo, the tests and the benchmarks use them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import av
+import cv2
+import numpy as np
+
+from ...core.arrays import Grey
+from ...match.render.fonts import FontStack, bundled_fonts
+from ...match.render.shaping import render, runs
+
+Colour = tuple[int, int, int]
+RATE = 25
+
+
+class Shown(NamedTuple):
+    text: str
+    start: float
+    end: float
+
+
+class Format(NamedTuple):
+    width: int = 1024
+    height: int = 576
+    codec: str = "mpeg2video"
+    key_seconds: float = 0.5
+    bit_rate: int = 3_000_000
+
+
+@dataclass
+class Footage:
+    """Headlines on a plate, or outlined over the picture if `bare`, above a crawl that loops."""
+
+    headlines: Sequence[Shown]
+    crawl: Sequence[str] = ()
+    logo: str = ""
+    format: Format = Format()  # noqa: RUF009
+    fonts: FontStack = field(default_factory=lambda: FontStack(bundled_fonts(700)))
+    colour: Colour = (170, 20, 30)
+    bare: bool = False
+    seed: int = 0
+
+    def write(self, path: Path, seconds: float, sound: bool = False) -> Path:
+        width, height, codec, key_seconds, bit_rate = self.format
+        with av.open(str(path), "w") as container:
+            options = {"preset": "veryfast", "sc_threshold": "0"} if codec == "libx264" else {}
+            stream = container.add_stream(codec, RATE, options)
+            assert isinstance(stream, av.VideoStream)
+            stream.width, stream.height, stream.bit_rate, stream.gop_size = (
+                width,
+                height,
+                bit_rate,
+                int(key_seconds * RATE),
+            )
+            audio = container.add_stream("aac", 48_000, layout="mono") if sound else None
+            for number in range(round(seconds * RATE)):
+                if audio:
+                    container.mux(audio.encode(_hum(number)))
+                planes = cv2.cvtColor(self.frame(number / RATE), cv2.COLOR_RGB2YUV_I420)
+                frame = av.VideoFrame.from_ndarray(planes.astype(np.uint8, copy=False), format="yuv420p")
+                frame.pts, frame.time_base = number, Fraction(1, RATE)
+                container.mux(stream.encode(frame))
+            container.mux(stream.encode())
+        return path
+
+    def frame(self, time: float) -> np.ndarray:
+        width, height = self.format[:2]
+        shot = int(time // 5)
+        x, y = int((time % 5) * 12 + shot * 97) % (width // 2), shot * 61 % (height // 2)
+        picture = self._scene[y : y + height, x : x + width].copy()
+        if self.logo:
+            self._caption(picture, self.logo, 0.05, 0.045, self.colour, (255, 255, 255))
+        for text, start, end in self.headlines:
+            if start <= time < end:
+                self._caption(picture, text, 0.76, 0.058, None if self.bare else (240, 240, 235), (20, 20, 40))
+        if self.crawl:
+            tape = self._tape
+            offset = int(time * self._speed) * (-1 if self._rightwards else 1)
+            band = np.take(tape, np.arange(offset, offset + width), axis=1, mode="wrap")
+            picture[int(height * 0.89) :][: len(band)] = band
+        return picture
+
+    def crawl_times(self, seconds: float) -> Iterator[Shown]:
+        """When any part of each crawl item is on screen."""
+        length, width, left = self._tape.shape[1], self.format.width, 0
+        for text, ink in self._items:
+            right = left + ink.shape[1]
+            enters, leaves = (-right, width - left) if self._rightwards else (left - width, right)
+            for loop in range(-1 - width // length, 2 + int((seconds * self._speed + width) // length)):
+                start, end = ((edge + loop * length) / self._speed for edge in (enters, leaves))
+                if start < seconds and end > 0:
+                    yield Shown(text, max(start, 0), min(end, seconds))
+            left = right
+
+    @property
+    def _speed(self) -> float:
+        return self.format.width / 8
+
+    @cached_property
+    def _rightwards(self) -> bool:
+        return any(run.right_to_left for run in runs(self.crawl[0], self.fonts))
+
+    @cached_property
+    def _items(self) -> list[tuple[str, Grey]]:
+        items = [(text, self._line(f"  {text}  ", 0.042)) for text in self.crawl]
+        bullet = self._line(" • ", 0.042)
+        return [(text, np.hstack([ink, bullet])) for text, ink in (items[::-1] if self._rightwards else items)]
+
+    @cached_property
+    def _tape(self) -> np.ndarray:
+        ink = np.hstack([ink for _, ink in self._items])
+        band = np.full((*ink.shape, 3), self.colour, np.uint8)
+        _paint(band, ink, (255, 255, 255))
+        return band
+
+    @cached_property
+    def _scene(self) -> np.ndarray:
+        noise, (width, height) = np.random.default_rng(self.seed), self.format[:2]
+        size = width * 3 // 2, height * 3 // 2
+        scene = cv2.resize(noise.integers(20, 170, (4, 6, 3), np.uint8), size, interpolation=cv2.INTER_CUBIC)
+        for _ in range(60):
+            x, y, reach = (int(noise.integers(limit)) for limit in (*size, height // 4))
+            tone = (scene[y, x] * noise.uniform(0.5, 1.4)).tolist()
+            cv2.ellipse(scene, (x, y), (reach + 4, reach // 2 + 4), float(noise.integers(180)), 0, 360, tone, -1)
+        return np.asarray(cv2.GaussianBlur(scene, (0, 0), 2))
+
+    @cached_property
+    def _lines(self) -> dict[tuple[str, float], Grey]:
+        return {}
+
+    def _line(self, text: str, size: float) -> Grey:
+        """Ink of a fixed height, with its baseline in place and a margin on each side."""
+        if (text, size) not in self._lines:
+            em = round(size * self.format.height)
+            ink = render(text.strip(), self.fonts, em)
+            line = np.zeros((round(4 * em), ink.picture.shape[1] + em), np.uint8)
+            top = max(round(2.2 * em) - ink.baseline, 0)
+            line[top : top + len(ink.picture), em // 2 :][:, : ink.picture.shape[1]] = ink.picture[: len(line) - top]
+            self._lines[text, size] = line[round(0.95 * em) : round(2.85 * em)]
+        return self._lines[text, size]
+
+    def _caption(
+        self, picture: np.ndarray, text: str, top: float, size: float, plate: Colour | None, tone: Colour
+    ) -> None:
+        height, width = picture.shape[:2]
+        ink, room = self._line(text, size), int(width * 0.9)
+        if ink.shape[1] > room:
+            ink = np.asarray(cv2.resize(ink, (room, len(ink)), interpolation=cv2.INTER_AREA))
+        area = picture[int(height * top) :, width // 20 :][: len(ink), : ink.shape[1]]
+        if plate:
+            area[:] = plate
+        else:
+            _paint(area, np.asarray(cv2.dilate(ink, np.ones((5, 5), np.uint8))), (0, 0, 0))
+        _paint(area, ink, tone if plate else (255, 255, 255))
+
+
+def _hum(number: int) -> av.AudioFrame:
+    """One frame's worth of a quiet tone."""
+    count = 48_000 // RATE
+    frame = av.AudioFrame.from_ndarray(
+        np.sin(np.arange(count, dtype=np.float32) * np.pi / 96)[None] / 50, "fltp", "mono"
+    )
+    frame.pts, frame.sample_rate = number * count, 48_000
+    return frame
+
+
+def _paint(area: np.ndarray, ink: Grey, tone: Colour) -> None:
+    share = ink * np.float32(1 / 255)
+    area[:] = cv2.blendLinear(np.full_like(area, tone), np.ascontiguousarray(area), share, 1 - share)

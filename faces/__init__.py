@@ -1,0 +1,1 @@
+"""Find, follow, describe and cluster faces."""

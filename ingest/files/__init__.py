@@ -1,0 +1,1 @@
+"""Open recorded media, and sample it."""

@@ -1,0 +1,1 @@
+"""Stay connected to live channels."""

@@ -1,0 +1,1 @@
+"""Rolling recordings, and clips cut from them."""

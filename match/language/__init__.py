@@ -1,0 +1,1 @@
+"""Languages, their scripts and their word lists."""

@@ -1,0 +1,89 @@
+"""Languages, their scripts, and the word lists that wordfreq has for them."""
+
+from collections.abc import Iterable
+from functools import cache
+from itertools import islice
+
+import langcodes
+
+from ...core.errors import KeywordError
+
+_COMPOSITE_SCRIPTS = {
+    "Hans": {"Hani"}, "Hant": {"Hani"}, "Jpan": {"Hani", "Hira", "Kana"}, "Kore": {"Hang"}, "Aran": {"Arab"},
+}  # fmt: skip
+_LEXICON_WORDS = 60_000
+LISTED_FREQUENCY, LONGEST_WORD = 1e-5, 40
+"""The share of all text that a word from a bare list is taken to have, and the letters that a word may have."""
+
+
+def checked(tags: Iterable[str]) -> list[str]:
+    """BCP 47 tags in their standard form. One entry may hold several, parted by commas."""
+    languages = []
+    for tag in (part.strip() for entry in tags for part in entry.split(",")):
+        if not langcodes.tag_is_valid(tag) or not all(map(_is_script, scripts_of(tag))):
+            raise KeywordError(f"{tag!r} is not a language tag; write one such as en, hi, ur or zh-Hant")
+        languages.append(langcodes.standardize_tag(tag))
+    return sorted(set(languages))
+
+
+def _is_script(script: str) -> bool:
+    from fontTools.unicodedata import script_name
+
+    return bool(script_name(script, "")) and script[0] != "Z"
+
+
+@cache
+def scripts_of(language: str) -> set[str]:
+    script = langcodes.get(language).maximize().script or "Latn"
+    return _COMPOSITE_SCRIPTS.get(script, {script})
+
+
+def covering(languages: Iterable[str], scripts: Iterable[str]) -> list[str]:
+    """The languages, and the commonest language of each script that none of them is written in."""
+    languages = list(languages)
+    for script in sorted(scripts, key=lambda script: script == "Hani"):  # kana imply Japanese, which covers Han
+        if not any(script in scripts_of(language) for language in languages):
+            likeliest = langcodes.Language.make(script=script).maximize().language or "und"
+            languages.append(likeliest if script in scripts_of(likeliest) else f"und-{script}")
+    return sorted(languages)
+
+
+def _wordfreq_code(language: str) -> str | None:
+    import wordfreq
+
+    code = langcodes.get(language).prefer_macrolanguage().language or ""
+    code = {"no": "nb", "hr": "sh", "bs": "sh", "sr": "sh"}.get(code, code)
+    return code if code in wordfreq.available_languages() else None
+
+
+def with_installed_words(words: Iterable[str], languages: Iterable[str]) -> tuple[str, ...]:
+    """A user's words, and an installed Hunspell dictionary's for each language that wordfreq lacks."""
+    from .word_sources import installed_words
+
+    installed = (word for language in languages if not _wordfreq_code(language) for word in installed_words(language))
+    return tuple(dict.fromkeys([*words, *installed]))
+
+
+def word_frequencies(language: str) -> dict[str, float]:
+    """The language's commonest words, each with its share of all text. Empty if wordfreq has no list."""
+    import wordfreq
+
+    if not (code := _wordfreq_code(language)):
+        return {}
+    words = dict(islice(wordfreq.get_frequency_dict(code).items(), _LEXICON_WORDS))
+    return in_traditional_characters(words) if langcodes.get(language).maximize().script == "Hant" else words
+
+
+def in_traditional_characters(words: dict[str, float]) -> dict[str, float]:
+    """wordfreq lists Chinese in simplified characters. Take the commonest traditional form of each."""
+    import gzip
+
+    import msgspec
+    from wordfreq.util import data_path
+
+    with gzip.open(data_path("_chinese_mapping.msgpack.gz")) as file:
+        simplified = msgspec.msgpack.decode(file.read())
+    in_big5 = ((chr(old), new) for old, new in simplified.items() if chr(old).encode("big5", "ignore"))
+    by_rarity = sorted(in_big5, key=lambda pair: pair[0].encode("big5"), reverse=True)
+    table = {ord(new): old for old, new in by_rarity if not b"" < new.encode("big5", "ignore") < b"\xc6\x7f"}
+    return {word.translate(table): frequency for word, frequency in words.items()}

@@ -1,0 +1,1 @@
+"""Match rendered words against lines by learned features."""

@@ -1,0 +1,65 @@
+"""Turn the chance that a word's glyphs are there into the chance that the word is, given its rivals.
+
+The warping takes all rows of glyphs as equally likely. A real word is likelier than that, the more so the longer
+and commoner it is, so its chance is raised, and so are those of the lexicon's words that would take its place.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Floats, Ints
+from ..render.glyphs import CLOSED, UNSPACED
+from .warp import Warped
+
+THRESHOLD = 0.5
+_SAME_PLACE = 3  # columns
+
+
+class Calibration(NamedTuple):
+    """Fitted on generated lines by `python -m train.calibrate`."""
+
+    rarest: float = -10.85
+    """The log frequency that a keyword is given at the least."""
+    offset: float = -0.8
+    frequency_weight: float = 0.41
+    surprise_weight: float = 0.82
+    most: float = 5.0
+    slope: float = 0.91
+    shift: float = 2.31
+    unlisted_part: float = -1.95
+    """A further shift for an unlisted word in text without spaces, where any run of glyphs may pass for it."""
+
+
+CALIBRATION = Calibration()
+
+
+def boosts(frequencies: Floats, surprises: Floats, fit: Calibration = CALIBRATION) -> Floats:
+    rarity = np.log(np.maximum(frequencies, np.exp(fit.rarest)))
+    evidence = fit.offset + fit.frequency_weight * rarity + fit.surprise_weight * surprises
+    return np.asarray(np.exp(np.clip(evidence, 0, fit.most)), np.float32)
+
+
+def opposed(found: Warped, twins: Ints, rivals: Warped) -> np.ndarray:
+    """Which rivals would take each place found. `twins` gives each word's own number in the lexicon, or -1."""
+    firsts, lasts = found.firsts[:, None], found.lasts[:, None]
+    middles = (firsts + lasts) / 2
+    overlap = (rivals.firsts <= middles + 1) & (middles - 1 <= rivals.lasts)
+    # Where words run on, one inside another is no rival: only one in the very same place is.
+    same_place = (np.abs(rivals.firsts - firsts) <= _SAME_PLACE) & (np.abs(rivals.lasts - lasts) <= _SAME_PLACE)
+    # A prefix has no rivals, as the word in its place may be the very one that it begins.
+    ends = found.ends[:, None]
+    return np.asarray(
+        np.where(ends == UNSPACED, same_place, overlap & (ends == CLOSED)) & (rivals.words != twins[:, None])
+    )
+
+
+def scores(
+    chances: Floats, boost: Floats, opposition: Floats, unlisted_parts: np.ndarray, fit: Calibration = CALIBRATION
+) -> Floats:
+    """From 0 to 1. `opposition` is what the boosts add to the chances of each place's rivals."""
+    odds = (
+        np.exp(fit.shift + fit.unlisted_part * unlisted_parts)
+        * (chances * boost / (1.0001 - chances + opposition)) ** fit.slope
+    )
+    return np.asarray(odds / (1 + odds), np.float32)

@@ -1,0 +1,1 @@
+"""The paper's matcher, kept as a baseline."""

@@ -1,0 +1,1 @@
+"""Shape text with fonts, and draw its glyphs."""

@@ -1,0 +1,1 @@
+"""Carry samples to passages, and passages to the archive and to alerts."""
