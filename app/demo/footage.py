@@ -17,6 +17,9 @@ from ...match.render.shaping import render, runs
 
 Colour = tuple[int, int, int]
 RATE = 25
+WHITE = (255, 255, 255)
+_HEADLINE_SIZE = 0.058
+"""The height of type, as a share of the frame's."""
 
 
 class Shown(NamedTuple):
@@ -35,7 +38,10 @@ class Format(NamedTuple):
 
 @dataclass
 class Footage:
-    """Headlines on a plate, or outlined over the picture if `bare`, above a crawl that loops."""
+    """Headlines on a plate, or outlined over the picture if `bare`, above a crawl that loops.
+
+    A line break in a headline makes another line on the same plate.
+    """
 
     headlines: Sequence[Shown]
     crawl: Sequence[str] = ()
@@ -45,6 +51,10 @@ class Footage:
     colour: Colour = (170, 20, 30)
     bare: bool = False
     seed: int = 0
+    slide_seconds: float = 0.0
+    """How long each headline takes to slide in from the frame's left edge."""
+    type_seconds: float = 0.0
+    """How long each headline takes to appear, letter by letter, on its plate."""
 
     def write(self, path: Path, seconds: float, sound: bool = False) -> Path:
         width, height, codec, key_seconds, bit_rate = self.format
@@ -75,10 +85,11 @@ class Footage:
         x, y = int((time % 5) * 12 + shot * 97) % (width // 2), shot * 61 % (height // 2)
         picture = self._scene[y : y + height, x : x + width].copy()
         if self.logo:
-            self._caption(picture, self.logo, 0.05, 0.045, self.colour, (255, 255, 255))
+            logo = self._fitted(self._line(self.logo, 0.045))
+            _caption(picture, logo, width // 20, int(height * 0.05), self.colour, WHITE)
         for text, start, end in self.headlines:
             if start <= time < end:
-                self._caption(picture, text, 0.76, 0.058, None if self.bare else (240, 240, 235), (20, 20, 40))
+                self._headline(picture, text, time - start)
         if self.crawl:
             tape = self._tape
             offset = int(time * self._speed) * (-1 if self._rightwards else 1)
@@ -145,19 +156,57 @@ class Footage:
             self._lines[text, size] = line[round(0.95 * em) : round(2.85 * em)]
         return self._lines[text, size]
 
-    def _caption(
-        self, picture: np.ndarray, text: str, top: float, size: float, plate: Colour | None, tone: Colour
-    ) -> None:
-        height, width = picture.shape[:2]
-        ink, room = self._line(text, size), int(width * 0.9)
-        if ink.shape[1] > room:
-            ink = np.asarray(cv2.resize(ink, (room, len(ink)), interpolation=cv2.INTER_AREA))
-        area = picture[int(height * top) :, width // 20 :][: len(ink), : ink.shape[1]]
-        if plate:
-            area[:] = plate
-        else:
-            _paint(area, np.asarray(cv2.dilate(ink, np.ones((5, 5), np.uint8))), (0, 0, 0))
-        _paint(area, ink, tone if plate else (255, 255, 255))
+    def _headline(self, picture: np.ndarray, text: str, age: float) -> None:
+        """Draw a headline as it looks `age` seconds after it came."""
+        whole = self._block(text)
+        ink = whole
+        if age < self.type_seconds:
+            typed = self._block(text[: int(len(text) * age / self.type_seconds)])
+            ink = np.zeros_like(whole)
+            ink[: typed.shape[0], : typed.shape[1]] = typed[:, : whole.shape[1]]
+        ink = self._fitted(ink)
+        left = self.format.width // 20
+        if age < self.slide_seconds:
+            left -= round((left + ink.shape[1]) * (1 - age / self.slide_seconds))
+        # More lines grow upwards, so that the plate stays clear of the crawl.
+        top = int(self.format.height * 0.76) - text.count("\n") * self._leading
+        _caption(picture, ink, left, top, None if self.bare else (240, 240, 235), (20, 20, 40))
+
+    @property
+    def _leading(self) -> int:
+        """Pixels from one baseline of a headline to the next."""
+        return round(1.35 * _HEADLINE_SIZE * self.format.height)
+
+    def _block(self, text: str) -> Grey:
+        """The ink of a headline's lines, one under another."""
+        lines = {row: self._line(line, _HEADLINE_SIZE) for row, line in enumerate(text.split("\n")) if line.strip()}
+        height = max((row * self._leading + len(ink) for row, ink in lines.items()), default=1)
+        width = max((ink.shape[1] for ink in lines.values()), default=1)
+        block = np.zeros((height, width), np.uint8)
+        for row, ink in lines.items():
+            area = block[row * self._leading :][: len(ink), : ink.shape[1]]
+            np.maximum(area, ink, out=area)
+        return block
+
+    def _fitted(self, ink: Grey) -> Grey:
+        """Condensed, if it is too wide for the frame."""
+        room = int(self.format.width * 0.9)
+        if ink.shape[1] <= room:
+            return ink
+        return np.asarray(cv2.resize(ink, (room, len(ink)), interpolation=cv2.INTER_AREA))
+
+
+def _caption(picture: np.ndarray, ink: Grey, left: int, top: int, plate: Colour | None, tone: Colour) -> None:
+    """Paint ink on a plate, or white with a black outline if there is none. `left` may lie outside the picture."""
+    ink = np.ascontiguousarray(ink[:, max(-left, 0) :])
+    if not ink.size:
+        return
+    area = picture[top:, max(left, 0) :][: len(ink), : ink.shape[1]]
+    if plate:
+        area[:] = plate
+    else:
+        _paint(area, np.asarray(cv2.dilate(ink, np.ones((5, 5), np.uint8))), (0, 0, 0))
+    _paint(area, ink, tone if plate else WHITE)
 
 
 def _hum(number: int) -> av.AudioFrame:
