@@ -4,43 +4,58 @@ import json
 import logging
 import sys
 import time
-from collections.abc import Iterable, Sequence
-from datetime import tzinfo
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, tzinfo
+from itertools import batched
+from typing import TYPE_CHECKING, Any, Protocol
 
 import click
 
 from ..core.errors import SourceError
 from ..core.observer import Observer
-from ..core.records import Hit
-from ..core.times import clock, utc
+from ..core.passages import SHOWN_KINDS
+from ..core.results import Hit
+from ..core.times import clock
 
 if TYPE_CHECKING:
-    from ..alert.outbox import Alert
+    from ..index.captions import Caption
     from ..index.coverage import Coverage
 
 log = logging.getLogger(__name__)
 
 _CLEAR_LINE = "\r\033[K"
 _CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
+_ROWS_AT_ONCE = 200
+
+
+class _Announceable(Protocol):
+    def to_json(self) -> Mapping[str, Any]: ...
 
 
 class _Handler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        level = "" if record.levelno < logging.WARNING else f"{record.levelname.lower()}: "
-        record.level = level
+        record.level = "" if record.levelno < logging.WARNING else f"{record.levelname.lower()}: "
         note(self.format(record))
 
 
 def log_to_stderr(timed: bool = False) -> None:
-    logger, handler = logging.getLogger("newsspot"), _Handler()
-    handler.setFormatter(logging.Formatter("%(asctime)s " * timed + "%(level)s%(message)s", "%Y-%m-%d %H:%M:%S"))
-    logger.handlers, logger.propagate = [handler], False
+    layout = "%(asctime)s %(level)s%(message)s" if timed else "%(level)s%(message)s"
+    handler = _Handler()
+    handler.setFormatter(logging.Formatter(layout, "%Y-%m-%d %H:%M:%S"))
+    logger = logging.getLogger("newsspot")
+    logger.handlers = [handler]
+    logger.propagate = False
     logger.setLevel(logging.INFO)
 
 
+def _clear_progress() -> None:
+    if sys.stderr.isatty():
+        click.echo(_CLEAR_LINE, err=True, nl=False)
+
+
 def note(message: str) -> None:
-    click.echo(_CLEAR_LINE * sys.stderr.isatty() + message, err=True)
+    _clear_progress()
+    click.echo(message, err=True)
 
 
 class Terminal(Observer):
@@ -52,21 +67,24 @@ class Terminal(Observer):
         self._shown = time.monotonic()
 
     def progress(self, source: str, seconds: float, total: float | None) -> None:
-        if time.monotonic() - self._shown > self._pause:
-            self._shown = time.monotonic()
-            line = f"{source[-60:]}: {f'{min(seconds / total, 1):.0%}' if total else clock(seconds)}"
-            click.echo(_CLEAR_LINE + line if sys.stderr.isatty() else line + "\n", err=True, nl=False)
+        if time.monotonic() - self._shown <= self._pause:
+            return
+        self._shown = time.monotonic()
+        done = f"{min(seconds / total, 1):.0%}" if total else clock(seconds)
+        _clear_progress()
+        click.echo(f"{source[-60:]}: {done}", err=True, nl=not sys.stderr.isatty())
 
     def failed(self, error: SourceError) -> None:
         super().failed(error)
         log.error("%s", error)
 
     def finished(self) -> None:
-        click.echo(_CLEAR_LINE * sys.stderr.isatty(), err=True, nl=False)
+        _clear_progress()
 
 
 def print_line(line: str) -> None:
-    click.echo(_CLEAR_LINE * sys.stderr.isatty(), err=True, nl=False)
+    """Control characters become spaces, so that text from a broadcast cannot drive the terminal."""
+    _clear_progress()
     click.echo(line.translate(_CONTROLS))
 
 
@@ -74,44 +92,63 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value, ensure_ascii=False).encode("utf-8", "backslashreplace"))
 
 
-def when(hit: Hit, zone: tzinfo | None = None) -> str:
-    if hit.page:
-        return f"page {hit.page}"
-    if hit.at:
-        return f"{hit.at.astimezone(zone):%Y-%m-%d %H:%M:%S %Z} +{hit.end - hit.start:.0f}s"
-    return f"{clock(hit.start)}–{clock(hit.end)}"
+def print_bytes(parts: Iterable[bytes]) -> None:
+    for part in parts:
+        click.echo(part, nl=False)
+
+
+def local_time(moment: datetime, zone: tzinfo | None = None) -> str:
+    return f"{moment.astimezone(zone):%Y-%m-%d %H:%M:%S %Z}"
+
+
+def when(one: Hit | Caption, zone: tzinfo | None = None) -> str:
+    if one.page:
+        return f"{local_time(one.at, zone)} page {one.page}" if one.at else f"page {one.page}"
+    if one.at:
+        return f"{local_time(one.at, zone)} +{one.end - one.start:.0f}s"
+    return f"{clock(one.start)}–{clock(one.end)}"
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """Only the last column may hold text whose width a terminal could misjudge."""
-    table = [[heading.upper() for heading in headings], *rows]
-    widths = [max(len(row[column]) for row in table) for column in range(len(headings))]
-    for row in table:
-        print_line("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+    """Streams, so a column may widen on the way. Only the last may hold text whose width a terminal could misjudge."""
+    widths = [len(heading) for heading in headings]
+    for number, some in enumerate(batched(rows, _ROWS_AT_ONCE, strict=False)):
+        widths = [max(width, *map(len, cells)) for width, *cells in zip(widths, *some, strict=True)]
+        lines = some if number else [[heading.upper() for heading in headings], *some]
+        for line in lines:
+            print_line("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())
 
 
-def print_hits(hits: Sequence[Hit], with_keyword: bool = False, zone: tzinfo | None = None) -> None:
-    def words(hit: Hit) -> str:
-        if hit.inferred:
-            return f"[{hit.matched}] inferred from a face"
-        form = hit.matched or hit.keyword * with_keyword
-        return f"[{form}] {hit.caption}" if form else hit.caption or ""
+def _quoted(hit: Hit, with_keyword: bool) -> str:
+    if hit.inferred:
+        return f"[{hit.matched}] inferred from a face"
+    parts = []
+    if hit.matched or with_keyword:
+        parts.append(f"[{hit.matched or hit.keyword}]")
+    if hit.kind and hit.kind not in SHOWN_KINDS:
+        parts.append(f"({hit.kind})")
+    return " ".join([*parts, hit.caption or ""])
 
-    rows = [(hit.channel, when(hit, zone), f"{hit.score:.2f}", hit.id or "", words(hit)) for hit in hits]
-    if rows:
-        print_table(("channel", "time", "score", "id", "caption"), rows)
+
+def print_hits(hits: Iterable[Hit], with_keyword: bool = False, zone: tzinfo | None = None) -> None:
+    rows = ((hit.channel, when(hit, zone), f"{hit.score:.2f}", hit.id or "", _quoted(hit, with_keyword)) for hit in hits)
+    print_table(("channel", "time", "score", "id", "caption"), rows)
 
 
-def print_alert(alert: Alert) -> None:
-    aired = f"{utc(alert.span.start).astimezone():%Y-%m-%d %H:%M:%S %Z}"
-    print_line(f"{aired}  {alert.id}  {alert.rule}  {alert.channel}  {alert.score:.2f}  {alert.caption}")
+def print_captions(captions: Iterable[Caption], zone: tzinfo | None = None) -> None:
+    rows = ((one.channel, when(one, zone), one.kind, one.id, one.text) for one in captions)
+    print_table(("channel", "time", "kind", "id", "text"), rows)
+
+
+def print_alert(alert: _Announceable) -> None:
+    fields = alert.to_json()
+    aired = local_time(datetime.fromisoformat(fields["at"]))
+    facts = fields["id"], fields["alert"], fields["channel"], f"{fields['score']:.2f}", fields["caption"]
+    print_line("  ".join([aired, *facts]))
 
 
 def note_coverage(channels: Sequence[Coverage]) -> None:
-    """Every channel if they are few, or else a total and those with something amiss."""
-    shown = channels if len(channels) <= 8 else [channel for channel in channels if not channel.is_whole]
-    if len(shown) < len(channels) or not channels:
-        seconds, stills = sum(one.seconds() for one in channels), sum(one.stills for one in channels)
-        note(f"searched {len(channels)} channels: {clock(seconds)} watched, {stills} stills")
-    for channel in shown:
-        note(f"searched {channel}")
+    from ..index.coverage import summary
+
+    for line in summary(channels):
+        note(f"searched {line}".translate(_CONTROLS))
