@@ -15,9 +15,11 @@ _SHRINKAGE = 0.5  # towards the Euclidean metric, as there are about as many dim
 
 def linked_groups(count: int, must_link: Pairs) -> Ints:
     """For each point, the lowest point that a chain of must-links leads to."""
-    groups, (ones, others) = np.arange(count, dtype=np.int32), _columns(must_link)
+    groups = np.arange(count, dtype=np.int32)
+    ones, others = _columns(must_link)
     while (groups[ones] != groups[others]).any():
-        np.minimum.at(groups, np.r_[ones, others], groups[np.r_[others, ones]])
+        np.minimum.at(groups, ones, groups[others])
+        np.minimum.at(groups, others, groups[ones])
     return groups
 
 
@@ -25,7 +27,9 @@ def first_members(points: Floats, count: int, must_link: Pairs, cannot_link: Pai
     """Points to start `count` clusters from: of groups that are known to differ, then of large and far ones."""
     random = np.random.default_rng(seed)
     group_of, sizes, apart = _groups(len(points), must_link, cannot_link)
-    means, nearest = _means(points, group_of, len(sizes)), np.full(len(sizes), np.inf)
+    means = _means(points, group_of, len(sizes))
+    nearest = np.full(len(sizes), np.inf)
+    # The first is the largest group. Of equals, it is the one with the most cannot-links.
     chosen = [int(np.lexsort((random.random(len(sizes)), apart.sum(axis=1), sizes))[-1])]
     while len(chosen) < min(count, len(sizes)):
         nearest = np.minimum(nearest, _distances(means, means[chosen[-1:]])[:, 0])
@@ -42,11 +46,13 @@ def constrained_kmeans(points: Floats, firsts: Sequence[int], must_link: Pairs, 
     single points under penalties leaves a group torn between clusters, which is how more constraints can do harm.
     """
     group_of, sizes, apart = _groups(len(points), must_link, cannot_link)
-    means, seeds = _means(points, group_of, len(sizes)), np.unique(group_of[list(firsts)])
+    means = _means(points, group_of, len(sizes))
+    seeds = np.unique(group_of[list(firsts)])
     clusters = np.full(len(sizes), -1, np.int32)
     clusters[seeds] = range(len(seeds))
     for _ in range(_MOST_ROUNDS):
-        before, placed = clusters.copy(), clusters[group_of] >= 0
+        before = clusters.copy()
+        placed = clusters[group_of] >= 0
         centres = _means(points[placed], clusters[group_of][placed], len(seeds))
         stretch = _metric(points[placed] - centres[clusters[group_of][placed]])
         distances = _distances(means @ stretch, centres @ stretch)

@@ -9,18 +9,21 @@ import numpy as np
 
 from ..core.arrays import Grey
 from ..core.records import Box
+from .tracks import PORTRAIT_SIDE, centre
 
-PORTRAIT_SIDE = 96
 SCAN_ROWS = 144
 """A frame is scanned at this height, where the cascade's 20 pixels are a seventh of it."""
 
-_FRONT, _PROFILE = "frontalface_alt2", "profileface"
 _PORTRAIT_SPAN = 1.5  # in face widths: the hair and the jaw tell people apart too
-_CLOSE_FACE, _CLOSE_SPAN = 60, 1.8  # from twice its own size up, a cascade tries every position and not every other
-_SURE_VOTES, _EXPECTED_VOTES = 4, 2
+# A close look scales a face to this width, at which a cascade tries every position and not every other one.
+_CLOSE_FACE = 60
+_CLOSE_SPAN = 1.8  # in face widths
+_CLOSE_SIZES = round(_CLOSE_FACE * 0.75), round(_CLOSE_FACE * 1.4)
+_ANY_SIZE = 0, 0
+_SCAN_VOTES, _EXPECTED_VOTES, _SURE_VOTES = 2, 2, 4
+CLEAR_VOTES = 8
 _ASTRAY = _CLOSE_FACE / 4  # a faint face this far from where one is expected is a hat or a collar
 _MOST_FACES = 8
-_cascades = threading.local()  # a cascade keeps its picture between steps
 
 
 class Face(NamedTuple):
@@ -28,6 +31,31 @@ class Face(NamedTuple):
     votes: int
     """How many of the cascade's windows agreed."""
     is_frontal: bool
+
+
+class _Square(NamedTuple):
+    """Where a group of a cascade's windows found a face."""
+
+    left: int
+    top: int
+    side: int
+    votes: int
+
+    @property
+    def middle(self) -> tuple[float, float]:
+        return self.left + self.side / 2, self.top + self.side / 2
+
+
+class _Cascades(threading.local):
+    """Each thread has its own, as a cascade keeps the picture that it is working on."""
+
+    def __init__(self) -> None:
+        folder = Path(cv2.__file__).parent / "data"
+        self.frontal = cv2.CascadeClassifier(str(folder / "haarcascade_frontalface_alt2.xml"))
+        self.profile = cv2.CascadeClassifier(str(folder / "haarcascade_profileface.xml"))
+
+
+_cascades = _Cascades()
 
 
 def shrunk(picture: Grey, rows: int) -> Grey:
@@ -39,8 +67,11 @@ def shrunk(picture: Grey, rows: int) -> Grey:
 
 def places_of_faces(small: Grey, scale: float, in_profile: bool = False) -> list[Box]:
     """Where a close look is worth its cost, largest first. `scale` is frame pixels to one of `small`."""
-    windows = _windows(_FRONT, small, 1.2, 1) if not in_profile else _profiles(small, 1.25, 1)
-    boxes = [_box(x + side / 2, y + side / 2, side, scale) for x, y, side, _ in windows]
+    if in_profile:
+        squares = _profiles(small, 1.25, _SCAN_VOTES, _ANY_SIZE)
+    else:
+        squares = _detect(_cascades.frontal, small, 1.2, _SCAN_VOTES, _ANY_SIZE)
+    boxes = [_box(one.middle[0] * scale, one.middle[1] * scale, one.side * scale) for one in squares]
     return sorted(boxes, key=lambda box: -box.width)[:_MOST_FACES]
 
 
@@ -48,21 +79,19 @@ def face_near(picture: Grey, place: Box, is_expected: bool = False) -> Face | No
     """The face of about this size and place, seen from the front or else from either side."""
     side = round(_CLOSE_FACE * _CLOSE_SPAN)
     close = cut_out(picture, place, _CLOSE_SPAN, side)
-    sizes = round(_CLOSE_FACE * 0.75), round(_CLOSE_FACE * 1.4)
-    doubters = (_EXPECTED_VOTES if is_expected else _SURE_VOTES) - 1
-    windows, is_frontal = _windows(_FRONT, close, 1.08, doubters, *sizes), True
-    if not windows:
-        windows, is_frontal = _profiles(close, 1.1, doubters, *sizes), False
-    if not windows:
+    fewest_votes = _EXPECTED_VOTES if is_expected else _SURE_VOTES
+    frontal = _detect(_cascades.frontal, close, 1.08, fewest_votes, _CLOSE_SIZES)
+    squares = frontal or _profiles(close, 1.1, fewest_votes, _CLOSE_SIZES)
+    if not squares:
         return None
-    x, y, width, votes = max(windows, key=lambda window: window[3])
-    if votes < 2 * _SURE_VOTES and is_expected and max(abs(edge + (width - side) / 2) for edge in (x, y)) > _ASTRAY:
+    best = max(squares, key=lambda square: square.votes)
+    moved_across, moved_down = best.middle[0] - side / 2, best.middle[1] - side / 2
+    if is_expected and best.votes < CLEAR_VOTES and max(abs(moved_across), abs(moved_down)) > _ASTRAY:
         return None
     scale = place.width * _CLOSE_SPAN / side
-    across, down = (
-        middle + (edge + (width - side) / 2) * scale for middle, edge in zip(centre(place), (x, y), strict=True)
-    )
-    return Face(_box(across, down, width * scale), votes, is_frontal)
+    across, down = centre(place)
+    box = _box(across + moved_across * scale, down + moved_down * scale, best.side * scale)
+    return Face(box, best.votes, is_frontal=bool(frontal))
 
 
 def faces_in_still(picture: Grey) -> list[Face]:
@@ -70,7 +99,8 @@ def faces_in_still(picture: Grey) -> list[Face]:
     small = shrunk(picture, 2 * SCAN_ROWS)
     faces: list[Face] = []
     for place in places_of_faces(small, len(picture) / len(small)):
-        if (face := face_near(picture, place)) and not any(overlap(face.box, other.box) for other in faces):
+        face = face_near(picture, place)
+        if face and not any(overlap(face.box, other.box) for other in faces):
             faces.append(face)
     return faces
 
@@ -81,19 +111,16 @@ def portrait(picture: Grey, box: Box) -> Grey:
 
 def cut_out(picture: Grey, box: Box, span: float, side: int) -> Grey:
     """A square of `span` times the box's width round its centre. The frame's edge is drawn out where need be."""
-    reach, (across, down) = max(box.width * span, 2), centre(box)
+    reach = max(box.width * span, 2)
     # Every so many pixels are enough, or a close-up would cost far more than a small face.
     step = max(int(reach / side / 2), 1)
     count = round(reach / step)
-    first = np.array([across, down]) - step * (count - 1) / 2 - 0.5
+    left, top = np.array(centre(box)) - step * (count - 1) / 2 - 0.5
+    to_picture = np.array([[step, 0, left], [0, step, top]])
     flags = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
-    square = cv2.warpAffine(picture, np.c_[np.eye(2) * step, first], (count, count), None, flags, cv2.BORDER_REPLICATE)
+    square = cv2.warpAffine(picture, to_picture, (count, count), flags=flags, borderMode=cv2.BORDER_REPLICATE)
     interpolation = cv2.INTER_AREA if count > side else cv2.INTER_CUBIC
     return np.asarray(cv2.resize(square, (side, side), interpolation=interpolation), np.uint8)
-
-
-def centre(box: Box) -> tuple[float, float]:
-    return (box.left + box.right) / 2, (box.top + box.bottom) / 2
 
 
 def overlap(one: Box, other: Box) -> bool:
@@ -101,24 +128,26 @@ def overlap(one: Box, other: Box) -> bool:
     return bool(np.abs(np.subtract(centre(one), centre(other))).max() < 0.6 * max(one.width, other.width))
 
 
-def _box(across: float, down: float, side: float, scale: float = 1) -> Box:
-    left, top, width = (round(value * scale) for value in (across - side / 2, down - side / 2, side))
-    return Box(left, top, left + width, top + width)
+def _box(across: float, down: float, side: float) -> Box:
+    """The square with this centre."""
+    left, top = round(across - side / 2), round(down - side / 2)
+    return Box(left, top, left + round(side), top + round(side))
 
 
-def _profiles(picture: Grey, step: float, doubters: int, least: int = 0, most: int = 0) -> list[tuple[int, ...]]:
-    """The cascade knows one side only."""
-    mirrored = _windows(_PROFILE, np.fliplr(picture).copy(), step, doubters, least, most)
-    others = [(picture.shape[1] - x - side, y, side, votes) for x, y, side, votes in mirrored]
-    return _windows(_PROFILE, picture, step, doubters, least, most) + others
+def _profiles(picture: Grey, growth: float, fewest_votes: int, sizes: tuple[int, int]) -> list[_Square]:
+    """The cascade knows faces that are turned one way only, so it is also shown the mirror image."""
+    mirrored = _detect(_cascades.profile, np.fliplr(picture).copy(), growth, fewest_votes, sizes)
+    turned_back = [one._replace(left=picture.shape[1] - one.left - one.side) for one in mirrored]
+    return _detect(_cascades.profile, picture, growth, fewest_votes, sizes) + turned_back
 
 
-def _windows(
-    kind: str, picture: Grey, step: float, doubters: int, least: int = 0, most: int = 0
-) -> list[tuple[int, ...]]:
-    """The left, top, side and votes of each group of more than `doubters` windows."""
-    if kind not in vars(_cascades):
-        file = Path(cv2.__file__).parent / "data" / f"haarcascade_{kind}.xml"
-        setattr(_cascades, kind, cv2.CascadeClassifier(str(file)))
-    found, votes = getattr(_cascades, kind).detectMultiScale2(picture, step, doubters, 0, (least, least), (most, most))
-    return sorted((int(x), int(y), int(side), int(count)) for (x, y, side, _), count in zip(found, votes, strict=True))
+def _detect(
+    cascade: cv2.CascadeClassifier, picture: Grey, growth: float, fewest_votes: int, sizes: tuple[int, int]
+) -> list[_Square]:
+    """`growth` is the ratio of each size of window to the last. Sorted, as OpenCV's threads give any order."""
+    least, most = sizes
+    rectangles, votes = cascade.detectMultiScale2(
+        picture, scaleFactor=growth, minNeighbors=fewest_votes - 1, minSize=(least, least), maxSize=(most, most)
+    )
+    found = zip(rectangles, votes, strict=True)
+    return sorted(_Square(int(left), int(top), int(side), int(count)) for (left, top, side, _), count in found)

@@ -2,21 +2,29 @@
 
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from ..core.arrays import Floats, Grey
+from .tracks import DESCRIPTION_LENGTH
 
 _SIDE, _GRID = 64, 10
 _WAVELENGTHS, _WAVE_DIRECTIONS, _EDGE_DIRECTIONS = (2.8, 4.7, 8.0), 8, 12
 _TILTS = range(-18, 19, 3)  # degrees
-LENGTH = _GRID * _GRID // 2 * (len(_WAVELENGTHS) * _WAVE_DIRECTIONS + _EDGE_DIRECTIONS)
+
+
+class _Maps(NamedTuple):
+    responses: Floats
+    """Shaped (filters, rows, columns)."""
+    mirrored: list[int]
+    """The filter that each one becomes in a mirror."""
 
 
 def description(portraits: Sequence[Grey]) -> Floats:
-    """A unit vector of `LENGTH` numbers. The product of two is their likeness, up to 1."""
+    """A unit vector with a number for each filter in each cell of half the grid. The product of two is their likeness."""
     return _unit(np.sum([_describe(one) for one in portraits], axis=0))
 
 
@@ -25,8 +33,8 @@ def to_bytes(described: Floats) -> bytes:
 
 
 def from_bytes(stored: Sequence[bytes]) -> Floats:
-    """Shaped (faces, LENGTH)."""
-    return _unit(np.frombuffer(b"".join(stored), np.int8).reshape(-1, LENGTH).astype(np.float32))
+    """Shaped (faces, DESCRIPTION_LENGTH)."""
+    return _unit(np.frombuffer(b"".join(stored), np.int8).reshape(-1, DESCRIPTION_LENGTH).astype(np.float32))
 
 
 def eigenfaces(described: Floats, most: int = 100) -> Floats:
@@ -39,16 +47,17 @@ def eigenfaces(described: Floats, most: int = 100) -> Floats:
 def _describe(portrait: Grey) -> Floats:
     small = cv2.resize(portrait, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
     face = _upright(np.sqrt(small.astype(np.float32) + 4))  # the root lifts shadows and dark skin
-    return _unit(np.concatenate([_pooled(*_textures(face)), _pooled(*_edges(face))]))
+    return _unit(np.concatenate([_pooled(_textures(face)), _pooled(_edges(face))]))
 
 
 def _upright(face: Floats) -> Floats:
     """Turned and shifted to where it is most like its mirror image. Eye cascades fail on small faces and glasses."""
     detail = _blurred(face, 0.7) - _blurred(face, 2.7)
     detail = np.tanh(detail / (detail[16:48, 16:48].std() + 1e-6))
+    middle = (_SIDE - 1) / 2
     fits = []
     for tilt in _TILTS:
-        turn = cv2.getRotationMatrix2D(((_SIDE - 1) / 2,) * 2, tilt, 1)
+        turn = cv2.getRotationMatrix2D((middle, middle), tilt, 1)
         band = cv2.warpAffine(detail, turn, (_SIDE, _SIDE))[16:51]
         symmetry = cv2.matchTemplate(band[:, 9:55], np.fliplr(band[:, 17:47]).copy(), cv2.TM_CCOEFF_NORMED)[0]
         turn[0, 2] -= (symmetry.argmax() - len(symmetry) // 2) / 2
@@ -57,28 +66,32 @@ def _upright(face: Floats) -> Floats:
     return np.asarray(cv2.warpAffine(face, turn, (_SIDE, _SIDE), borderMode=cv2.BORDER_REPLICATE), np.float32)
 
 
-def _textures(face: Floats) -> tuple[Floats, list[int]]:
-    """Gabor energies, and which of them each becomes in a mirror."""
+def _textures(face: Floats) -> _Maps:
+    """Gabor energies, by wavelength and direction."""
     energies = np.abs(np.fft.ifft2(np.fft.fft2(face - face.mean()) * _gabor_bank())).astype(np.float32)
-    mirrored = [n - n % _WAVE_DIRECTIONS + -n % _WAVE_DIRECTIONS for n in range(len(energies))]
-    return energies / (_blurred(energies.mean(axis=0), 4) + 0.005), mirrored
+    mirrored = [
+        wave * _WAVE_DIRECTIONS + -direction % _WAVE_DIRECTIONS
+        for wave in range(len(_WAVELENGTHS))
+        for direction in range(_WAVE_DIRECTIONS)
+    ]
+    return _Maps(energies / (_blurred(energies.mean(axis=0), 4) + 0.005), mirrored)
 
 
-def _edges(face: Floats) -> tuple[Floats, list[int]]:
-    """Gradients by direction, and which direction each becomes in a mirror."""
+def _edges(face: Floats) -> _Maps:
+    """Gradients by direction. Each pixel is shared between the two directions nearest to its own."""
     down, across = np.gradient(_blurred(face, 0.6))
     strength, half = np.hypot(down, across), _EDGE_DIRECTIONS // 2
     apart = np.arctan2(down, across) * (half / np.pi) - np.arange(_EDGE_DIRECTIONS, dtype=np.float32)[:, None, None]
     shares = np.maximum(1 - np.minimum(np.abs(apart), np.abs(apart + _EDGE_DIRECTIONS)), 0)
     mirrored = [(half - n) % _EDGE_DIRECTIONS for n in range(_EDGE_DIRECTIONS)]
-    return shares * (strength / (_blurred(strength, 4) + 0.015)), mirrored
+    return _Maps(shares * (strength / (_blurred(strength, 4) + 0.015)), mirrored)
 
 
-def _pooled(maps: Floats, mirrored: list[int]) -> Floats:
+def _pooled(maps: _Maps) -> Floats:
     """Folding one half of the face on the other evens out a turned head and light from one side."""
     pooling, weights = _cells()
-    cells = np.sqrt(pooling @ maps @ pooling.T)
-    folded = (cells + cells[mirrored, :, ::-1])[:, :, : _GRID // 2]
+    cells = np.sqrt(pooling @ maps.responses @ pooling.T)
+    folded = (cells + cells[maps.mirrored, :, ::-1])[:, :, : _GRID // 2]
     folded -= (folded * weights**2).sum(axis=(1, 2), keepdims=True) / (weights**2).sum()
     return _unit((folded * weights).ravel())
 

@@ -1,4 +1,4 @@
-"""Follow a head by its looks, as the cascades miss a face that turns or is partly covered."""
+"""Follow a head by template matching, as the cascades miss a face that turns or is partly covered."""
 
 from dataclasses import dataclass
 
@@ -7,20 +7,23 @@ import numpy as np
 
 from ..core.arrays import Floats, Grey
 from ..core.records import Box
-from .detection import cut_out, face_near
+from .detection import CLEAR_VOTES, cut_out, face_near
 
-_SPAN, _SIDE, _LONGEST_MOVE = 1.6, 24, 2.0  # in face widths, pixels and face widths
+_SPAN = 1.6  # of a template, in face widths
+_SIDE = 24  # of a template, in pixels
+_LONGEST_MOVE = 2.0  # between two samples, in face widths
 _LEAST_FIT = 0.6
-_CLEAR_VOTES = 8
 _PLAY = 4  # pixels by which the features may shift within a head
 
 
 @dataclass
 class _Steadiness:
-    """How well a head usually fits its last look."""
+    """How well a head usually matches its last picture."""
 
     sure_fit: float
+    """A match this good is never a sudden change."""
     tolerance: float
+    """How many times the usual misfit is a sudden change."""
     misfit: float = 0.2
     steps: int = 0
 
@@ -34,13 +37,15 @@ class _Steadiness:
 
 class Head:
     def __init__(self, picture: Grey, box: Box) -> None:
-        self._outline, self._features = _Steadiness(0.8, 4), _Steadiness(0.5, 2)
+        self._outline = _Steadiness(sure_fit=0.8, tolerance=4)
+        self._features = _Steadiness(sure_fit=0.5, tolerance=2)
         self._is_replaced = False
         self.place(picture, box)
 
     def place(self, picture: Grey, box: Box) -> None:
-        """Keeping the look of a true detection stops the box from drifting off the face."""
-        self._picture, self.box, self._detected = picture, box, cut_out(picture, box, _SPAN, _SIDE)
+        """The template of a true detection is kept, which stops the box from drifting off the face."""
+        self._picture, self.box = picture, box
+        self._detected = cut_out(picture, box, _SPAN, _SIDE)
 
     def follow(self, picture: Grey) -> bool:
         """A head that was steady and is suddenly less like itself is someone else, seen by another camera."""
@@ -63,8 +68,8 @@ class Head:
     def _best_place(self, picture: Grey) -> tuple[float, Box]:
         span, box = _SPAN + 2 * _LONGEST_MOVE, self.box
         around = cut_out(picture, box, span, round(_SIDE * span / _SPAN))
-        looks = self._detected, cut_out(self._picture, box, _SPAN, _SIDE)
-        fits = np.max([cv2.matchTemplate(around, look, cv2.TM_CCOEFF_NORMED) for look in looks], axis=0)
+        templates = self._detected, cut_out(self._picture, box, _SPAN, _SIDE)
+        fits = np.max([cv2.matchTemplate(around, one, cv2.TM_CCOEFF_NORMED) for one in templates], axis=0)
         _, fit, _, corner = cv2.minMaxLoc(fits)
         across, down = (round((edge - (len(fits) - 1) / 2) * box.width * _SPAN / _SIDE) for edge in corner)
         return fit, Box(box.left + across, box.top + down, box.right + across, box.bottom + down)
@@ -78,4 +83,4 @@ def _features(picture: Grey, box: Box) -> Floats:
 
 def _is_clear(picture: Grey, box: Box) -> bool:
     face = face_near(picture, box)
-    return face is not None and face.is_frontal and face.votes >= _CLEAR_VOTES
+    return face is not None and face.is_frontal and face.votes >= CLEAR_VOTES
