@@ -1,0 +1,5 @@
+"""Rules, alerts, deliveries and what the cooldown remembers."""
+
+from .history import Alerts
+
+__all__ = ["Alerts"]

@@ -1,0 +1,82 @@
+"""What the cooldown remembers."""
+
+from collections.abc import Collection
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Literal
+
+from sqlalchemy import bindparam, delete, func, select, update
+
+from ..upserts import insert_into
+from .tables import alerts, appearances
+
+if TYPE_CHECKING:
+    from .. import Store
+
+type State = Literal["alerted", "continued", "held", "undecided"]
+
+
+@dataclass(frozen=True, slots=True)
+class Appearance:
+    """A passage, or a face, that a rule was true of.
+
+    alerted: it raised `alert`. continued: it is the same showing as another, cut in two by a restart or a glitch.
+    held: it repeats what raised `alert`. undecided: so far it repeats that, but more of it is to come.
+    """
+
+    rule_id: int
+    subject: str
+    channel: str
+    start: float
+    end: float
+    wording: str
+    is_whole: bool
+    state: State
+    alert: str
+
+
+_ONE = select(appearances).where(
+    appearances.c.rule_id == bindparam("rule_id"), appearances.c.subject == bindparam("subject")
+)
+_SINCE = (
+    select(appearances)
+    .where(appearances.c.rule_id == bindparam("rule_id"), appearances.c.channel == bindparam("channel"))
+    .where(appearances.c.end >= bindparam("since"))
+    .order_by(appearances.c.start.desc())
+)
+_REPEATS = select(func.count()).where(
+    appearances.c.alert == alerts.c.id, appearances.c.state.in_(["held", "undecided"])
+)
+
+
+class Appearances:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def get(self, rule_id: int, subject: str) -> Appearance | None:
+        with self._store.reading() as connection:
+            row = connection.execute(_ONE, {"rule_id": rule_id, "subject": subject}).first()
+        return Appearance(*row) if row else None
+
+    def since(self, rule_id: int, channel: str, since: float) -> list[Appearance]:
+        """Those that lasted until then or longer, newest first."""
+        with self._store.reading() as connection:
+            rows = connection.execute(_SINCE, {"rule_id": rule_id, "channel": channel, "since": since})
+            return [Appearance(*row) for row in rows]
+
+    def put(self, appearance: Appearance) -> None:
+        with self._store.transaction() as connection:
+            statement = insert_into(connection, appearances)
+            changed = {
+                name: statement.excluded[name] for name in ("start", "end", "wording", "is_whole", "state", "alert")
+            }
+            statement = statement.on_conflict_do_update(index_elements=["rule_id", "subject"], set_=changed)
+            connection.execute(statement, asdict(appearance))
+
+    def count_held(self, alert_ids: Collection[str]) -> None:
+        """Bring each alert's `held` up to date."""
+        with self._store.transaction() as connection:
+            connection.execute(update(alerts).where(alerts.c.id.in_(alert_ids)).values(held=_REPEATS.scalar_subquery()))
+
+    def prune(self, before: float) -> None:
+        with self._store.transaction() as connection:
+            connection.execute(delete(appearances).where(appearances.c.end < before))

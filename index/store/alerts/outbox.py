@@ -1,0 +1,136 @@
+"""Deliveries, and the names of the addresses that they go to. Any number of senders may share them."""
+
+import time
+from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from sqlalchemy import bindparam, delete, func, insert, select, update
+
+from ....core.alerts import Delivery, DeliveryState
+from ..upserts import insert_into
+from .tables import addresses, deliveries
+
+if TYPE_CHECKING:
+    from .. import Store
+
+_IS_PENDING = deliveries.c.state == "pending"
+_PAUSED_UNTIL = select(addresses.c.paused_until).where(addresses.c.name == bindparam("target")).scalar_subquery()
+_NEXT_DUE = (
+    select(deliveries)
+    .where(deliveries.c.target == bindparam("target"), _IS_PENDING, deliveries.c.due <= bindparam("now"))
+    .where(func.coalesce(_PAUSED_UNTIL, 0.0) <= bindparam("now"))
+    .order_by(deliveries.c.due, deliveries.c.alert)
+    .limit(1)
+)
+
+
+class Message(NamedTuple):
+    """Alerts that go to one address together. `batch` is the same whenever they are sent again."""
+
+    target: str
+    batch: str
+    alert_ids: list[str]
+    tries: int
+    is_digest: bool
+
+
+class Outbox:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def add(
+        self, alert_id: str, targets: Collection[str], state: DeliveryState, due: float, digest_of: int | None = None
+    ) -> None:
+        """With `digest_of`, a rule's id, it goes with the first of that rule's alerts to fall due."""
+        shared = {"alert": alert_id, "state": state, "due": due, "tries": 0, "reason": "", "digest_of": digest_of}
+        batch = alert_id if digest_of is None else None
+        if targets:
+            with self._store.transaction() as connection:
+                rows = [{**shared, "target": target, "batch": batch} for target in targets]
+                connection.execute(insert(deliveries), rows)
+
+    def claim(self, target: str, seconds: float) -> Message | None:
+        """The next message that is due. No other sender takes it for `seconds`, after which it is due again."""
+        while True:
+            with self._store.reading() as connection:
+                first = connection.execute(_NEXT_DUE, {"target": target, "now": time.time()}).first()
+            if first is None:
+                return None
+            batch = first.batch or first.alert
+            pending = update(deliveries).where(deliveries.c.target == target, _IS_PENDING)
+            claim = pending.values(batch=batch, due=time.time() + seconds)
+            if first.batch:
+                companions = deliveries.c.batch == batch
+            else:
+                companions = deliveries.c.batch.is_(None) & (deliveries.c.digest_of == first.digest_of)
+            with self._store.transaction() as connection:
+                # Two senders pick the same first alert, and only one of them finds its time unchanged.
+                unchanged = claim.where(deliveries.c.alert == first.alert, deliveries.c.due == first.due)
+                if not connection.execute(unchanged).rowcount:
+                    continue
+                alert_ids = {first.alert}
+                if first.digest_of is not None:
+                    alert_ids.update(connection.scalars(claim.where(companions).returning(deliveries.c.alert)))
+            return Message(target, batch, sorted(alert_ids), first.tries, first.digest_of is not None)
+
+    def extend_claim(self, message: Message, seconds: float) -> None:
+        own = update(deliveries).where(deliveries.c.target == message.target, deliveries.c.batch == message.batch)
+        with self._store.transaction() as connection:
+            connection.execute(own.where(_IS_PENDING).values(due=time.time() + seconds))
+
+    def settle(self, message: Message, state: DeliveryState, reason: str = "", pause: float = 0.0) -> None:
+        """Note a try. A message that stays pending is due again after `pause`."""
+        own = update(deliveries).where(deliveries.c.target == message.target, deliveries.c.batch == message.batch)
+        values = {"state": state, "reason": reason, "due": time.time() + pause, "tries": deliveries.c.tries + 1}
+        with self._store.transaction() as connection:
+            connection.execute(own.where(_IS_PENDING).values(values))
+
+    def withdraw_digests(self, rule_id: int, state: DeliveryState, reason: str) -> None:
+        waiting = update(deliveries).where(deliveries.c.digest_of == rule_id, _IS_PENDING)
+        with self._store.transaction() as connection:
+            connection.execute(waiting.values(state=state, reason=reason, due=time.time()))
+
+    def of_alerts(self, alert_ids: Collection[str]) -> dict[str, list[Delivery]]:
+        found: dict[str, list[Delivery]] = {alert_id: [] for alert_id in alert_ids}
+        wanted = select(deliveries).where(deliveries.c.alert.in_(alert_ids)).order_by(deliveries.c.target)
+        with self._store.reading() as connection:
+            for row in connection.execute(wanted):
+                found[row.alert].append(Delivery(row.target, row.state, row.tries, row.reason, row.due))
+        return found
+
+    def overdue(self, targets: Collection[str]) -> dict[str, int]:
+        """For each address, how many deliveries wait after a failed try."""
+        failing = select(deliveries.c.target, func.count()).where(deliveries.c.target.in_(targets), _IS_PENDING)
+        with self._store.reading() as connection:
+            rows = connection.execute(failing.where(deliveries.c.tries > 0).group_by(deliveries.c.target))
+            return dict.fromkeys(targets, 0) | {target: count for target, count in rows}
+
+    def drop_unaddressed(self, kept: Collection[str], due_before: float, reason: str) -> None:
+        """Give up what has waited for an address that is not among those `kept`."""
+        stranded = update(deliveries).where(
+            _IS_PENDING, deliveries.c.target.not_in(kept), deliveries.c.due < due_before
+        )
+        with self._store.transaction() as connection:
+            connection.execute(stranded.values(state="dropped", reason=reason))
+
+    def addresses(self) -> dict[str, str]:
+        """Each name, with its service, such as `mailtos`."""
+        with self._store.reading() as connection:
+            return {row.name: row.service for row in connection.execute(select(addresses).order_by(addresses.c.name))}
+
+    def set_addresses(self, services: Mapping[str, str]) -> None:
+        with self._store.transaction() as connection:
+            connection.execute(delete(addresses).where(addresses.c.name.not_in(services)))
+            for name, service in sorted(services.items()):
+                statement = insert_into(connection, addresses).values(name=name, service=service, paused_until=0.0)
+                connection.execute(statement.on_conflict_do_update(index_elements=["name"], set_={"service": service}))
+
+    def pause_address(self, name: str, until: float) -> None:
+        with self._store.transaction() as connection:
+            connection.execute(update(addresses).where(addresses.c.name == name).values(paused_until=until))
+
+    def rename_target(self, old: str, new: str) -> None:
+        other = deliveries.alias()
+        is_doubled = select(other.c.alert).where(other.c.alert == deliveries.c.alert, other.c.target == new).exists()
+        with self._store.transaction() as connection:
+            connection.execute(update(deliveries).where(deliveries.c.target == old, ~is_doubled).values(target=new))
