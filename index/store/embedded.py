@@ -1,0 +1,107 @@
+"""An archive in a folder, on SQLite."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from ...core.errors import ArchiveError
+from .database import Backend
+
+DATABASE = "archive.db"
+PATIENCE = 60.0
+"""Seconds to wait for another writer."""
+
+# Before this version, a checkpoint that races with another connection's write can damage the database.
+# See "The WAL-Reset Bug" at sqlite.org/wal.html.
+HAS_WAL_FAULT = sqlite3.sqlite_version_info < (3, 51, 3)
+
+_UNWRITABLE = {sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL}
+
+
+class Embedded(Backend):
+    is_embedded = True
+
+    def __init__(self, folder: Path, create: bool = False) -> None:
+        self.folder, self.name = folder, str(folder)
+        self.path = folder.absolute() / DATABASE
+        self._options = "mode=rwc" if create else "mode=rw"
+        self._threads = threading.Lock()
+        try:
+            if create:
+                folder.mkdir(parents=True, exist_ok=True)
+            elif not self.path.is_file():
+                raise ArchiveError(f"{folder}: no archive is here; make one with `newsspot index`, or give --data")
+            self._choose_options(create)
+        except (OSError, sqlite3.Error) as error:
+            raise ArchiveError(f"{folder}: {getattr(error, 'strerror', None) or error}") from None
+        self.engine = sa.create_engine(
+            "sqlite://", creator=self.connect, poolclass=sa.QueuePool, pool_size=4, max_overflow=-1
+        )
+
+    def _choose_options(self, must_write: bool) -> None:
+        """Even a reader writes a file beside a database in WAL mode. Where it cannot, it does without."""
+        try:
+            with closing(self.connect()) as probe:
+                probe.execute("SELECT count(*) FROM sqlite_schema")
+            self.is_read_only = not os.access(self.path, os.W_OK) or not os.access(self.folder, os.W_OK)
+        except sqlite3.OperationalError as error:
+            if must_write or error.sqlite_errorcode & 0xFF not in _UNWRITABLE:
+                raise
+            self.is_read_only = True
+            log = self.path.with_name(f"{DATABASE}-wal")
+            has_log = log.exists() and log.stat().st_size > 0
+            # "Immutable" would ignore the commits that are still in the log. Without locks, its index is kept in memory.
+            self._options = "mode=ro&vfs=unix-none" if has_log else "immutable=1"
+
+    def connect(self) -> sqlite3.Connection:
+        address = f"{self.path.as_uri()}?{self._options}"
+        connection = sqlite3.connect(address, PATIENCE, uri=True, isolation_level=None, check_same_thread=False)
+        try:
+            if "unix-none" in self._options:
+                connection.execute("PRAGMA locking_mode = EXCLUSIVE")
+            connection.execute("PRAGMA foreign_keys = ON")
+            connection.execute("PRAGMA synchronous = FULL")
+            connection.execute("PRAGMA journal_size_limit = 16000000")
+        except sqlite3.Error:
+            connection.close()
+            raise
+        return connection
+
+    def begin(self, connection: sa.Connection, is_writing: bool) -> None:
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if is_writing else "BEGIN")
+
+    @contextmanager
+    def write_lock(self) -> Iterator[None]:
+        """Threads queue here, since SQLite's own waiting is by sleeping, and is not fair."""
+        if not self._threads.acquire(timeout=PATIENCE):
+            raise ArchiveError(f"{self.name}: database is locked")
+        try:
+            if HAS_WAL_FAULT:
+                with self._one_process():
+                    yield
+            else:
+                yield
+        finally:
+            self._threads.release()
+
+    @contextmanager
+    def _one_process(self) -> Iterator[None]:
+        """SQLite checkpoints within a commit, so with this lock no checkpoint can meet another process's write."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.folder / "write.lock", timeout=PATIENCE)
+        try:
+            lock.acquire(poll_interval=0.005)
+        except Timeout:
+            raise ArchiveError(f"{self.name}: database is locked") from None
+        except OSError as error:
+            raise ArchiveError(f"{self.name}: {error.strerror}") from None
+        try:
+            yield
+        finally:
+            lock.release()
