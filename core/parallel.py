@@ -3,55 +3,78 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from typing import TypeVar
+from itertools import repeat
 
-T = TypeVar("T")
-R = TypeVar("R")
 _MOST_THREADS = 8  # a tenth of the work or more needs the lock
-_member = threading.local()
+_pool_thread = threading.local()
 
 
 def threads() -> int:
-    """How many are worth starting. Work that a crew does is spread no further."""
-    if hasattr(_member, "is_dismissed"):
+    """How many are worth starting. Work that is already on a pool's thread is spread no further."""
+    if hasattr(_pool_thread, "is_cancelled"):
         return 1
-    return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, _MOST_THREADS)
+    return min(os.process_cpu_count() or 1, _MOST_THREADS)
 
 
-class Crew(ThreadPoolExecutor):
-    """One thread a core for all stages of a job: further threads would push each other's data out of the caches."""
+def in_order[T, R](work: Callable[[T], R], items: Iterable[T], size: int, ahead: int) -> Generator[R]:
+    """Like `map`, on a pool of this size, with at most so many results ahead of the caller.
 
-    def __init__(self, size: int) -> None:
-        self._dismissed = threading.Event()
-        super().__init__(size, initializer=setattr, initargs=(_member, "is_dismissed", self._dismissed.is_set))
-        self.size = size
-
-    def in_order(self, work: Callable[[T], R], items: Iterable[T], depth: int) -> Iterator[R]:
-        """At most `depth` items ahead for each thread. A crew of one leaves the work to the caller."""
-        if self.size == 1:
-            for item in items:
-                if getattr(_member, "is_dismissed", bool)():  # the caller is itself part of a job that was stopped
-                    raise CancelledError
-                yield work(item)
-            return
-        pending = deque[Future[R]]()
-        for future in self._submitted(work, items):
+    If making the items fails, the results before that are given first. Closing this stops the work.
+    """
+    if size == 1:
+        yield from map(work, _until_cancelled(items))
+        return
+    cancelled, pending = threading.Event(), deque[Future[R]]()
+    pool = ThreadPoolExecutor(size, initializer=setattr, initargs=(_pool_thread, "is_cancelled", cancelled.is_set))
+    try:
+        for future in _submitted(pool, work, items):
             pending.append(future)
-            if len(pending) > depth * self.size or pending[0].done():  # one at a time, so that no thread runs dry
+            if len(pending) > ahead or pending[0].done():
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+    finally:
+        cancelled.set()
+        pool.shutdown(cancel_futures=True)
 
-    def _submitted(self, work: Callable[[T], R], items: Iterable[T]) -> Iterator[Future[R]]:
-        """An error in making the items waits its turn, so that the results before it are not lost."""
-        try:
-            yield from (self.submit(work, item) for item in items)
-        except Exception as error:
-            (failed := Future[R]()).set_exception(error)
-            yield failed
 
-    def __exit__(self, *_: object) -> None:
-        self._dismissed.set()
-        self.shutdown(cancel_futures=True)
+def prefetched[T](items: Iterator[T], ahead: int) -> Generator[T]:
+    """The same items, made on another thread while the caller works. Once this is closed, no more are made."""
+    if threads() == 1:
+        yield from items
+        return
+    pool = ThreadPoolExecutor(1)
+    try:
+        for made in pool.map(_next_of, repeat(items), buffersize=ahead):
+            if not made:
+                return
+            yield made[0]
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _next_of[T](items: Iterator[T]) -> list[T]:
+    """Empty at the end, since a future cannot carry StopIteration."""
+    for item in items:
+        return [item]
+    return []
+
+
+def _until_cancelled[T](items: Iterable[T]) -> Iterator[T]:
+    """On a pool's thread, a long job ends when the pool's own caller has gone."""
+    for item in items:
+        if hasattr(_pool_thread, "is_cancelled") and _pool_thread.is_cancelled():
+            raise CancelledError
+        yield item
+
+
+def _submitted[T, R](pool: ThreadPoolExecutor, work: Callable[[T], R], items: Iterable[T]) -> Iterator[Future[R]]:
+    try:
+        for item in items:
+            yield pool.submit(work, item)
+    except Exception as error:
+        failed = Future[R]()
+        failed.set_exception(error)
+        yield failed

@@ -96,6 +96,8 @@ class Passage:
     page: int | None = None
     is_whole: bool = True
     """False while more of it may be yet to type in, scroll in or be said."""
+    is_cut: bool = False
+    """A part of it may never have been seen, as of a crawl's item that was half gone at the first frame."""
     programme: str | None = None
     id: int | None = None
     """Its number in an archive."""

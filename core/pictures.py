@@ -1,36 +1,69 @@
 """Pictures as bytes."""
 
 import io
+from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image
 
 from .arrays import Grey
+from .passages import Extent
+from .records import Sample
 
-_WEBP_SIDE = 16_383
+_LONGEST_WEBP_SIDE = 16_383
+_STRIP_QUALITY = 80
+_TIGHT_MARGIN = 4
+_HIGHLIGHT, _HIGHLIGHT_OPACITY = np.array([255, 170, 0]), np.array([0.2, 0.26, 0.62])
 
 
 def packed(strip: Grey) -> bytes:
-    """Small enough to keep for every caption, and clear enough to be read again by a later model."""
+    """Small enough to keep for every line, and clear enough that reading it costs no accuracy."""
     file = io.BytesIO()
-    if strip.shape[1] > _WEBP_SIDE:
+    if strip.shape[1] > _LONGEST_WEBP_SIDE:
         Image.fromarray(strip).save(file, "PNG")
     else:
-        Image.fromarray(strip).save(file, "WEBP", quality=40, method=3)
+        Image.fromarray(strip).save(file, "WEBP", quality=_STRIP_QUALITY, method=1)
     return file.getvalue()
 
 
 def unpacked(picture: bytes) -> Grey:
-    return np.asarray(Image.open(io.BytesIO(picture), formats=["WEBP", "PNG"]).convert("L"))
+    with Image.open(io.BytesIO(picture), formats=["WEBP", "PNG"]) as image:
+        return np.asarray(image.convert("L"))
 
 
-def marked(strip: Grey, left: float, right: float, shown: tuple[float, float] = (0, np.inf)) -> bytes:
-    """A PNG of the `shown` pixel columns, with those from `left` to `right` highlighted and underlined."""
-    colour = np.repeat(strip[:, :, None], 3, 2)
-    word = colour[:, max(int(left), 0) : int(right) + 1]
-    word[:] = word * np.array([0.8, 0.74, 0.38]) + np.array([51, 40, 0])
-    word[-2:] = 255, 170, 0
+def marked(pictures: Sequence[bytes], extents: Sequence[Extent] = (), tight: bool = False) -> bytes:
+    """A PNG of a passage's lines, one above another, with the extents highlighted. If `tight`, of the first alone."""
+    lines = [np.repeat(unpacked(picture)[:, :, None], 3, axis=2) for picture in pictures]
+    for line, left, right in extents:
+        word = lines[line][:, max(left, 0) : right + 1]
+        word[:] = word * (1 - _HIGHLIGHT_OPACITY) + _HIGHLIGHT * _HIGHLIGHT_OPACITY
+        word[-2:] = _HIGHLIGHT
+    if tight and extents:
+        line, left, right = extents[0]
+        first = min(max(left - _TIGHT_MARGIN, 0), lines[line].shape[1] - 1)
+        lines = [lines[line][:, first : max(right + _TIGHT_MARGIN, first + 1)]]
+    width = max(line.shape[1] for line in lines)
     file = io.BytesIO()
-    first, end = (int(np.clip(edge, 0, strip.shape[1])) for edge in shown)
-    Image.fromarray(colour[:, first:end]).save(file, "PNG")
+    Image.fromarray(np.vstack([_widened(line, width) for line in lines])).save(file, "PNG")
     return file.getvalue()
+
+
+def _widened(line: Grey, width: int) -> Grey:
+    """Filled out with the tone of its plate."""
+    plate = int(np.median(line[[0, -1]]))
+    return np.pad(line, ((0, 0), (0, width - line.shape[1]), (0, 0)), constant_values=plate)
+
+
+def colour_frame(sample: Sample, width: int) -> Image.Image:
+    """The whole frame, shrunk to at most this width and twice this height."""
+    import cv2
+
+    rows, columns = sample.picture.shape
+    scale = min(width / columns, 2 * width / rows, 1)
+    size = max(round(columns * scale), 1), max(round(rows * scale), 1)
+    step = max(int(0.5 / scale), 1)  # averaging every pixel of an HD frame would cost more than coding the result
+    luma = cv2.resize(sample.picture[::step, ::step], size, interpolation=cv2.INTER_AREA)
+    if sample.chroma is None:
+        return Image.fromarray(luma).convert("RGB")
+    chroma = cv2.resize(sample.chroma, size, interpolation=cv2.INTER_LINEAR)
+    return Image.frombytes("YCbCr", size, np.dstack([luma, chroma]).tobytes()).convert("RGB")

@@ -1,0 +1,120 @@
+"""The one test of whether two passages say the same, for tracking, replays, cooldowns and corrections.
+
+A wording is a passage's folded letters and digits without spaces. A letter that was hard to read is followed by `?`.
+"""
+
+import unicodedata
+from functools import lru_cache
+from math import inf
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+from rapidfuzz.distance import Levenshtein
+
+from .passages import Passage
+
+DOUBT = "?"
+_DOUBTFUL_COST, _MARK_COST, _LETTER_COST = 0.15, 0.5, 1.0
+_LEAST_ALLOWANCE, _ALLOWANCE_A_LETTER = 0.6, 1 / 120  # so a clear letter may differ only in a long passage
+_MOST_CHANGED_SHARE = 0.3
+_FEWEST_TO_TRIM = 5
+_FEWEST_IN_AN_OVERLAP = 8
+
+
+class _Letters(NamedTuple):
+    text: str
+    costs: tuple[float, ...]
+    """What it costs to change or drop each letter."""
+
+    def between(self, start: int, end: int) -> _Letters:
+        return _Letters(self.text[start:end], self.costs[start:end])
+
+
+def is_same_passage(one: Passage, other: Passage) -> bool:
+    """Whether they have the same wording, as far as each has been seen."""
+    return could_be_same(
+        one.reading.wording, one.is_cut or not one.is_whole, other.reading.wording, other.is_cut or not other.is_whole
+    )
+
+
+def could_be_same(one: str, is_one_partial: bool, other: str, is_other_partial: bool) -> bool:
+    """A partial wording may lack its beginning or its end."""
+    if is_same_wording(one, other):
+        return True
+    if is_one_partial and is_part_of(one, other):
+        return True
+    if is_other_partial and is_part_of(other, one):
+        return True
+    return is_one_partial and is_other_partial and (_runs_into(one, other) or _runs_into(other, one))
+
+
+def is_same_wording(one: str, other: str) -> bool:
+    return one == other or _agree(_letters_of(one), _letters_of(other))
+
+
+def is_part_of(part: str, whole: str) -> bool:
+    """Whether `part` could be `whole` with its ends hidden, as while it slides, scrolls or types in."""
+    return _lies_in(_letters_of(part), _letters_of(whole))
+
+
+def clear_letters(wording: str) -> int:
+    """How many of its letters are not in doubt."""
+    return len(wording) - 2 * wording.count(DOUBT)
+
+
+@lru_cache(4096)
+def _letters_of(wording: str) -> _Letters:
+    text, costs = wording.replace(DOUBT, ""), list[float]()
+    for character in wording:
+        if character != DOUBT:
+            costs.append(_cost_of(character))
+        elif costs:
+            costs[-1] = _DOUBTFUL_COST
+    return _Letters(text, tuple(costs))
+
+
+def _cost_of(character: str) -> float:
+    category = unicodedata.category(character)
+    if category in ("Nd", "Sc"):  # "5 dead" and "6 dead" are different news, however long the headline
+        return inf
+    return _MARK_COST if category.startswith("M") else _LETTER_COST
+
+
+def _agree(one: _Letters, other: _Letters) -> bool:
+    length = max(len(one.text), len(other.text))
+    most_changes = int(_MOST_CHANGED_SHARE * length)
+    if Levenshtein.distance(one.text, other.text, score_cutoff=most_changes) > most_changes:
+        return False
+    cost = 0.0
+    for edit in Levenshtein.editops(one.text, other.text):
+        dropped = inf if edit.tag == "insert" else one.costs[edit.src_pos]
+        added = inf if edit.tag == "delete" else other.costs[edit.dest_pos]
+        is_doubtful = min(dropped, added) == _DOUBTFUL_COST
+        cost += max(dropped, added) if edit.tag == "replace" and not is_doubtful else min(dropped, added)
+    return cost <= _LEAST_ALLOWANCE + _ALLOWANCE_A_LETTER * length
+
+
+def _lies_in(part: _Letters, whole: _Letters) -> bool:
+    if len(part.text) >= _FEWEST_TO_TRIM:  # a letter that is half hidden is often misread
+        part = part.between(1, -1)
+    if not part.text or len(part.text) > len(whole.text):
+        return False
+    if part.text in whole.text:
+        return True
+    place = fuzz.partial_ratio_alignment(part.text, whole.text, score_cutoff=100 * (1 - _MOST_CHANGED_SHARE))
+    if place is None:
+        return False
+    # The alignment is as long as the part, so a letter more or less within it shifts one of its ends.
+    starts = range(max(place.dest_start - 1, 0), place.dest_start + 2)
+    ends = range(place.dest_end - 1, place.dest_end + 2)
+    return any(_agree(part, whole.between(start, end)) for start in starts for end in ends)
+
+
+def _runs_into(earlier: str, later: str) -> bool:
+    """Whether the end of one is the beginning of the other."""
+    first, second = _letters_of(earlier), _letters_of(later)
+    overlap = max(min(len(first.text), len(second.text)) // 2, _FEWEST_IN_AN_OVERLAP)
+    if overlap > min(len(first.text), len(second.text)):
+        return False
+    ending = first.between(len(first.text) - overlap, len(first.text))
+    return _lies_in(ending, second) and _lies_in(second.between(0, overlap), first)

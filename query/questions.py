@@ -1,0 +1,33 @@
+"""What the evaluator is asked, and what it answers."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..core.passages import Extent, Origin, Passage
+from ..core.records import Span
+from ..core.results import Hit
+from .grammar import Query
+
+
+@dataclass(frozen=True)
+class Question:
+    """A query with its options. `name` becomes the `keyword` of its hits, and no `channels` stands for all."""
+
+    name: str
+    query: Query
+    stems: bool = False
+    translate: bool = False
+    aliases: bool = True
+    channels: tuple[str, ...] = ()
+
+
+class Found(NamedTuple):
+    """A hit, with what it was made from. `aired` is in Unix time. A face has no passage."""
+
+    hit: Hit
+    aired: Span
+    passage: Passage | None
+    extents: tuple[Extent, ...]
+    origin: Origin
+    frame: tuple[int, int] = (0, 0)
+    """Of a face: the frame's width and height, for muted regions."""
