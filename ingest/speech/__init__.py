@@ -1,0 +1,1 @@
+"""Sound, and the words that are heard in it."""

@@ -1,0 +1,1 @@
+"""Subtitle tracks of every format become cues."""

@@ -1,0 +1,36 @@
+"""What the decoders of all subtitle formats have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import av
+
+from ...core.cues import Cue
+
+
+class Decoder(ABC):
+    """Decodes one stream, which may carry several tracks. Damaged data gives no cue, and never an error."""
+
+    @abstractmethod
+    def feed(self, packet: av.Packet[Any], time: float) -> Iterator[Cue]:
+        """`time` is when the packet is presented."""
+
+    def advance(self, time: float) -> Iterator[Cue]:
+        """Give the cues that were held back in case more followed. The time is infinite at the stream's end."""
+        return iter(())
+
+
+class Screen(NamedTuple):
+    """What a track of closed captions shows."""
+
+    track: str
+    rows: list[str]
+    is_in_word: bool
+    """Whether a letter has just been typed onto the screen, so that the last word may go on."""
+
+
+def tidy_lines(rows: Iterable[str]) -> tuple[str, ...]:
+    """The rows that hold anything, with single spaces."""
+    lines = (" ".join(row.split()) for row in rows)
+    return tuple(line for line in lines if line)

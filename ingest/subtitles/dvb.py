@@ -1,0 +1,106 @@
+"""DVB bitmap subtitles become a picture of each line: light letters on black, cropped to their ink."""
+
+from collections.abc import Iterator
+from math import inf
+from typing import Any, NamedTuple
+
+import av
+import cv2
+import numpy as np
+from av.subtitles.stream import SubtitleStream
+from av.subtitles.subtitle import BitmapSubtitle
+
+from ...core.arrays import Grey
+from ...core.cues import Cue
+from .decoder import Decoder
+from .dvb_palettes import Palettes
+
+_GROWTH_INTERVAL = 1.0
+"""Live subtitles grow by a word several times a second. To read each state would cost three times as much."""
+_LEAST_CONTRAST = 40
+_LOWEST_LINE, _MOST_LINES = 6, 12
+
+
+class _Page(NamedTuple):
+    time: float
+    regions: list[Grey]
+
+
+class DvbBitmaps(Decoder):
+    def __init__(self, stream: SubtitleStream, track: str, language: str | None) -> None:
+        self._decoder, self._track, self._language = stream.codec_context, track, language
+        self._palettes = Palettes()
+        self._given = _Page(-inf, [])
+        self._held: _Page | None = None
+
+    def feed(self, packet: av.Packet[Any], time: float) -> Iterator[Cue]:
+        self._palettes.feed(bytes(packet))
+        try:
+            subtitles = self._decoder.decode2(packet)
+        except av.FFmpegError:
+            return
+        if subtitles is None or not self._palettes.is_acquired:
+            return
+        bitmaps = [one for one in subtitles if isinstance(one, BitmapSubtitle) and one.planes]
+        bitmaps.sort(key=lambda bitmap: (bitmap.y, bitmap.x))
+        page = _Page(time, [self._grey(bitmap) for bitmap in bitmaps])
+        if self._held and not self._keeps_held_words(page, self._held):
+            yield from self._give(self._held)
+        self._held = page
+        yield from self.advance(time)
+
+    def advance(self, time: float) -> Iterator[Cue]:
+        if self._held and not 0 <= max(time, self._held.time) - self._given.time < _GROWTH_INTERVAL:
+            yield from self._give(self._held)
+
+    def _grey(self, bitmap: BitmapSubtitle) -> Grey:
+        numbers = np.frombuffer(bitmap.planes[0], np.uint8).reshape(bitmap.height, bitmap.width)
+        palette = self._palettes.at(bitmap.x, bitmap.y, bitmap.nb_colors)
+        brightness, opacity = palette.T.astype(np.float32)
+        _, _, width, height = cv2.boundingRect(cv2.LUT(numbers, palette[:, 1].copy()))
+        counts = cv2.calcHist([numbers], [0], None, [256], [0, 256]).ravel() * (opacity > 0)
+        has_plate = counts.max() > 0.55 * width * height
+        if has_plate:  # the letters are whatever differs from it, darker or lighter
+            brightness = np.abs(brightness - brightness[counts.argmax()])
+        return np.asarray(cv2.LUT(numbers, (brightness * opacity / 255).astype(np.uint8)))
+
+    def _keeps_held_words(self, page: _Page, held: _Page) -> bool:
+        others = page.regions + self._given.regions
+        return bool(held.regions) and all(any(_is_within(one, other) for other in others) for one in held.regions)
+
+    def _give(self, page: _Page) -> Iterator[Cue]:
+        before, self._held = self._given.regions, None
+        if len(before) == len(page.regions) and all(map(np.array_equal, before, page.regions)):
+            return
+        self._given = page
+        lines = [line for region in page.regions for line in _lines(region)][:_MOST_LINES]
+        pictures = tuple(cv2.imencode(".png", line)[1].tobytes() for line in lines)
+        yield Cue(page.time, self._track, pictures=pictures, language=self._language)
+
+
+def _is_within(part: Grey, whole: Grey) -> bool:
+    return part.shape == whole.shape and not cv2.countNonZero(cv2.subtract(part, whole))
+
+
+def _lines(region: Grey) -> Iterator[Grey]:
+    brightest = int(region.max())
+    if brightest < _LEAST_CONTRAST:
+        return
+    ink = (region > 0.4 * brightest).astype(np.uint8)
+    for top, bottom in _inked_rows(ink):
+        left, _, width, _ = cv2.boundingRect(ink[top:bottom])
+        yield region[top:bottom, max(left - 1, 0) : left + width + 1]
+
+
+def _inked_rows(ink: Grey) -> list[tuple[int, int]]:
+    """The rows of each line. A low band of ink, such as accents or dots, belongs to the nearest line."""
+    edges = np.flatnonzero(np.diff(ink.any(axis=1), prepend=False, append=False))
+    bands = [(int(top), int(bottom)) for top, bottom in edges.reshape(-1, 2)]
+    tallest = max(bottom - top for top, bottom in bands)
+    lines = [[top, bottom] for top, bottom in bands if bottom - top >= max(0.5 * tallest, _LOWEST_LINE)]
+    if not lines:
+        return []
+    for top, bottom in bands:
+        nearest = min(lines, key=lambda line: max(line[0] - bottom, top - line[1]))
+        nearest[:] = min(nearest[0], top), max(nearest[1], bottom)
+    return [(top, bottom) for top, bottom in lines]
