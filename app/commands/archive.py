@@ -1,15 +1,37 @@
-"""The commands that read or tend an archive."""
+"""The commands that read an archive."""
 
-from datetime import datetime, tzinfo
+from collections.abc import Iterable, Iterator
+from datetime import tzinfo
 from pathlib import Path
 from typing import Literal
 
 import click
 
-from ..terminal import Terminal, note, note_coverage, print_hits, print_json
+from ...core.errors import UsageError
+from ...core.passages import KINDS, Kind
+from ...core.times import period_in
+from ...query.scope import Order, Scope
+from ..terminal import note, note_coverage, print_bytes, print_captions, print_hits, print_json
 from . import options
 
+type Output = Literal["table", "json", "csv", "vtt", "srt"]
+
 _PAGE = 50
+
+_paths = click.option("--paths", is_flag=True, help="In JSON and CSV, give each file's path, and not only its name.")
+
+
+class _Counted[T]:
+    """Counts the items of a stream as they pass."""
+
+    def __init__(self, items: Iterable[T]) -> None:
+        self._items = items
+        self.count = 0
+
+    def __iter__(self) -> Iterator[T]:
+        for item in self._items:
+            self.count += 1
+            yield item
 
 
 @click.command()
@@ -24,65 +46,100 @@ _PAGE = 50
 @click.option("--limit", type=click.IntRange(0), help=f"0 is all.  [default: {_PAGE} in a query's table, or else all]")
 @click.option("--page", type=click.IntRange(1), default=1, help="Later pages of --limit hits.")
 @options.formats("csv", "vtt", "srt")
+@_paths
 def search(
     query: tuple[str, ...],
     keyword_file: Path | None,
+    column: str | None,
     picture: str | None,
-    data: Path,
+    data: str,
     exact: bool,
     channels: tuple[str, ...],
-    since: datetime | None,
-    until: datetime | None,
+    since: str | None,
+    until: str | None,
     zone: tzinfo | None,
-    order: Literal["newest", "relevance"],
+    order: Order,
     limit: int | None,
     page: int,
-    output: str,
+    output: Output,
+    paths: bool,
 ) -> None:
     """Search an archive: words, "phrases", prefix*, AND, OR, NOT, NEAR/30s, parentheses, channel:, kind:, person:."""
-    from ...index.archive import Archive
     from ...index.coverage import coverage
-    from ..exports import HIT_COLUMNS, as_csv, as_subtitles
-    from ..searching import Request, scope_of
+    from ...index.exports import exported, hits_as
+    from ...index.search import search
+    from ...index.store import Store
 
-    limit = _PAGE if limit is None and (page > 1 or (output == "table" and not keyword_file)) else limit
-    asked, scope = [" ".join(query)] * bool(query), scope_of(channels, since, until)
-    request = Request(
-        asked,
-        options.words_in(keyword_file),
-        picture,
-        scope=scope,
+    if sum(map(bool, (query, keyword_file, picture))) != 1:
+        raise UsageError("give one of a query, --keywords and --picture; `newsspot captions` lists everything")
+    if limit is None and (page > 1 or (output == "table" and not keyword_file)):
+        limit = _PAGE
+    start, end = period_in(since, until, zone)
+    scope = Scope(
+        queries=(" ".join(query),) if query else (),
+        keywords=tuple(options.words_in(keyword_file, column)),
+        picture=picture,
+        channels=channels,
+        since=start,
+        until=end,
         order=order,
-        limit=limit or None,
-        offset=(page - 1) * (limit or 0),
-    )
-    with Archive(data) as archive:
-        hits = request.exactly(exact).hits(archive)
+    ).exactly(exact)
+    with Store.open(data) as store:
+        offset = (page - 1) * (limit or 0)
+        hits = _Counted(found.hit for found in search(store, scope, limit or None, offset))
         if output == "table":
             print_hits(hits, bool(keyword_file), zone)
         elif output == "json":
             for hit in hits:
-                print_json(hit.to_json())
+                print_json(exported(hit, paths))
         else:
-            rows = (hit.to_json() for hit in hits)
-            click.echo(as_csv(HIT_COLUMNS, rows) if output == "csv" else as_subtitles(hits, output), nl=False)
-        note_coverage(coverage(archive, scope))
-    if not hits:
-        note("no hits")
-    elif len(hits) == limit:
+            print_bytes(hits_as(output, hits, zone, paths))
+        note_coverage(coverage(store, scope))
+    if not hits.count:
+        note(f"page {page} is past the last hit" if offset else "no hits")
+    elif hits.count == limit:
         note(f"there may be more; --page {page + 1} shows the next, and --limit 0 all")
 
 
 @click.command()
 @options.data
-@click.option("--all", "everything", is_flag=True, help="Read every picture again, even those that are current.")
-def reindex(data: Path, everything: bool) -> None:
-    """Rebuild the search index, and read again the stored pictures that an older model read."""
-    from ...index.archive import Archive
-    from .. import indexing
+@options.channels
+@click.option("--kind", "kinds", type=click.Choice(KINDS), multiple=True, help="Only this. May be repeated.")
+@options.period
+@click.option("--all", "everything", is_flag=True, help="Clocks, stray marks and every repeat too.")
+@options.formats("csv", "vtt", "srt")
+@_paths
+def captions(
+    data: str,
+    channels: tuple[str, ...],
+    kinds: tuple[Kind, ...],
+    since: str | None,
+    until: str | None,
+    zone: tzinfo | None,
+    everything: bool,
+    output: Output,
+    paths: bool,
+) -> None:
+    """List what was shown and said, in time order."""
+    from ...index.captions import captions
+    from ...index.coverage import coverage
+    from ...index.exports import captions_as, exported
+    from ...index.store import Store
 
-    with Archive(data) as archive:
-        note(f"{indexing.reindex(archive, everything, Terminal())} captions read again; the search index is rebuilt")
+    start, end = period_in(since, until, zone)
+    scope = Scope(channels=channels, kinds=kinds, since=start, until=end)
+    with Store.open(data) as store:
+        listed = _Counted(captions(store, scope, everything))
+        if output == "table":
+            print_captions(listed, zone)
+        elif output == "json":
+            for caption in listed:
+                print_json(exported(caption, paths))
+        else:
+            print_bytes(captions_as(output, listed, zone, paths))
+        note_coverage(coverage(store, scope))
+    if not listed.count:
+        note("no captions")
 
 
 @click.command()
@@ -91,27 +148,11 @@ def reindex(data: Path, everything: bool) -> None:
 @click.option("--before", default=5.0, show_default=True, metavar="SECONDS", help="The lead-in.")
 @click.option("--after", default=15.0, show_default=True, metavar="SECONDS", help="From the word's first showing.")
 @options.data
-def clip(hit: str, output: Path | None, before: float, after: float, data: Path) -> None:
-    """Cut an MP4 round a hit or an alert, from the recording or the indexed file."""
-    from ...index.archive import Archive
-    from .. import clipping
+def clip(hit: str, output: Path | None, before: float, after: float, data: str) -> None:
+    """Cut an MP4 round a hit, a caption or an alert, from the recording or the indexed file."""
+    from ...archive import clip
 
-    output = output or Path(f"{hit}.mp4")
-    if output.exists():
-        raise click.UsageError(f"{output} exists already")
-    with Archive(data) as archive:
-        clipping.clip(archive, hit, before, after, output)
-    click.echo(output)
+    click.echo(clip(hit, output, data=data, before=before, after=after))
 
 
-@click.command()
-@click.argument("folder", type=Path)
-@options.data
-def backup(folder: Path, data: Path) -> None:
-    """Copy an archive and its saved clips into a new FOLDER, even while it is being written."""
-    from ...index.archive import Archive
-    from ...index.upkeep import back_up
-
-    with Archive(data) as archive:
-        back_up(archive, folder)
-    note(f"backed up to {folder}")
+COMMANDS = [search, captions, clip]

@@ -1,0 +1,1 @@
+"""What an analyst sends on: counts, rising words, stories, and the report as one page."""

@@ -1,0 +1,137 @@
+"""Join words that always stand together, so that a name is listed as one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from ...core.text import is_unspaced
+from .wordings import Token, Wording
+
+_LONGEST = 3
+_TOGETHER = 0.6
+"""The least share of each word's airings in which the other must stand beside it."""
+_NAME_RARITY = 0.25
+
+
+@dataclass(eq=False, slots=True)
+class Phrase:
+    """A word, or a few that go together, with the wordings that hold it."""
+
+    tokens: Sequence[Token]
+    wordings: list[Wording] = field(default_factory=list)
+    spellings: Counter[str] = field(default_factory=Counter)
+    capitalised: int = 0
+    """Wordings in which its capitals mark it as a name, less those that write it in small letters."""
+
+    @property
+    def folded(self) -> tuple[str, ...]:
+        return tuple(token.folded for token in self.tokens)
+
+    @property
+    def text(self) -> str:
+        """Its commonest spelling, if possible one that is not all capitals."""
+        return max(self.spellings, key=lambda spelling: (not spelling.isupper(), self.spellings[spelling]))
+
+    @property
+    def rarity(self) -> float:
+        return max(token.rarity for token in self.tokens)
+
+    @property
+    def airings(self) -> int:
+        return sum(len(wording.airings) for wording in self.wordings)
+
+    @property
+    def is_name(self) -> bool:
+        """By its capitals. Where they tell nothing, as in a headline in capitals or in most scripts, by its rarity."""
+        return self.capitalised > 0 if self.capitalised else self.rarity > 0.6
+
+
+def _is_sentence_case(wording: Wording) -> bool:
+    return any(token.text.islower() for token in wording.tokens)
+
+
+def _may_be_in_name(token: Token, wording: Wording) -> bool:
+    if not token.is_telling or token.text.islower():
+        return False
+    is_marked = token.text.istitle() or (token.text.isupper() and _is_sentence_case(wording))
+    return is_marked or token.rarity > _NAME_RARITY
+
+
+def _pairs_in(wording: Wording) -> Iterable[tuple[str, str]]:
+    for left, right in pairwise(wording.tokens):
+        if right.follows and _may_be_in_name(left, wording) and _may_be_in_name(right, wording):
+            yield left.folded, right.folded
+
+
+def _bonds(wordings: Sequence[Wording]) -> dict[tuple[str, str], float]:
+    """For neighbours that go together, the share of the commoner one's wordings in which they do."""
+    words: Counter[str] = Counter()
+    pairs: Counter[tuple[str, str]] = Counter()
+    for wording in wordings:
+        words.update({token.folded for token in wording.tokens})
+        pairs.update(set(_pairs_in(wording)))
+    bonds = {}
+    for (left, right), count in pairs.items():
+        # A surname often stands alone, but a first name seldom does.
+        if count >= _TOGETHER * words[left] and (count > 1 or count == words[right]):
+            bonds[left, right] = count / max(words[left], words[right])
+    return bonds
+
+
+def _runs(wording: Wording, bonds: dict[tuple[str, str], float]) -> list[list[Token]]:
+    runs: list[list[Token]] = []
+    for token in wording.tokens:
+        if runs and token.follows and (runs[-1][-1].folded, token.folded) in bonds:
+            runs[-1].append(token)
+        else:
+            runs.append([token])
+    return [part for run in runs for part in _shortened(run, bonds) if part[0].is_telling]
+
+
+def _shortened(run: list[Token], bonds: dict[tuple[str, str], float]) -> list[list[Token]]:
+    """A run too long for a name is cut at its weakest bond, or else before its last two words."""
+    if len(run) <= _LONGEST:
+        return [run]
+    strengths = [bonds[left.folded, right.folded] for left, right in pairwise(run)]
+    cut = strengths.index(min(strengths)) + 1 if min(strengths) < max(strengths) else len(run) - 2
+    return _shortened(run[:cut], bonds) + _shortened(run[cut:], bonds)
+
+
+def phrases_in(wordings: Sequence[Wording]) -> list[Phrase]:
+    """The telling words and names. A word that is also part of a name is listed only where it stands without it."""
+    bonds = _bonds(wordings)
+    phrases: dict[tuple[str, ...], Phrase] = {}
+    for wording in wordings:
+        is_sentence_case = _is_sentence_case(wording)
+        for run in _runs(wording, bonds):
+            phrase = phrases.setdefault(tuple(token.folded for token in run), Phrase(run))
+            if wording not in phrase.wordings[-1:]:
+                phrase.wordings.append(wording)
+            space = "" if is_unspaced(run[0].text[0]) else " "
+            phrase.spellings[space.join(token.text for token in run)] += 1
+            if run[0].text.islower():
+                phrase.capitalised -= 1
+            elif is_sentence_case and run[-1].text[0].isupper() and run[-1].follows:
+                phrase.capitalised += 1
+    return list(phrases.values())
+
+
+def distinct(phrases: Iterable[Phrase], most: int) -> list[Phrase]:
+    """The first that share no word. A lone word gives way to the name that it is part of."""
+    phrases = list(phrases)
+    names: dict[str, list[Phrase]] = defaultdict(list)
+    for phrase in phrases:
+        if len(phrase.tokens) > 1:
+            names[phrase.folded[-1]].append(phrase)
+    chosen: list[Phrase] = []
+    taken: set[str] = set()
+    for phrase in phrases:
+        if len(phrase.tokens) == 1 and len(names[phrase.folded[0]]) == 1:
+            phrase = names[phrase.folded[0]][0]
+        if taken.isdisjoint(phrase.folded):
+            chosen.append(phrase)
+            taken.update(phrase.folded)
+        if len(chosen) == most:
+            break
+    return chosen

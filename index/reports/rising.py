@@ -1,0 +1,75 @@
+"""The words and names that are on air more than usual."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from ...query.scope import Scope
+from ..search import search
+from ..store import Store
+from .phrases import Phrase, distinct, phrases_in
+from .wordings import earlier, settled, surprise, tokens_of, watched_ratio, wordings_in
+
+RISING_COLUMNS = "hits", "expected", "id", "word"
+
+_EARLIER_PERIODS = 7
+_FEWEST_HITS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class RisingWord:
+    word: str
+    query: str
+    """With `--exact`, it finds the hits that were counted."""
+    id: str | None
+    """Of its newest hit."""
+    hits: int
+    expected: float
+    """At its rate in the seven periods before."""
+
+
+def hits_of(store: Store, scope: Scope, queries: Iterable[str]) -> tuple[Counter[str], dict[str, str | None]]:
+    """How many hits each query has, and the id of its newest. A count that is shown must be a search's own."""
+    counts: Counter[str] = Counter()
+    newest: dict[str, str | None] = {}
+    scope = replace(scope, queries=tuple(queries)).exactly()
+    for found in search(store, scope) if scope.queries else ():
+        counts[found.hit.keyword] += 1
+        newest.setdefault(found.hit.keyword, found.hit.id)
+    return counts, newest
+
+
+def _counts_before(store: Store, before: Scope, phrases: list[Phrase]) -> Counter[Phrase]:
+    by_first_word: dict[str, list[Phrase]] = defaultdict(list)
+    for phrase in phrases:
+        by_first_word[phrase.folded[0]].append(phrase)
+    counts: Counter[Phrase] = Counter()
+    for text, languages, count, _ in store.words.text_counts(before):
+        words = [token.folded for token in tokens_of(text, languages)]
+        for place, word in enumerate(words):
+            for phrase in by_first_word.get(word, ()):
+                if tuple(words[place : place + len(phrase.tokens)]) == phrase.folded:
+                    counts[phrase] += count
+    return counts
+
+
+def rising(store: Store, scope: Scope, most: int = 20) -> list[RisingWord]:
+    """Those most above their rate in the seven periods before. The period is the archive's last day by default."""
+    now = settled(store, scope)
+    before = earlier(now, _EARLIER_PERIODS)
+    phrases = [one for one in phrases_in(wordings_in(store, now)) if one.airings >= _FEWEST_HITS]
+    counts_before = _counts_before(store, before, phrases)
+    ratio = watched_ratio(store, now, before)
+
+    def rise(phrase: Phrase) -> float:
+        expected = (counts_before[phrase] + 0.5) * (ratio or 1)
+        return surprise(phrase.airings, expected) * (0.5 + phrase.rarity + phrase.is_name)
+
+    chosen = distinct(sorted(filter(rise, phrases), key=rise, reverse=True), most)
+    queries = {phrase: f'"{phrase.text}"' for phrase in chosen}
+    hits, newest = hits_of(store, now, queries.values())
+    return [
+        RisingWord(phrase.text, query, newest[query], hits[query], round(counts_before[phrase] * ratio, 1))
+        for phrase, query in queries.items()
+        if hits[query] >= _FEWEST_HITS
+    ]

@@ -1,0 +1,180 @@
+"""The different texts of a period, cut into words: what rising words, words to teach and stories are made from."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from math import isfinite, log
+from typing import NamedTuple
+
+import regex
+
+from ...core.passages import SHOWN_KINDS
+from ...core.text import fold, is_unspaced
+from ...query.corrections import Corrections
+from ...query.scope import Scope, channels_called
+from ..captions import without_clock
+from ..corrections import corrections_in
+from ..coverage import coverage
+from ..search import evaluator_for
+from ..store import Store
+from ..store.words import Airing
+
+DAY = 86_400.0
+
+_WORD = regex.compile(r"[\p{L}\p{M}\p{N}\u200c\u200d]+(?:[&.,][\p{L}\p{M}\p{N}]+)*")
+_POSSESSIVE = regex.compile(r"(?<=\p{L})['’](?:s|re|ve|ll|d|t|m)\b", regex.IGNORECASE)
+_RAREST, _EVERYDAY = 1e-6, 3e-4  # shares of all text
+_LABEL_WORDS, _LABEL_MINUTES = 3, 3
+_STILL_SECONDS = 5.0
+
+
+class Token(NamedTuple):
+    text: str
+    """As it is written."""
+    folded: str
+    frequency: float
+    """Its share of all text in its language. Every word below `_RAREST` counts as that."""
+    follows: bool
+    """Whether nothing but a space or a hyphen stands between it and the word before."""
+
+    @property
+    def is_telling(self) -> bool:
+        """Whether it can say what a passage is about."""
+        is_short = len(self.folded) < (3 if self.folded.isascii() else 2)
+        return self.frequency < _EVERYDAY and not is_short and any(map(str.isalpha, self.folded))
+
+    @property
+    def rarity(self) -> float:
+        """From 0 for an everyday word to 1 for one that is hardly known."""
+        return max(log(_EVERYDAY / self.frequency) / log(_EVERYDAY / _RAREST), 0)
+
+
+@dataclass(eq=False, slots=True)
+class Wording:
+    """One text, and each time that it was on air, in order."""
+
+    text: str
+    tokens: list[Token]
+    airings: list[Airing] = field(default_factory=list)
+
+    @property
+    def is_shown(self) -> bool:
+        return self.airings[0].kind in SHOWN_KINDS
+
+
+@lru_cache(16)
+def _frequencies(languages: tuple[str, ...]) -> dict[str, float]:
+    from ...match.language.tags import word_frequencies
+
+    frequencies: dict[str, float] = {}
+    for language in languages:
+        for word, frequency in word_frequencies(language).items():
+            if frequency > _RAREST:
+                folded = fold(word)
+                frequencies[folded] = max(frequency, frequencies.get(folded, 0))
+    return frequencies
+
+
+def _word_places(text: str, languages: tuple[str, ...]) -> list[tuple[int, int]]:
+    if not any(map(is_unspaced, text)):
+        return [found.span() for found in _WORD.finditer(text)]
+    from ...match.readings import text_reading  # only a lexicon can cut a script that has no spaces
+
+    return [(word.extent.left, word.extent.right) for word in text_reading(text, languages).words]
+
+
+def tokens_of(text: str, languages: tuple[str, ...]) -> list[Token]:
+    frequencies = _frequencies(languages)
+    text = _POSSESSIVE.sub(";", without_clock(text))
+    tokens, previous_end = [], None
+    for start, end in _word_places(text, languages):
+        word = text[start:end]
+        folded = fold(word)
+        follows = previous_end is not None and text[previous_end:start] in ("", " ", "-")
+        tokens.append(Token(word, folded, frequencies.get(folded, _RAREST), follows))
+        previous_end = end
+    return tokens
+
+
+def _corrected(store: Store, airings: Iterable[Airing]) -> Iterator[Airing]:
+    """With the names that users have taught. Each text is looked at once on a channel."""
+    corrections, evaluator = Corrections(corrections_in(store)), evaluator_for(store, ())
+    texts: dict[tuple[str, str], str] = {}
+    for airing in airings:
+        key = airing.channel, airing.text
+        if key not in texts:
+            may_change = corrections.may_rename_in(airing.text)
+            texts[key] = evaluator.text_of(store.passages.get(airing.id)) if may_change else airing.text
+        yield airing._replace(text=texts[key])
+
+
+def wordings_in(store: Store, scope: Scope) -> list[Wording]:
+    """Of a settled scope, in the order of their first airing. Logos, clocks and programmes' titles are left out."""
+    wordings: dict[tuple[str, bool], Wording] = {}
+    minutes: dict[str, set[int]] = defaultdict(set)
+    for airing in _corrected(store, store.words.airings(scope)):
+        key = airing.text, airing.kind in SHOWN_KINDS
+        if key not in wordings:
+            wordings[key] = Wording(airing.text, tokens_of(airing.text, airing.languages))
+        wordings[key].airings.append(airing)
+        minutes[airing.channel].update(_minutes_of(airing))
+    logos = _logos_among(wordings.values(), minutes)
+    return [one for one in wordings.values() if one.tokens and _label_of(one) not in logos]
+
+
+def _minutes_of(airing: Airing) -> range:
+    return range(int(airing.start // 60), int(airing.end // 60) + 1)
+
+
+def _label_of(wording: Wording) -> str:
+    return " ".join(token.folded for token in wording.tokens)
+
+
+def _logos_among(wordings: Iterable[Wording], minutes: dict[str, set[int]]) -> set[str]:
+    """The short texts that name their channel or programme, or that stand through most of a channel's minutes."""
+    logos = set()
+    stood: dict[tuple[str, str], set[int]] = defaultdict(set)
+    for wording in wordings:
+        if len(wording.tokens) > _LABEL_WORDS:
+            continue
+        label = _label_of(wording)
+        for airing in wording.airings:
+            if airing.kind == "caption":
+                stood[airing.channel, label].update(_minutes_of(airing))
+        first = wording.airings[0]
+        if any(fold(name or "").startswith(label) for name in (first.channel, first.programme)):
+            logos.add(label)
+    for (channel, label), some in stood.items():
+        if len(some) >= max(_LABEL_MINUTES, 0.6 * len(minutes[channel])):
+            logos.add(label)
+    return logos
+
+
+def settled(store: Store, scope: Scope, length: float = DAY) -> Scope:
+    """With exact channels and two instants. The period is the archive's last day, or `length`, unless it has a start."""
+    scope = replace(scope, channels=channels_called(scope.channels, store.sources.channels()), by_start=True)
+    until = scope.until
+    if not isfinite(until):
+        until = float(int(store.words.last_aired(scope) or time.time()) + 1)
+    since = scope.since if isfinite(scope.since) else until - length
+    return replace(scope, since=since, until=max(since, until))
+
+
+def earlier(scope: Scope, periods: int) -> Scope:
+    """The periods of the same length that end where a settled scope begins."""
+    return replace(scope, since=scope.since - periods * max(scope.until - scope.since, 3600), until=scope.since)
+
+
+def watched_ratio(store: Store, now: Scope, before: Scope) -> float:
+    """How much was watched in one period for each second of another. 0 if nothing was watched in the other."""
+    seconds_now, seconds_before = (
+        sum(one.seconds() + one.stills * _STILL_SECONDS for one in coverage(store, scope)) for scope in (now, before)
+    )
+    return seconds_now / seconds_before if seconds_before else 0.0
+
+
+def surprise(count: float, expected: float) -> float:
+    """The log-likelihood ratio of a Poisson count that is above what was expected. 0 if it is not."""
+    return count * log(count / expected) - (count - expected) if count > expected else 0.0
