@@ -1,0 +1,1 @@
+"""Follow lines from sample to sample, and gather them into passages."""

@@ -1,0 +1,104 @@
+"""Tell which of a sample's lines stand as before, which are parts of a crawl, and which are new."""
+
+from functools import reduce
+
+from ...core.records import Box, Sample
+from ..strips import is_vertical, surround
+from .crawl import Crawl
+from .records import Wordings
+from .standing import StandingLine
+
+_SHORTEST_CRAWL, _WIDEST_GAP_IN_A_CRAWL = 5, 4  # in heights
+_NARROWEST_LABEL = 1.2
+
+
+class LineTracker:
+    """A line in doubt starts afresh. Passages join what was parted, whereas a wrong join would lose words."""
+
+    def __init__(self, wordings: Wordings) -> None:
+        self._wordings = wordings
+        self.standing: list[StandingLine] = []
+        self.crawls: list[Crawl] = []
+        self._previous: Sample | None = None
+
+    def update(self, sample: Sample, boxes: list[Box]) -> None:
+        """Take in the next sample of an unbroken run, with the lines that were detected in it."""
+        gone = self._advance_standing(sample, boxes)
+        boxes = [box for box in boxes if not self._is_held(box)]
+        boxes = self._advance_crawls(sample, boxes)
+        self._start_crawls(sample, boxes, gone)
+        for box in boxes:
+            self._start_standing(sample, box)
+        self._previous = sample
+
+    def _is_held(self, box: Box) -> bool:
+        return any(line.holds(box) for line in self.standing)
+
+    def _advance_standing(self, sample: Sample, boxes: list[Box]) -> list[StandingLine]:
+        """Returns those that have gone."""
+        kept, gone = list[StandingLine](), list[StandingLine]()
+        for line in self.standing:
+            length = max(line.box.width, line.box.height)
+            is_detected = any(line.holds(box) and max(box.width, box.height) > 0.8 * length for box in boxes)
+            (kept if line.advance(sample, is_detected) else gone).append(line)
+        self.standing = kept
+        return gone
+
+    def _start_standing(self, sample: Sample, box: Box) -> None:
+        """Where the detector first saw a line in pieces and now sees it whole, the whole takes over."""
+        if not self._is_held(box):
+            line = StandingLine(sample, box, self._wordings)
+            self.standing = [*(piece for piece in self.standing if not line.holds(piece.box)), line]
+
+    def _advance_crawls(self, sample: Sample, boxes: list[Box]) -> list[Box]:
+        """Returns the boxes that are no part of a crawl."""
+        going_on = []
+        for crawl in self.crawls:
+            row = _row_through(crawl.window, boxes)
+            if row and crawl.advance(sample, _band_of(row, sample)):
+                going_on.append(crawl)
+                boxes = [box for box in boxes if box not in row] + _beside(crawl.window, row)
+        self.crawls = going_on
+        return boxes
+
+    def _start_crawls(self, sample: Sample, boxes: list[Box], gone: list[StandingLine]) -> None:
+        """A new line may be one that has just gone, moved along. Until that is confirmed, it is followed as both."""
+        free = sorted(boxes, key=lambda box: -box.width)
+        for box in list(free):
+            if self._previous is None or box not in free or box.width < _SHORTEST_CRAWL * box.height:
+                continue
+            row = _row_through(box, free)
+            band = _band_of(row, sample)
+            before = [line.box for line in gone if line.box.in_row_with(box) and line.box.shared_width(band) > 0]
+            if not before:
+                continue
+            band = _band_of(row + before, sample)
+            crawl = Crawl(self._previous, band)
+            if crawl.advance(sample, band):
+                self.crawls.append(crawl)
+                free = [other for other in free if other not in row]
+
+
+def _row_through(seed: Box, boxes: list[Box]) -> list[Box]:
+    """The lines in a box's row that it reaches over short gaps."""
+    row, reached = [], seed
+    for box in sorted(filter(seed.in_row_with, boxes), key=lambda box: -seed.shared_width(box)):
+        if not is_vertical(box) and reached.shared_width(box) > -_WIDEST_GAP_IN_A_CRAWL * seed.height:
+            row.append(box)
+            reached = reached.union(box)
+    return row
+
+
+def _band_of(row: list[Box], sample: Sample) -> Box:
+    """The area that covers a row of lines, at their typical height."""
+    total = sum(box.width for box in row)
+    top = round(sum(box.top * box.width for box in row) / total)
+    bottom = round(sum(box.bottom * box.width for box in row) / total)
+    return surround(reduce(Box.union, row)._replace(top=top, bottom=bottom), sample.picture)
+
+
+def _beside(window: Box, row: list[Box]) -> list[Box]:
+    """The parts of a row that stand still at either end of a crawl, such as its label."""
+    parts = [box._replace(right=min(box.right, window.left)) for box in row]
+    parts += [box._replace(left=max(box.left, window.right)) for box in row]
+    return [part for part in parts if part.width > _NARROWEST_LABEL * part.height]

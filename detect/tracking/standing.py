@@ -1,0 +1,81 @@
+"""Follow a line that stands still."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ...core.passages import Line
+from ...core.records import Box, Sample
+from ...core.wording import is_same_wording
+from ..strips import cut, is_vertical, surround
+from .records import Wordings
+from .strokes import power, strokes
+
+MOST_AVERAGED = 6
+_UNCHANGED, _CHANGED = 0.1, 0.9  # the power of the difference between two samples' strokes
+_NEAR = 0.25  # of the type's size
+
+
+class StandingLine:
+    """Its strip is the mean of its first samples, in which noise and moving backgrounds fade."""
+
+    def __init__(self, sample: Sample, box: Box, wordings: Wordings) -> None:
+        self.box, self._wordings = box, wordings
+        self.start = self.end = sample.time
+        self.samples = 1
+        self._area = surround(box, sample.picture, sample.page is not None)
+        self.strip = self.first_strip = cut(sample, self._area)
+        self._total = self.strip.astype(np.uint16)
+        self.line = self._line()
+        self._own_columns = self._columns_near_ink()
+
+    @property
+    def key(self) -> str:
+        """The same for the same line when a source is read again."""
+        return f"{self.start:.2f}@{self.box.left},{self.box.top},{self.box.width}"
+
+    @cached_property
+    def wording(self) -> str:
+        return self._wordings.wording_of(self.first_strip)
+
+    def advance(self, sample: Sample, is_detected: bool) -> bool:
+        """Take in the next sample if it shows the same line. Unless a line `is_detected` there, no pixel may change."""
+        strip = cut(sample, self._area)
+        change = power(strokes(strip[:, self._own_columns]), less=self._strokes)
+        if change.max() > _UNCHANGED:
+            may_be_background = is_detected and change.mean() < _CHANGED
+            if not (may_be_background and is_same_wording(self.wording, self._wordings.wording_of(strip))):
+                return False
+        self.samples, self.end = self.samples + 1, sample.time
+        if self.samples <= MOST_AVERAGED:
+            self._total += strip
+            self.strip = (self._total // self.samples).astype(np.uint8)
+            del self._strokes
+        return True
+
+    def holds(self, box: Box) -> bool:
+        """Whether a detected line is this one, or a part of it."""
+        own, other = (_turned(self.box), _turned(box)) if self.line.is_vertical else (self.box, box)
+        beyond = max(own.left - other.left, other.right - own.right)
+        return own.in_row_with(other) and beyond < 0.5 * own.height
+
+    @cached_property
+    def _strokes(self) -> np.ndarray:
+        return strokes(self.strip[:, self._own_columns])
+
+    def _line(self) -> Line:
+        width = self.strip.shape[1]
+        if is_vertical(self.box):
+            return Line(self.box, width, self._area.top, self._area.height / width, is_vertical=True)
+        return Line(self.box, width, self._area.left, self._area.width / width)
+
+    def _columns_near_ink(self) -> slice:
+        """A crawl that passes a label shows in its margin. A letter that is added begins closer than that."""
+        box = _turned(self.box) if self.line.is_vertical else self.box
+        first, last = box.left - _NEAR * box.height, box.right + _NEAR * box.height
+        return slice(*(max(round((edge - self.line.offset) / self.line.scale), 0) for edge in (first, last)))
+
+
+def _turned(box: Box) -> Box:
+    """With across and down exchanged."""
+    return Box(box.top, box.left, box.bottom, box.right)

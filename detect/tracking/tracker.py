@@ -1,0 +1,66 @@
+"""Turn one channel's samples into passages."""
+
+from ...core.records import Box, Sample
+from .captions import Caption, CaptionTracker
+from .crawl import Crawl
+from .crawl_items import CrawlItems
+from .line_tracker import LineTracker
+from .records import SeenPassage, Wordings
+from .standing import StandingLine
+
+_LONGEST_STEP = 6.0
+
+
+class Tracker:
+    def __init__(self, wordings: Wordings) -> None:
+        self._wordings = wordings
+        self._lines, self._captions = LineTracker(wordings), CaptionTracker()
+        self._items: dict[Crawl, CrawlItems] = {}
+        self._previous: Sample | None = None
+
+    def update(self, sample: Sample, boxes: list[Box]) -> list[SeenPassage]:
+        """Take in a sample with the lines that were detected in it, and return the passages that are now over."""
+        over = [] if self._follows_on(sample) else self.close()
+        self._lines.update(sample, boxes)
+        self._previous = sample
+        return over + self._update_crawls() + self._captions.update(sample, self._lines.standing)
+
+    def on_screen(self, refresh: bool = True) -> list[SeenPassage]:
+        """The passages that are not over. Unless it is to `refresh`, a standing one keeps its revision until it grows."""
+        captions = [caption.seen(refresh=refresh) for caption in self._captions.captions if not self._may_crawl(caption)]
+        return captions + [passage for items in self._items.values() for passage in items.on_screen()]
+
+    def arrivals(self, since: float) -> bool:
+        """Whether a caption that began after this time has come to rest."""
+        return any(caption.start > since and caption.has_stood_still for caption in self._captions.captions)
+
+    def close(self) -> list[SeenPassage]:
+        over = self._captions.close() + [passage for items in self._items.values() for passage in items.close()]
+        self._lines, self._items, self._previous = LineTracker(self._wordings), {}, None
+        return over
+
+    def _follows_on(self, sample: Sample) -> bool:
+        last = self._previous
+        if last is None or last.picture.shape != sample.picture.shape:
+            return False
+        return 0 < sample.time - last.time < _LONGEST_STEP
+
+    def _update_crawls(self) -> list[SeenPassage]:
+        over: list[SeenPassage] = []
+        for crawl in [crawl for crawl in self._items if crawl not in self._lines.crawls]:
+            over += self._items.pop(crawl).close()
+        for crawl in self._lines.crawls:
+            if crawl.is_confirmed and crawl not in self._items:
+                self._items[crawl] = CrawlItems(crawl, self._wordings)
+                self._captions.forget_glimpses_of(crawl)
+        return over + [passage for items in self._items.values() for passage in items.finished()]
+
+    def _may_crawl(self, caption: Caption) -> bool:
+        """A line that was seen only once may be several items of a crawl, which must not pass for one passage."""
+        return not caption.has_stood_still and any(self._looks_like_a_crawl(line) for line in caption.block)
+
+    def _looks_like_a_crawl(self, line: StandingLine) -> bool:
+        if line.samples > 1 or self._previous is None:
+            return False
+        margin = min(line.box.left, self._previous.picture.shape[1] - line.box.right)
+        return margin < line.box.height / 2 or bool(self._wordings.separators_in(line.first_strip))

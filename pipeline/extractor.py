@@ -1,0 +1,106 @@
+"""The one way from a source's frames, subtitles and sound to passages: for files, `watch` and Kafka workers alike."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from ..core.cues import Cue, Sound
+from ..core.passages import Origin, Passage
+from ..core.records import Sample
+from ..index.batch import Batch
+from .screen import Detected, Screen, detected
+from .snapshots import SnapshotTaker
+
+if TYPE_CHECKING:
+    from ..faces.tracker import FaceTracker
+    from .transcript import Transcript
+
+
+@dataclass(frozen=True)
+class ExtractorSettings:
+    faces: bool = False
+    speech: str | None = None
+    """The name or the folder of a model."""
+    snapshots: bool = True
+    is_live: bool = False
+    """Give each passage as soon as it is seen, and again as it grows, so that it can alert at once."""
+
+
+class Extractor:
+    """Serves one origin, on one thread at a time."""
+
+    def __init__(self, origin: Origin, settings: ExtractorSettings) -> None:
+        self._origin, self._settings = origin, settings
+        self._screen, self._snapshots = Screen(origin), SnapshotTaker()
+        self._transcript: Transcript | None = None
+        self._faces = _face_tracker() if settings.faces else None
+        self._programme: str | None = None
+        self.lines_seen = 0
+
+    @property
+    def on_screen(self) -> list[Passage]:
+        return self._screen.passages
+
+    @property
+    def word_counts(self) -> tuple[int, int]:
+        """The words on a live channel's screen, and how many of them were read clearly."""
+        return self._screen.word_counts
+
+    def feed(self, item: Sample | Detected | Cue | Sound, programme: str | None = None) -> Batch:
+        """What is now over. If the extractor is live, also the passages that are new, have grown or are now whole."""
+        self._programme = programme
+        match item:
+            case Sample():
+                return self._feed_frame(detected(item))
+            case Detected():
+                return self._feed_frame(item)
+        if self._transcript is None:
+            from .transcript import Transcript
+
+            self._transcript = Transcript(self._origin, self._settings)
+        return self._in_programme(self._transcript.feed(item))
+
+    def open(self) -> Batch:
+        """All that is still on air."""
+        batch = Batch(self._origin, self._screen.open(), faces=self._faces.open_tracks() if self._faces else [])
+        if self._transcript:
+            batch.extend(self._in_programme(self._transcript.open()))
+        return batch
+
+    def close(self) -> Batch:
+        """End all that is on air, as at the end of a file or of a connection."""
+        batch = Batch(self._origin, self._screen.close(), faces=self._faces.close() if self._faces else [])
+        if self._transcript:
+            batch.extend(self._in_programme(self._transcript.close()))
+            self._transcript = None
+        return batch
+
+    def _feed_frame(self, found: Detected) -> Batch:
+        sample, self.lines_seen = found.sample, len(found.boxes)
+        batch = Batch(self._origin, self._screen.update(found, self._programme))
+        if self._settings.is_live:
+            batch.passages += self._screen.news()
+        if self._settings.snapshots:
+            batch.snapshots = self._snapshots.take(sample, self._shows_news())
+        if self._faces:
+            batch.faces = self._faces.update(sample)
+        if self._transcript:
+            batch.extend(self._in_programme(self._transcript.advance(sample.time)))
+        return batch
+
+    def _shows_news(self) -> bool:
+        """A recording can wait for a caption to come to rest, whereas a live alert needs its picture at once."""
+        since = self._snapshots.last_time
+        if self._settings.is_live:
+            return any(passage.kind == "caption" and passage.start > since for passage in self._screen.passages)
+        return self._screen.tracker.arrivals(since)
+
+    def _in_programme(self, batch: Batch) -> Batch:
+        if self._programme:
+            batch.passages = [replace(one, programme=one.programme or self._programme) for one in batch.passages]
+        return batch
+
+
+def _face_tracker() -> FaceTracker:
+    from ..faces.tracker import FaceTracker
+
+    return FaceTracker()

@@ -1,0 +1,121 @@
+"""Run extractors over recorded sources."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from contextlib import closing
+from itertools import chain, groupby
+from math import inf
+
+from threadpoolctl import threadpool_limits
+
+from ..core.cues import Cue, Sound
+from ..core.errors import SourceError
+from ..core.live import WATCHED
+from ..core.observer import Observer
+from ..core.parallel import in_order, prefetched, threads
+from ..core.passages import Origin
+from ..core.records import Sample, Span
+from ..index.batch import Batch
+from ..ingest.files.folders import media_at, size_of
+from ..ingest.files.programme import Programme
+from ..ingest.files.source import Source, is_still
+from .extractor import Extractor, ExtractorSettings
+from .screen import Detected, detected
+
+CHECKPOINT_SECONDS = 60.0
+_SAMPLES_AHEAD, _SOURCES_AHEAD = 6, 4  # for each thread
+_SHORT_BYTES = 128_000_000
+
+
+class _Progress:
+    """One programme's extractor, and what it has given since its last checkpoint."""
+
+    def __init__(self, programme: Programme, origin: Origin, settings: ExtractorSettings) -> None:
+        self.extractor, self.batch = Extractor(origin, settings), Batch(origin)
+        self.checkpoint_time: float | None = None
+        self._programme = programme
+
+    def checkpoint(self, time: float, last_part: Batch | None) -> Batch:
+        batch, self.batch = self.batch, Batch(self.batch.origin)
+        if last_part:
+            batch.extend(last_part)
+        # Decoding runs ahead of what has been looked at.
+        covered = [Span(start, min(end, time)) for start, end in self._programme.covered[:] if start <= time]
+        batch.coverage += [(WATCHED, span) for span in covered]
+        batch.done_until = self.checkpoint_time = time
+        return batch
+
+
+def batches(
+    source: Source,
+    origins: Mapping[Programme, Origin],
+    settings: ExtractorSettings,
+    observer: Observer,
+    resume_at: Mapping[int, float] | None = None,
+    with_open: bool = True,
+) -> Generator[Batch]:
+    """One for each minute or page of each programme. A programme's last has an infinite `done_until`.
+
+    `with_open` adds what is still on air to each, so that a stopped run loses nothing. Close this before the source.
+    """
+    progress = {programme: _Progress(programme, origin, settings) for programme, origin in origins.items()}
+    ahead = 1 if is_still(source.name) else _SAMPLES_AHEAD * threads()  # a page may be huge
+    with (
+        closing(prefetched(source.samples(resume_at), ahead)) as decoded,
+        closing(in_order(_with_lines, decoded, threads(), ahead)) as items,
+    ):
+        for programme, item in items:
+            own = progress.get(programme)
+            if own is None:
+                continue
+            time, page = (item.sample.time, item.sample.page) if isinstance(item, Detected) else (item.time, None)
+            own.batch.extend(own.extractor.feed(item, programme.title_at(time)))
+            observer.progress(source.name, time, source.expected_seconds)
+            if own.checkpoint_time is None:
+                own.checkpoint_time = time
+            if page or time >= own.checkpoint_time + CHECKPOINT_SECONDS:
+                yield own.checkpoint(time, own.extractor.open() if with_open else None)
+    for own in progress.values():
+        yield own.checkpoint(inf, own.extractor.close())
+
+
+def _with_lines(decoded: tuple[Programme, Sample | Cue | Sound]) -> tuple[Programme, Detected | Cue | Sound]:
+    programme, item = decoded
+    return programme, detected(item) if isinstance(item, Sample) else item
+
+
+def for_each_source[T](media: Iterable[str], work: Callable[[str], Iterable[T]], observer: Observer) -> Iterator[T]:
+    """In order. A source that fails does not stop the others.
+
+    A long video is shared among the threads. Stills and short videos would end too soon, so each has one thread.
+    """
+
+    def results_of(location: str) -> Iterator[T]:
+        try:
+            yield from work(location)
+        except SourceError as error:
+            observer.failed(error)
+
+    sizes = [(location, size_of(location)) for location in _locations(media, observer)]
+    short_size = min(_SHORT_BYTES, sum(size for _, size in sizes if size < inf) / (2 * threads()))
+
+    def is_short(source: tuple[str, float]) -> bool:
+        location, size = source
+        return size <= short_size or (len(sizes) > 1 and is_still(location))
+
+    with threadpool_limits(1):  # the matrix products are small, and idle threads would spin
+        for are_short, sources in groupby(sizes, is_short):
+            results = (results_of(location) for location, _ in sources)
+            if are_short:
+                with closing(in_order(list[T], results, threads(), _SOURCES_AHEAD * threads())) as finished:
+                    yield from chain.from_iterable(finished)
+            else:
+                yield from chain.from_iterable(results)
+    observer.finished()
+
+
+def _locations(media: Iterable[str], observer: Observer) -> Iterator[str]:
+    for place in media:
+        try:
+            yield from media_at(place)
+        except SourceError as error:
+            observer.failed(error)

@@ -1,0 +1,147 @@
+"""Turn one channel's frames into the passages that its screen shows."""
+
+from bisect import bisect_right
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..core.arrays import Grey
+from ..core.passages import Origin, Passage
+from ..core.pictures import packed, unpacked
+from ..core.records import Box, Sample
+from ..detect.colour import with_colour_contrast
+from ..detect.lines import find_lines
+from ..detect.pages import levelled
+from ..detect.tracking.records import SeenPassage
+from ..detect.tracking.stills import Turn, passages_of_still
+from ..detect.tracking.tracker import Tracker
+from ..match.learned.reader import Reader, reader_for
+
+_FEWEST_LETTERS_COUNTED = 3
+
+
+class Detected(NamedTuple):
+    """A sample with its lines. Finding them needs no other sample, so it can be done on any thread."""
+
+    sample: Sample
+    contrasted: Sample
+    boxes: list[Box]
+    turns: list[Turn]
+    """Only of a still."""
+
+
+def detected(sample: Sample) -> Detected:
+    contrasted = with_colour_contrast(sample)
+    if sample.page is not None:
+        return Detected(sample, contrasted, [], levelled(contrasted))
+    return Detected(sample, contrasted, find_lines(contrasted), [])
+
+
+class _Wordings:
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+
+    def wording_of(self, strip: Grey) -> str:
+        return self._reader.read([strip]).wording
+
+    def separators_in(self, strip: Grey) -> list[tuple[int, int]]:
+        return self._reader.item_edges(strip)
+
+
+class _Read(NamedTuple):
+    passage: Passage
+    words: int
+    clear_words: int
+
+
+class Screen:
+    def __init__(self, origin: Origin) -> None:
+        self._origin = origin
+        self._reader = reader_for(origin.languages, origin.own_words)
+        self._wordings = _Wordings(self._reader)
+        self.tracker = Tracker(self._wordings)
+        self._read: dict[str, _Read] = {}
+        self._frame = 0, 0
+        self._programmes: list[tuple[float, str | None]] = []
+
+    @property
+    def passages(self) -> list[Passage]:
+        """Those that were last given as being on screen."""
+        return [read.passage for read in self._read.values() if read.passage.reading.wording]
+
+    @property
+    def word_counts(self) -> tuple[int, int]:
+        """The words of those passages, and how many of them were read clearly."""
+        return sum(read.words for read in self._read.values()), sum(read.clear_words for read in self._read.values())
+
+    def update(self, found: Detected, programme: str | None) -> list[Passage]:
+        """The passages that are now over."""
+        sample = found.contrasted
+        if not self._programmes or self._programmes[-1][1] != programme:
+            self._programmes = [*self._programmes[-20:], (sample.time, programme)]
+        size = sample.picture.shape[1], sample.picture.shape[0]
+        over = [] if size == self._frame else self.close()
+        self._frame = size
+        if sample.page is not None:
+            return over + self._finished(passages_of_still(found.turns, self._wordings))
+        return over + self._finished(self.tracker.update(sample, found.boxes))
+
+    def news(self) -> list[Passage]:
+        """Those on screen that are new, have grown or have become whole since they were last given."""
+        before, changed = self._read, []
+        self._read = {}
+        for seen in self.tracker.on_screen(refresh=False):
+            known = before.get(seen.key)
+            # A crawl's item gets clearer with each sample, but it says no more once it is whole.
+            is_unchanged = known and known.passage.is_whole and (seen.speed or seen.revision == known.passage.revision)
+            self._read[seen.key] = known if known and is_unchanged else self._as_read(seen, known)
+            if not known or self._read[seen.key].passage != known.passage:
+                changed.append(self._read[seen.key].passage)
+        return [passage for passage in changed if passage.reading.wording]
+
+    def open(self) -> list[Passage]:
+        """All that are on screen, at their clearest so far."""
+        self._read = {seen.key: self._as_read(seen, self._read.get(seen.key)) for seen in self.tracker.on_screen()}
+        return self.passages
+
+    def close(self) -> list[Passage]:
+        over = self._finished(self.tracker.close())
+        self._read = {}
+        return over
+
+    def _finished(self, over: list[SeenPassage]) -> list[Passage]:
+        passages = [self._as_read(seen, self._read.pop(seen.key, None)).passage for seen in over]
+        return [passage for passage in passages if passage.reading.wording]
+
+    def _as_read(self, seen: SeenPassage, known: _Read | None) -> _Read:
+        """The reading is made from the pictures as they will be stored, so that reading them again agrees exactly."""
+        if known and known.passage.revision == seen.revision:
+            return known._replace(passage=replace(known.passage, end=seen.end, is_whole=seen.is_whole, is_cut=seen.is_cut))
+        pictures = tuple(map(packed, seen.strips))
+        reading = self._reader.read([unpacked(picture) for picture in pictures])
+        passage = Passage(
+            origin=self._origin,
+            key=seen.key,
+            revision=seen.revision,
+            kind="crawl" if seen.speed else "caption",
+            start=seen.start,
+            end=seen.end,
+            reading=reading.stored(),
+            lines=seen.lines,
+            pictures=pictures,
+            speed=seen.speed,
+            frame=self._frame,
+            page=seen.page,
+            is_whole=seen.is_whole,
+            is_cut=seen.is_cut,
+            programme=self._programme_at(seen.start),
+        )
+        if not self._origin.is_live:
+            return _Read(passage, 0, 0)
+        words = [word for word in reading.words if len(word.text) >= _FEWEST_LETTERS_COUNTED]
+        is_clear = "?" not in reading.wording
+        return _Read(passage, len(words), sum(is_clear or word.is_listed for word in words))
+
+    def _programme_at(self, time: float) -> str | None:
+        """A title that became known only later also serves."""
+        place = max(bisect_right(self._programmes, time, key=lambda change: change[0]) - 1, 0)
+        return next((title for _, title in self._programmes[place:] if title), None)
