@@ -1,14 +1,8 @@
 """Find keywords in the captions and tickers of TV news, in any script, without OCR."""
 
-# ruff: noqa: E402
-
 import importlib
 from typing import TYPE_CHECKING
 
-# Loading the subpackage of the same name later would put it in the place of the function `index`.
-importlib.import_module(".index", __name__)
-
-from .archive import captions, clip, coverage, picture, search, snapshot
 from .core.errors import (
     ArchiveError,
     KeywordError,
@@ -22,26 +16,48 @@ from .core.errors import (
 from .core.observer import Observer
 from .core.records import Box
 from .core.results import Hit
-from .media import Indexed, index, spot
 
 if TYPE_CHECKING:
+    from .archive import captions, clip, coverage, picture, search, snapshot
     from .index.captions import Caption
     from .index.coverage import CoveredPeriod
+    from .index.reports.counts import Tally
+    from .index.reports.rising import RisingWord
+    from .index.reports.stories import Story
+    from .media import Indexed, index, spot
+    from .reports import firsts, html_report, report, rising, stories
 
 __all__ = [
     "ArchiveError", "Box", "Caption", "CoveredPeriod", "Hit", "Indexed", "KeywordError", "MissingGlyphError",
-    "NewsspotError", "NotFoundError", "Observer", "QueryError", "SourceError", "UsageError", "captions", "clip",
-    "coverage", "index", "picture", "search", "snapshot", "spot",
+    "NewsspotError", "NotFoundError", "Observer", "QueryError", "RisingWord", "SourceError", "Story", "Tally",
+    "UsageError", "captions", "clip", "coverage", "firsts", "html_report", "index", "picture", "report", "rising",
+    "search", "snapshot", "spot", "stories",
 ]  # fmt: skip
 
-_LOADED_ON_USE = {
-    "Caption": ".index.captions",
-    "CoveredPeriod": ".index.coverage",
+# These load on first use, so that `import newsspot`, and with it every command, starts quickly.
+_NAMES_BY_MODULE = {
+    ".archive": ("captions", "clip", "coverage", "picture", "search", "snapshot"),
+    ".index.captions": ("Caption",),
+    ".index.coverage": ("CoveredPeriod",),
+    ".index.reports.counts": ("Tally",),
+    ".index.reports.rising": ("RisingWord",),
+    ".index.reports.stories": ("Story",),
+    ".media": ("Indexed", "index", "spot"),
+    ".reports": ("firsts", "html_report", "report", "rising", "stories"),
 }
 
+# Loading a subpackage binds its name here. That is done and undone now, or it would later hide the function `index`.
+importlib.import_module(".index", __name__)
+globals().pop("index", None)
 
-def __getattr__(name: str) -> object:
-    """The modules that define these names are slow to load, and `import newsspot` stays quick."""
-    if name not in _LOADED_ON_USE:
+if not TYPE_CHECKING:  # or a type checker would let any misspelt name pass
+
+    def __getattr__(name: str) -> object:
+        for module, names in _NAMES_BY_MODULE.items():
+            if name in names:
+                return getattr(importlib.import_module(module, __name__), name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(_LOADED_ON_USE[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
