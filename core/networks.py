@@ -1,17 +1,22 @@
 """Run the networks that ship in the package."""
 
 import hashlib
+import importlib
 import os
 from functools import cached_property
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from .arrays import Floats, Grey
 
-# ONNX Runtime reports to Microsoft unless this is set before it loads. Its own switch comes too late.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+def onnx_runtime() -> ModuleType:
+    """ONNX Runtime, with its reports to Microsoft turned off. Nothing else in the project may import it."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # only read as it loads, so the library's own switch comes too late
+    return importlib.import_module("onnxruntime")
 
 
 class Network:
@@ -26,8 +31,7 @@ class Network:
 
     @cached_property
     def _session(self) -> Any:
-        import onnxruntime
-
+        onnxruntime = onnx_runtime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # it would keep a plan for every width of input

@@ -7,25 +7,29 @@ import numpy as np
 
 from ..core.arrays import Grey
 from ..core.networks import Network
-from ..core.records import Box
+from ..core.records import Box, Sample
 from .spines import CELL_HEIGHT, CELL_WIDTH, lines_in
 
 VIDEO_ROWS = 480
+_MOST_VIDEO_ROWS = 720
 _STRIDE = 32
+_LINE_LOGIT = 0.9
 _network = Network(Path(__file__).with_name("detector.onnx"))
 
 
-def find_lines(picture: Grey, interlaced: bool = False, rows: int | None = None) -> list[Box]:
+def find_lines(sample: Sample, rows: int | None = None) -> list[Box]:
     """The box round each line's ink. The frame is looked at with at most `rows` rows."""
+    picture = sample.picture
     height, width = picture.shape
-    scale = min(1.0, (rows or max(VIDEO_ROWS, min(height // 2, 720))) / height)
+    scale = min(1.0, (rows or max(VIDEO_ROWS, min(height // 2, _MOST_VIDEO_ROWS))) / height)
     small = _shrunk(
-        picture[::2] if interlaced else picture, max(1, round(width * scale)), max(1, round(height * scale))
+        picture[::2] if sample.interlaced else picture, max(1, round(width * scale)), max(1, round(height * scale))
     )
     maps = _network(in_blocks(small)[None])[0]
-    found = lines_in(maps, -(-len(small) // CELL_HEIGHT), -(-small.shape[1] // CELL_WIDTH)) / scale
+    found = lines_in(maps[:, : -(-len(small) // CELL_HEIGHT), : -(-small.shape[1] // CELL_WIDTH)])
+    found = found[found[:, 4] > _LINE_LOGIT, :4] / scale
     boxes = [Box(*edges) for edges in np.clip(found.round(), 0, [width, height] * 2).astype(int).tolist()]
-    return _joined([box for box in boxes if box.height >= 6 and box.width >= max(8, 0.6 * box.height)])
+    return _joined([box for box in boxes if box.height >= 6 and box.width >= max(8, 0.7 * box.height)])
 
 
 def in_blocks(picture: Grey) -> Grey:

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from ..core.arrays import Grey
-from ..core.records import Box, Caption, Sample
-from .hyphens import mended_words
+from ..core.records import Box, Sample
 from .lines import find_lines
 from .skew import skew_of
-from .standing import Standing
+
+type Matrix = NDArray[np.float64]
+"""An affine map, shaped (2, 3)."""
 
 _MOST_PIXELS = 2_000_000
 _COARSE_ROWS = 400
@@ -18,41 +19,35 @@ _LARGE = 0.06  # of the height
 _SLIGHT = 1.5  # degrees
 
 
-def page_captions(sample: Sample) -> list[Caption]:
-    """A photograph's own slants can pass for skew, so a page that is turned far is also read as it lies."""
-    angle = skew_of(sample.picture)
-    return _turned(sample, angle) + (_turned(sample, 0) if abs(angle) > _SLIGHT else [])
+def levelled(sample: Sample) -> list[tuple[Sample, list[Box], Matrix]]:
+    """Each turn of a still that is worth reading, with its lines and the map from it back to the still.
+
+    A photograph's own slants can pass for skew, so a page that is turned far is also read as it lies.
+    """
+    skew = skew_of(sample.picture)
+    angles = [skew, 0.0] if abs(skew) > _SLIGHT else [skew]
+    return [_turned(sample, angle) for angle in angles]
 
 
-def _turned(sample: Sample, angle: float) -> list[Caption]:
+def _turned(sample: Sample, angle: float) -> tuple[Sample, list[Box], Matrix]:
     rows, columns = sample.picture.shape
     turn = cv2.getRotationMatrix2D((columns / 2, rows / 2), angle, 1)
     if angle:
         level = cv2.warpAffine(
             sample.picture, turn, (columns, rows), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
         )
-        sample = replace(sample, picture=np.asarray(level))
-    lines = enumerate(page_lines(sample.picture))
-    captions = [Standing(f"{sample.page}#{number}@{angle:.1f}", sample, line).caption() for number, line in lines]
-    return [_moved(caption, cv2.invertAffineTransform(turn)) for caption in [*captions, *mended_words(captions)]]
+        sample = replace(sample, picture=np.asarray(level), chroma=None)
+    return sample, page_lines(sample), np.asarray(cv2.invertAffineTransform(turn), np.float64)
 
 
-def page_lines(picture: Grey) -> list[Box]:
+def page_lines(sample: Sample) -> list[Box]:
     """A close look for small print, and a distant one for headings."""
-    rows = len(picture)
-    lines = find_lines(picture, rows=round(rows * min(1, (_MOST_PIXELS / picture.size) ** 0.5)))
-    distant = find_lines(picture, rows=_COARSE_ROWS) if rows > 1.3 * _COARSE_ROWS else []
+    rows = len(sample.picture)
+    lines = find_lines(sample, rows=round(rows * min(1, (_MOST_PIXELS / sample.picture.size) ** 0.5)))
+    distant = find_lines(sample, rows=_COARSE_ROWS) if rows > 1.3 * _COARSE_ROWS else []
     return lines + [
         line
         for line in distant
         if line.height > _LARGE * rows
         and not any(line.in_row_with(near) and line.shared_width(near) > 0.9 * line.width for near in lines)
     ]
-
-
-def _moved(caption: Caption, turn: np.ndarray) -> Caption:
-    """Put a box found on the levelled page back where its middle lies on the original."""
-    left, top, right, bottom = caption.box
-    middle = np.array([(left + right) / 2, (top + bottom) / 2])
-    x, y = (round(step) for step in turn[:, :2] @ middle + turn[:, 2] - middle)
-    return replace(caption, box=Box(left + x, top + y, right + x, bottom + y), origin=caption.origin + x)

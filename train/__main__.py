@@ -22,6 +22,7 @@ from .sources import fetch
 @click.option("--from-shipped", is_flag=True, help="Start from the shipped weights, not from random weights.")
 def main(work: Path, encoder_minutes: float, detector_minutes: float, cores: int, from_shipped: bool) -> None:
     torch.set_num_threads(1)
+    torch.set_flush_denormal(True)  # tiny chances would otherwise be slow to compute with
     cv2.setNumThreads(1)
     fetch(work)
     if detector_minutes:

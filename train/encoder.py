@@ -1,16 +1,21 @@
 """Train the encoder to put a line's columns next to the vectors of the glyphs that they show."""
 
+import gc
 import random
-from functools import lru_cache
+import string
+from functools import cache, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 import torch
-from newsspot.core.text import fold, scripts_in
+from newsspot.core.text import scripts_in
 from newsspot.detect.strips import LINE_HEIGHT, normalised
 from newsspot.match.learned.lattice import SHARPNESS
 from newsspot.match.render.fonts import FontStack
-from newsspot.match.render.glyphs import TILE, Glyph, alphabet, glyph_tile, shape_id, spell
+from newsspot.match.render.glyphs import BLANK, GAP, TILE, Glyph, alphabet, glyph_tile, spell
+from newsspot.match.render.written import SIGNS, written
 from torch import Tensor, nn
 
 from .alignment import subtract_alignment
@@ -24,7 +29,10 @@ from .scripts import Script, load_scripts, rare_scripts, reference_stack
 
 _SCRIPTS_PER_BATCH, _LINES_PER_SCRIPT = 3, 32
 _FROZEN_STATISTICS_FROM = 0.8
-_LARGE_ALPHABET, _REFRESHED = 600, 128
+_LARGE_ALPHABET, _REFRESHED = 600, 64
+_SHAPE_STEP = 32  # glyphs come in multiples of this, so that compiled kernels are reused
+_REPEATED = 8  # of a script's lines, which come again in its next batch
+_PAST_READING = 1.0  # nats for each label
 
 
 class GlyphBank:
@@ -32,34 +40,47 @@ class GlyphBank:
 
     def __init__(self, fonts: FontStack, scripts: list[Script]) -> None:
         self.fonts = fonts
-        self.numbers: dict[int, int] = {}
+        self._numbers: dict[bytes, int] = {}
+        self._number = cache(self._number_by_tile)
         self.tiles = np.zeros((40_000, TILE, TILE), np.uint8)
         self.vectors = torch.zeros(len(self.tiles), DIMENSIONS)
-        self.alphabets = {s.code: torch.tensor([*map(self._number, alphabet(s.code, fonts))]) for s in scripts}
         self.labels_of = lru_cache(1_000_000)(self._labels_of)
+        self.alphabets = {script.code: self._alphabet(script) for script in scripts}
         self.difficulty = Difficulty(self.labels_of, len(self.tiles))
 
-    def _number(self, glyph: Glyph) -> int:
-        shape = shape_id(glyph)
-        if shape not in self.numbers:
-            self.numbers[shape] = len(self.numbers) + 2
-            self.tiles[self.numbers[shape]] = glyph_tile(glyph)
-        return self.numbers[shape]
+    def _alphabet(self, script: Script) -> Tensor:
+        numbers = {self._number(glyph) for glyph in alphabet(script.code, self.fonts)}
+        others = [*SIGNS, *string.digits]
+        if script.code in ("Latn", "Cyrl", "Grek", "Arab", "Deva"):
+            others += script.letters + [letter.upper() for letter in script.letters]
+        numbers |= {number for text in others for number in self.labels_of(text)}
+        return torch.tensor(sorted(numbers))
+
+    def _number_by_tile(self, glyph: Glyph) -> int:
+        """Glyphs with the same pixels share a number, so that Latin and Cyrillic 'o' are not rivals."""
+        tile = glyph_tile(glyph)
+        number = self._numbers.setdefault(tile.tobytes(), len(self._numbers) + 2)
+        self.tiles[number] = tile
+        return number
 
     def _labels_of(self, word: str) -> list[int]:
-        """A non-joiner keeps a conjunct's letters apart, which folding alone would not."""
-        parts = [word] if "Arab" in scripts_in(word) else word.split("\u200c")
-        return [self._number(glyph) for part in parts for glyph in spell(fold(part), self.fonts) if glyph]
+        """A non-joiner keeps a conjunct's letters apart, which `written` alone would not."""
+        parts = word.split("\u200c")
+        if "Arab" in scripts_in(word):
+            parts = ["".join(written(part) for part in parts)]
+        return [self._number(glyph) for part in parts for glyph in spell(written(part), self.fonts) if glyph]
 
     @torch.no_grad()
-    def refresh(self, script: Script, encoder: GlyphEncoder) -> None:
+    def refresh(self, numbers: Tensor, encoder: GlyphEncoder) -> None:
+        with torch.autocast("cpu", torch.bfloat16):
+            self.vectors[numbers] = encoder(_tensor(self.tiles[numbers] * np.float32(1 / 255)))[2:]
+
+    def refresh_some(self, script: Script, encoder: GlyphEncoder) -> None:
         """Most glyphs of a large alphabet are seldom shown, and their vectors would go stale."""
         everything = self.alphabets[script.code]
         if len(everything) > _LARGE_ALPHABET:
-            self.alphabets[script.code] = everything.roll(_REFRESHED)
-            numbers = everything[:_REFRESHED]
-            with torch.autocast("cpu", torch.bfloat16):
-                self.vectors[numbers] = encoder.eval()(_tensor(self.tiles[numbers] * np.float32(1 / 255)))[2:]
+            self.alphabets[script.code] = everything.roll(-_REFRESHED)
+            self.refresh(everything[:_REFRESHED], encoder)
 
     def rivals(self, script: Script, shown: set[int], rng: random.Random) -> set[int]:
         """Glyphs that are not shown: a few at random, and the likest to some that are."""
@@ -68,7 +89,7 @@ class GlyphBank:
         rivals = {int(everything[rng.randrange(len(everything))]) for _ in range(6)}
         absent = everything[~torch.isin(everything, torch.tensor(sorted(shown)))]
         if len(absent) > 2:
-            anchors = rng.sample(sorted(shown), min(len(shown), 90 if large else 10))
+            anchors = rng.sample(sorted(shown), min(len(shown), 90 if large else 24))
             likest = (self.vectors[anchors] @ self.vectors[absent].T).topk(2).indices
             rivals |= {int(absent[rng.choice(pair)]) for pair in likest.tolist()}
         return rivals
@@ -85,28 +106,76 @@ def _tensor(pictures: np.ndarray) -> Tensor:
     return torch.from_numpy(pictures)[:, None].contiguous(memory_format=torch.channels_last)
 
 
-def _backward(model: Encoders, bank: GlyphBank, samples: list[Sample], numbers: list[int]) -> list[float]:
+class _Group(NamedTuple):
+    """A batch's lines of one script, and the numbers of the glyphs that they choose among."""
+
+    samples: list[Sample]
+    numbers: list[int]
+
+
+def _backward(model: Encoders, bank: GlyphBank, groups: list[_Group]) -> list[list[float]]:
     """Leave the gradients of a batch in the model, and return each sample's loss."""
+    samples = [sample for group in groups for sample in group.samples]
+    numbers = np.unique(np.concatenate([group.numbers for group in groups]))
+    padded = np.pad(numbers, (0, -len(numbers) % _SHAPE_STEP), "edge")
     with torch.autocast("cpu", torch.bfloat16):
         columns = model.lines(_tensor(np.stack([normalised(sample.picture) for sample in samples])))
-        glyphs = model.glyphs(_tensor(bank.tiles[numbers] * np.float32(1 / 255)))
-        logits = columns @ (SHARPNESS * glyphs).T
-    bank.vectors[numbers] = glyphs[2:].detach()
-    gradient = logits.detach().softmax(2, torch.float32)
-    classes = np.arange(len(bank.tiles), dtype=np.int32)
-    classes[numbers] = np.arange(2, len(numbers) + 2)
-    losses = [
-        subtract_alignment(chances, classes[sample.labels], sample.loose_start, sample.loose_end)
-        for chances, sample in zip(gradient.numpy(), samples, strict=True)
-    ]
-    shown = np.bincount(np.concatenate([classes[sample.labels] for sample in samples]), minlength=len(numbers) + 2)
-    bank.difficulty.note(numbers, -gradient.clamp(max=0).sum((0, 1))[2:].numpy() * (shown[2:] > 0), shown[2:])
-    # Some generated lines are past reading. They must not drown out the rest of their script.
-    lengths = np.array([len(sample.labels) for sample in samples])
-    weights = (1 / (1 + 1.5 * np.array(losses) / lengths)).reshape(-1, _LINES_PER_SCRIPT)
-    weights /= weights.mean(1, keepdims=True) * lengths.sum()
-    logits.backward(gradient.mul_(torch.from_numpy(weights).float().view(-1, 1, 1)).bfloat16())
+        glyphs = SHARPNESS * model.glyphs(_tensor(bank.tiles[padded] * np.float32(1 / 255)))
+        all_logits = [
+            own_columns @ glyphs[np.r_[BLANK, GAP, 2 + np.searchsorted(numbers, group.numbers)]].T
+            for group, own_columns in zip(groups, columns.split(_LINES_PER_SCRIPT), strict=True)
+        ]
+    bank.vectors[padded] = glyphs[2:].detach() / SHARPNESS
+    label_count = sum(len(sample.labels) for sample in samples)
+    gradients, losses = [], []
+    for group, logits in zip(groups, all_logits, strict=True):
+        gradient, own_losses = _gradient(bank, group, logits.detach())
+        gradients.append(gradient.div_(label_count).bfloat16())
+        losses.append(own_losses)
+    torch.autograd.backward(all_logits, gradients)
     return losses
+
+
+def _gradient(bank: GlyphBank, group: _Group, logits: Tensor) -> tuple[Tensor, list[float]]:
+    gradient = logits.softmax(2, torch.float32)
+    classes = np.arange(len(bank.tiles), dtype=np.int32)
+    classes[group.numbers] = np.arange(2, len(group.numbers) + 2)
+    labels = [classes[sample.labels] for sample in group.samples]
+    losses = [
+        subtract_alignment(chances, own_labels, sample.loose_start, sample.loose_end)
+        for chances, own_labels, sample in zip(gradient.numpy(), labels, group.samples, strict=True)
+    ]
+    shown = np.bincount(np.concatenate(labels), minlength=len(group.numbers) + 2)[2:]
+    missed = -np.minimum(gradient.numpy(), 0).sum((0, 1))[2:]
+    bank.difficulty.note(group.numbers, missed * (shown > 0), shown)
+    # Some generated lines are past reading. They must not drown out the rest of their script.
+    weights = 1 / (1 + 1.5 * np.array(losses) / [len(own_labels) for own_labels in labels])
+    return gradient.mul_(torch.from_numpy(weights / weights.mean()).float().view(-1, 1, 1)), losses
+
+
+def _with_strangers(numbers: set[int], pool: set[int], rng: random.Random) -> list[int]:
+    """Add glyphs of the batch's other scripts, so that scripts are told apart too."""
+    own = numbers - {BLANK, GAP}
+    strangers = sorted(pool - numbers - {BLANK, GAP})
+    wanted = _SHAPE_STEP + -(len(own) + 2) % _SHAPE_STEP
+    return sorted(own.union(rng.sample(strangers, min(wanted, len(strangers)))))
+
+
+def _shown_again(sample: Sample, rng: random.Random) -> Sample:
+    """A sample moved by a pixel or so, so that its noise is not learnt by heart."""
+    height_scale = rng.uniform(0.94, 1.04)
+    shift = rng.uniform(-1.5, 1.5), (1 - height_scale) * LINE_HEIGHT / 2 + rng.uniform(-0.7, 0.7)
+    matrix = np.array([[1, 0, shift[0]], [0, height_scale, shift[1]]])
+    size = WINDOW, LINE_HEIGHT
+    picture = cv2.warpAffine(sample.picture, matrix, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    return sample._replace(picture=picture)
+
+
+def _worth_repeating(samples: list[Sample], losses: list[float]) -> list[Sample]:
+    """Those that were read worst, but for any that are past reading."""
+    readable = [at for at, sample in enumerate(samples) if losses[at] < _PAST_READING * len(sample.labels)]
+    readable.sort(key=lambda at: -losses[at])
+    return [samples[at] for at in readable[:_REPEATED]]
 
 
 def train_encoder(plan: Plan) -> None:
@@ -116,39 +185,47 @@ def train_encoder(plan: Plan) -> None:
     sampler = LineSampler(scripts[0], Scenery(rng), bank.labels_of, bank.difficulty.of)
     model = Encoders().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     if plan.from_shipped:
+        nn.init.zeros_(model.lines.far.layers[2][0].weight)
         load_exported(model.lines, WEIGHTS / "line_encoder.onnx")
         load_exported(model.glyphs, GLYPH_ENCODER)
+        for numbers in torch.cat(list(bank.alphabets.values())).unique().split(256):
+            bank.refresh(numbers, model.glyphs.eval())
+    to_repeat: dict[Script, list[Sample]] = {}
 
     def step(done: float) -> dict[str, float]:
         chosen = rng.choices(scripts, [script.share for script in scripts], k=_SCRIPTS_PER_BATCH)
-        for script in chosen:
-            bank.refresh(script, model.glyphs)
+        model.train()
         for module in model.modules():
             if isinstance(module, nn.BatchNorm2d):
                 # A batch holds few scripts, so the run ends on the fixed statistics that the product will use.
                 module.train(done < _FROZEN_STATISTICS_FROM and not plan.from_shipped)
                 module.momentum = 0.01
-        samples, numbers = [], set()
+        hardness = 0.8 if plan.from_shipped else min(0.8, 0.3 + done * 6)
+        lines, glyphs, fresh_counts = [], [], []
         for script in chosen:
-            batch = [
-                sampler.sample(script, 0.8 if plan.from_shipped else min(0.8, 0.3 + done * 6))
-                for _ in range(_LINES_PER_SCRIPT)
-            ]
-            shown = {label for sample in batch for label in sample.labels}
-            numbers |= shown | bank.rivals(script, shown, rng)
-            samples += batch
-        numbers -= {0, 1}
-        while len(numbers) % 32:  # few distinct shapes, so that compiled kernels are reused
-            numbers.add(rng.choice(bank.alphabets[rng.choice(scripts[: -len(rare)]).code]).item())
-        losses = np.reshape(_backward(model, bank, samples, sorted(numbers)), (len(chosen), -1)).sum(1)
-        counts = np.reshape([len(sample.labels) for sample in samples], (len(chosen), -1)).sum(1)
-        return {"rare" if s in rare else s.name: loss for s, loss in zip(chosen, losses / counts, strict=True)}
+            bank.refresh_some(script, model.glyphs)
+            repeated = [_shown_again(sample, rng) for sample in to_repeat.pop(script, [])]
+            fresh = [sampler.sample(script, hardness) for _ in range(_LINES_PER_SCRIPT - len(repeated))]
+            shown = {label for sample in fresh + repeated for label in sample.labels}
+            lines.append(fresh + repeated)
+            glyphs.append(shown | bank.rivals(script, shown, rng))
+            fresh_counts.append(len(fresh))
+        pool = set[int]().union(*glyphs)
+        groups = [_Group(own, _with_strangers(numbers, pool, rng)) for own, numbers in zip(lines, glyphs, strict=True)]
+        all_losses = _backward(model, bank, groups)
+        figures = {}
+        for script, samples, losses, count in zip(chosen, lines, all_losses, fresh_counts, strict=True):
+            to_repeat[script] = _worth_repeating(samples[:count], losses)
+            label_count = sum(len(sample.labels) for sample in samples[:count])
+            figures["rare" if script in rare else script.name] = sum(losses[:count]) / label_count
+        return figures
 
-    train(model, step, rng, plan.work / "encoder.pt", plan, rate=1.3e-3 if plan.from_shipped else 2e-3)
+    gc.freeze()  # the collector would otherwise walk the word lists again and again
+    train(model, step, rng, plan.work / "encoder.pt", plan, rate=8e-4 if plan.from_shipped else 2e-3)
 
 
 def export_encoder(work: Path) -> None:
     model = Encoders()
-    model.load_state_dict(torch.load(work / "encoder.pt")["model"])
+    model.load_state_dict(torch.load(work / "encoder.pt")["average"])
     export(model.lines, torch.zeros(1, 1, LINE_HEIGHT, WINDOW), [3], [1], WEIGHTS / "line_encoder.onnx")
     export(model.glyphs, torch.zeros(2, 1, TILE, TILE), [0], [0], GLYPH_ENCODER)

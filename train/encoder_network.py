@@ -8,14 +8,26 @@ DIMENSIONS = 96
 _WIDTH = 192
 
 
-def unit(
-    rows: int, columns: int, inputs: int, outputs: int, stride: tuple[int, int] = (1, 1), gap: int = 1
-) -> nn.Sequential:
+class Unit(nn.Sequential):
     """A convolution with batch normalisation."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        convolution, norm = self
+        if norm.training or not self.training:
+            return norm(convolution(x))
+        # Fixed statistics fold into the weights, which saves two passes over the activations.
+        scale = norm.weight * torch.rsqrt(norm.running_var + norm.eps)
+        weight = convolution.weight * scale.view(-1, 1, 1, 1)
+        bias = norm.bias - norm.running_mean * scale
+        if convolution.in_channels == 1:
+            bias = bias.detach()  # this one's gradient takes five times as long as the convolution
+        return functional.conv2d(x, weight, bias, convolution.stride, convolution.padding, convolution.dilation)
+
+
+def unit(rows: int, columns: int, inputs: int, outputs: int, stride: tuple[int, int] = (1, 1), gap: int = 1) -> Unit:
     padding = (rows - 1) // 2, gap * ((columns - 1) // 2)
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, (rows, columns), stride, padding, (1, gap), bias=False), nn.BatchNorm2d(outputs)
-    )
+    convolution = nn.Conv2d(inputs, outputs, (rows, columns), stride, padding, (1, gap), bias=False)
+    return Unit(convolution, nn.BatchNorm2d(outputs))
 
 
 class Residual(nn.Module):
@@ -49,10 +61,12 @@ class LineEncoder(nn.Module):
             Residual(unit(1, 3, _WIDTH, _WIDTH, gap=2), nn.ReLU(True), unit(1, 3, _WIDTH, _WIDTH)),
             Residual(unit(1, 3, _WIDTH, 2 * _WIDTH), nn.ReLU(True), unit(1, 1, 2 * _WIDTH, _WIDTH)),
         )
+        # Case, and I against l, can only be told from letters further off.
+        self.far = Residual(unit(1, 3, _WIDTH, _WIDTH, gap=5), nn.ReLU(True), unit(1, 3, _WIDTH, _WIDTH, gap=2))
         self.head = nn.Conv2d(_WIDTH, 2 * DIMENSIONS, 1)
 
     def forward(self, lines: Tensor) -> Tensor:
-        columns = self.head(self.context(self.trunk(lines))).permute(0, 2, 3, 1).flatten(1)
+        columns = self.head(self.context[2](self.far(self.context[:2](self.trunk(lines))))).permute(0, 2, 3, 1).flatten(1)
         return functional.normalize(columns.unflatten(1, (-1, DIMENSIONS)).float(), dim=2)
 
 

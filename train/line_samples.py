@@ -1,7 +1,7 @@
 """Windows on generated lines, as the detector would cut them, with the glyphs that each one shows."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,17 +9,16 @@ import cv2
 import numpy as np
 from newsspot.core.arrays import Floats, Grey
 from newsspot.core.pictures import packed, unpacked
-from newsspot.core.text import fold, is_unspaced
 from newsspot.detect.strips import LINE_HEIGHT
 from newsspot.match.render.glyphs import GAP
 
 from .scenery import Scenery
 from .scripts import Script
-from .typeset import Line, Typesetter, Weigh
+from .typeset import Line, Token, Typesetter, Weigh
 
 WINDOW = 256
 _ROWS, _COLUMNS = 48, WINDOW * 48 // LINE_HEIGHT
-_PRINTED = {"latin": 0.3, "kannada": 0.45}
+_PRINTED = {"latin": 0.2, "kannada": 0.45}
 
 
 class Sample(NamedTuple):
@@ -29,8 +28,8 @@ class Sample(NamedTuple):
     labels: list[int]
     loose_start: int
     loose_end: int
-    text: str = ""
-    whole_words: tuple[str, ...] = ()
+    tokens: Sequence[Token] = ()
+    whole_tokens: Sequence[Token] = ()
 
 
 class _Label(NamedTuple):
@@ -49,7 +48,7 @@ class LineSampler:
 
     def sample(self, script: Script, hardness: float = 1.0) -> Sample:
         rng = self.rng
-        if rng.random() < 0.02:
+        if rng.random() < 0.025:
             return Sample(self._captured(self.scenery.background(_ROWS, _COLUMNS), 1), [GAP], 0, 0)
         printed = rng.random() < _PRINTED.get(script.name, 0.06)
         typesetter = Typesetter(script, self.latin, rng, printed, self.difficulty)
@@ -75,12 +74,10 @@ class LineSampler:
         dense = script.code in ("Hani", "Hang") or nastaliq
         least = 21 if dense else 13 if script.code in ("Latn", "Cyrl", "Grek", "Hebr") else 15
         rows = round(rng.triangular(least + (1 - hardness) * 20, 60, least + 11 + (1 - hardness) * 20))
+        strip = self._captured(picture, min(rows / _ROWS, 1))
         margin = 0.3 * line.em
-        whole = [
-            fold(text) for text, left, right in line.tokens if start + margin < left < right < start + span - margin
-        ]
-        words = " ".join(fold(token.text) for token in line.tokens), tuple(" ".join(whole).split())
-        return Sample(self._captured(picture, min(rows / _ROWS, 1)), *self._labels(line, start, start + span), *words)
+        whole = [token for token in line.tokens if start + margin < token.left < token.right < start + span - margin]
+        return Sample(strip, *self._labels(line, start, start + span), line.tokens, whole)
 
     def _placed(self, line: Line, scale: float, stretch: float, start: float, above: float, wavy: bool) -> Grey:
         """The window's ink: slanted, skewed and bent a little, with slivers of the lines above and below."""
@@ -147,22 +144,21 @@ class LineSampler:
         spoilt = self.scenery.spoilt(np.asarray(small), min(1, 1.5 * scale))
         method = cv2.INTER_AREA if len(spoilt) > LINE_HEIGHT else cv2.INTER_LINEAR
         strip = np.asarray(cv2.resize(spoilt, (WINDOW, LINE_HEIGHT), interpolation=method))
-        return unpacked(packed(strip)) if rng.random() < 0.08 else strip  # as an archive keeps it
+        return unpacked(packed(strip)) if rng.random() < 0.2 else strip  # as an archive keeps it
 
     def _labels(self, line: Line, start: float, end: float) -> tuple[list[int], int, int]:
-        labels, x, parted = [], -1e6, True
-        for text, left, right in line.tokens:
-            if not fold(text):
-                parted = True
-                continue
-            if parted or left - x > 0.1 * line.em or not is_unspaced(text[0]):
-                labels.append(_Label(GAP, x, left, 0))
+        labels: list[_Label] = []
+        last_right = -1e6
+        for text, left, right, has_space_to_left in line.tokens:
+            if has_space_to_left or not labels:
+                labels.append(_Label(GAP, last_right, left, 0))
             glyphs = self.labels_of(text)
-            step = (right - left) / len(glyphs)
-            doubt = 0.8 * line.em if left < start or right > end else 0
+            step = (right - left) / max(len(glyphs), 1)
+            is_cut = left < start or right > end
+            doubt = max(0.8 * line.em, 0.15 * (right - left)) if is_cut else 0
             labels += [_Label(g, left + i * step, left + (i + 1) * step, doubt) for i, g in enumerate(glyphs)]
-            x, parted = right, not is_unspaced(text[0])
-        labels.append(_Label(GAP, x, 1e6, 0))
+            last_right = right
+        labels.append(_Label(GAP, last_right, 1e6, 0))
         shown = [one for one in labels if one.right + one.doubt > start and one.left - one.doubt < end]
         sliver = 0.2 * line.em
         loose_start = sum(o.right < start + sliver if o.label == GAP else o.left - o.doubt < start for o in shown)

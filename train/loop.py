@@ -12,9 +12,11 @@ from pathlib import Path
 import onnx
 import torch
 from torch import Tensor, nn
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 _CHECKPOINT_SECONDS = 120
 _WARM_UP_SECONDS = 20
+_AVERAGE_DECAY = 0.996
 
 Step = Callable[[float], dict[str, float]]
 """Given the fraction of the run that is done, leave a batch's gradients in the model and return its losses."""
@@ -51,6 +53,7 @@ class Muon:
 def train(model: nn.Module, step: Step, rng: random.Random, checkpoint: Path, plan: Plan, rate: float) -> None:
     """Each core updates the same weights without waiting for the others. All but the first give way to other work."""
     spent = 0.0
+    average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(_AVERAGE_DECAY))
     if checkpoint.exists():
         saved = torch.load(checkpoint)
         model.load_state_dict(saved["model"])
@@ -87,9 +90,11 @@ def train(model: nn.Module, step: Step, rng: random.Random, checkpoint: Path, pl
         figures = []
         while done() < 1 and time.monotonic() < began + period * _CHECKPOINT_SECONDS:
             figures.append(advance(0))
+            average.update_parameters(model)
         if not figures:
             return
-        torch.save({"model": model.state_dict(), "spent": done() * plan.minutes * 60}, checkpoint.with_suffix(".new"))
+        saved = {"model": model.state_dict(), "average": average.module.state_dict(), "spent": done() * plan.minutes * 60}
+        torch.save(saved, checkpoint.with_suffix(".new"))
         checkpoint.with_suffix(".new").replace(checkpoint)
         keys = sorted({key for one in figures for key in one})
         means = (f"{key} {torch.tensor([f[key] for f in figures if key in f]).mean():.3f}" for key in keys)
@@ -113,4 +118,4 @@ def export(model: nn.Module, example: Tensor, free_inputs: list[int], free_outpu
 def load_exported(model: nn.Module, path: Path) -> None:
     weights = {one.name: torch.tensor(onnx.numpy_helper.to_array(one)) for one in onnx.load(path).graph.initializer}
     counters = {name: value for name, value in model.state_dict().items() if name.endswith("num_batches_tracked")}
-    model.load_state_dict(counters | weights)
+    model.load_state_dict(counters | weights, strict=False)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-import onnxruntime
+from newsspot.core.networks import onnx_runtime
 from newsspot.detect.lines import in_blocks
 from newsspot.detect.strips import normalised
 from onnx import helper, numpy_helper
@@ -23,6 +23,7 @@ _FRAMES, _LINES_PER_SCRIPT, _HARDNESS = 300, 30, 0.6
 
 def _folded(path: Path) -> onnx.ModelProto:
     """With batch normalisation folded into the convolutions."""
+    onnxruntime = onnx_runtime()
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     with tempfile.TemporaryDirectory() as scratch:
@@ -38,7 +39,7 @@ def _rewriter(model: onnx.ModelProto, inputs: np.ndarray) -> Rewriter:
     opened.CopyFrom(model)
     names = [node.output[0] for node in model.graph.node if node.op_type in ("Conv", "Relu", "Add", "Sub")]
     opened.graph.output.extend(map(helper.make_empty_tensor_value_info, names))
-    session = onnxruntime.InferenceSession(opened.SerializeToString())
+    session = onnx_runtime().InferenceSession(opened.SerializeToString())
     each = [session.run(names, {"input": one[None]}) for one in inputs]
     return Rewriter(model.graph, dict(zip(names, map(np.vstack, zip(*each, strict=True)), strict=True)))
 

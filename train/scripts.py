@@ -20,16 +20,16 @@ from newsspot.match.render.shaping import Run, shape, shape_run
 
 # Name: ISO 15924 code, share of training, and languages. Three letters name a fetched list, two a wordfreq one.
 TRAINED = {
-    "latin": ("Latn", 7, "en en en en en en es fr de pt tr pl cs ro id vi vi sv hu lt"),
-    "cyrillic": ("Cyrl", 2.5, "ru ru ru uk bg mk"),
-    "greek": ("Grek", 1.5, "el"),
-    "arabic": ("Arab", 10, "ar ar ar ar fa ur"),
-    "nastaliq": ("Arab", 7, "ur"),
+    "latin": ("Latn", 22, "en en en en en en en en en es fr de de pt tr tr pl cs ro id vi vi vi vi sv hu lt lv is"),
+    "cyrillic": ("Cyrl", 4.5, "ru ru ru ru uk uk bg mk sr-Cyrl"),
+    "greek": ("Grek", 2, "el"),
+    "arabic": ("Arab", 12, "ar ar ar ar fa ur"),
+    "nastaliq": ("Arab", 8, "ur"),
     "hebrew": ("Hebr", 1.5, "he"),
-    "devanagari": ("Deva", 10, "hi hi hi hi mar nep"),
+    "devanagari": ("Deva", 11, "hi hi hi hi mar nep"),
     "bengali": ("Beng", 7, "bn"),
     "tamil": ("Taml", 5, "ta"),
-    "telugu": ("Telu", 11, "tel"),
+    "telugu": ("Telu", 9.5, "tel"),
     "kannada": ("Knda", 6.5, "kan"),
     "malayalam": ("Mlym", 3, "mal"),
     "gujarati": ("Gujr", 1.5, "guj"),
@@ -37,12 +37,12 @@ TRAINED = {
     "odia": ("Orya", 1, "ori"),
     "sinhala": ("Sinh", 2.2, "sin"),
     "thai": ("Thai", 9, "tha"),
-    "khmer": ("Khmr", 2.2, "khm"),
+    "khmer": ("Khmr", 3.5, "khm"),
     "myanmar": ("Mymr", 0.8, "mya"),
     "ethiopic": ("Ethi", 2.5, "amh"),
     "georgian": ("Geor", 1.2, "kat"),
     "hangul": ("Hang", 8, "ko"),
-    "han": ("Hani", 8, "zh zh zh zh-Hant zh-Hant ja"),
+    "han": ("Hani", 9, "zh zh zh zh-Hant zh-Hant ja"),
 }
 # Never trained on, to measure what a new script gets from a font alone.
 UNSEEN = {"armenian": ("Armn", 0, "hye"), "lao": ("Laoo", 0, "lao")}
@@ -61,10 +61,18 @@ LEFT_OUT = re.compile(
     re.IGNORECASE,
 )
 _NASTALIQ = re.compile("nastaliq|gulzar", re.IGNORECASE)
+# Letters that differ by a dot or a small stroke, besides those that Unicode writes as one base with different marks.
+_NEAR_LETTERS = (
+    "بتثنيپٹئ جحخچ دذڈ رزژڑ سش صض طظ عغ فق کگ هة اأإآ وؤ يى iıl dđ oø lł "
+    "बव घध भम पष यथ डङ ढद टठ \u0902\u0901 \u0947\u0948 \u094b\u094c\u0949 \u0941\u0942 বর যষ"
+)
+_TAKES_NUKTA = regex.compile("([कखगजफडढ])(?!\u093c)")
+_SERBIAN = dict(zip("lj nj dž a b c č ć d đ e f g h i j k l m n o p r s š t u v z ž".split(), "љњџабцчћдђефгхијклмнопрсштувзж", strict=True))
 
 
 @dataclass
 class Words:
+    tag: str
     words: list[str]
     cumulative: list[float]
 
@@ -95,14 +103,42 @@ class Script:
     def word(self, language: Words, rng: random.Random) -> str:
         """A real word, now and then with a letter changed, so that spelling cannot stand in for sight."""
         word = language.draw(rng)
-        if rng.random() < (0.4 if self.code == "Thai" else 0.15):  # the Thai list is short enough to learn by heart
+        if rng.random() < 0.1:
+            word = self._with_near_letter(word, rng)
+        elif rng.random() < (0.4 if self.code == "Thai" else 0.12):  # the Thai list is short enough to learn by heart
             at, letter = rng.randrange(len(word)), rng.choice(self.letters)
             letter = rng.choice(
                 self._marks.get((unicodedata.category(word[at]), unicodedata.combining(word[at])), [letter])
             )
             if unicodedata.category(letter)[0] == unicodedata.category(word[at])[0]:
                 word = word[:at] + letter + word[at + 1 :]
+        if self.code == "Deva" and rng.random() < 0.06:
+            word = _TAKES_NUKTA.sub("\\1\u093c", word, count=1)
         return self._borrowed(word, rng) if self.virama and rng.random() < 0.12 else word
+
+    def _with_near_letter(self, word: str, rng: random.Random) -> str:
+        places = [at for at, letter in enumerate(word) if letter in self._near_letters]
+        if not places:
+            return word
+        at = rng.choice(places)
+        return word[:at] + rng.choice(self._near_letters[word[at]]) + word[at + 1 :]
+
+    @cached_property
+    def _near_letters(self) -> dict[str, str]:
+        """For a letter, those that differ from it by one dot or mark."""
+        by_base: dict[str, str] = defaultdict(str)
+        for letter in self.letters:
+            by_base[unicodedata.normalize("NFD", letter)[0]] += letter
+        groups = [*by_base.values(), *_NEAR_LETTERS.split()]
+        return {letter: group for group in groups if len(group) > 1 for letter in group}
+
+    @cached_property
+    def digits(self) -> list[str]:
+        """Each of the script's own rows of ten digits that captions use."""
+        if self.code == "Arab":
+            return ["٠١٢٣٤٥٦٧٨٩", "۰۱۲۳۴۵۶۷۸۹"]
+        own = "".join(letter for letter in letters_of(self.code) if letter.isdecimal())
+        return [own[:10]] if len(own) >= 10 else []
 
     @cached_property
     def _marks(self) -> dict[tuple[str, int], list[str]]:
@@ -133,15 +169,23 @@ class Script:
         return [letter for letter in self.letters if regex.match(r"\p{InSC=Consonant}", letter)]
 
 
+def _in_serbian_cyrillic(word: str) -> str:
+    return re.sub("lj|nj|dž|.", lambda found: _SERBIAN.get(found[0], found[0]), word)
+
+
 def _words(language: str, code: str, work: Path) -> Words:
     if len(language) == 3:
         listed = (work / "words" / f"{language}.txt").read_text(encoding="utf-8").split()
         weights = {word: 1 / max(len(word), 4) ** 2 for word in listed}
     else:
-        frequencies = wordfreq.get_frequency_dict(language[:2], "small")
+        frequencies = wordfreq.get_frequency_dict("sh" if language == "sr-Cyrl" else language[:2], "small")
         weights = {word: frequency**0.55 for word, frequency in frequencies.items()}
     if language == "zh-Hant":
         weights = in_traditional_characters(weights)
+    if language == "sr-Cyrl":
+        weights = {_in_serbian_cyrillic(word): weight for word, weight in weights.items()}
+    if language == "de":  # wordfreq writes every ß as ss
+        weights |= {word.replace("ss", "ß"): 2 * weight for word, weight in weights.items() if "ss" in word}
     allowed = {code, "Hira", "Kana"} if language == "ja" else {code}
     kept = {
         re.sub("σ$", "ς", word): weight
@@ -149,7 +193,7 @@ def _words(language: str, code: str, work: Path) -> Words:
         if len(word) < 18 and (scripts := scripts_in(word)) and scripts <= allowed and " " not in fold(word)
         if unicodedata.category(word[0])[0] == "L" and unicodedata.category(word[-1])[0] in "LM"
     }
-    return Words(list(kept), list(accumulate(kept.values())))
+    return Words(language, list(kept), list(accumulate(kept.values())))
 
 
 def _shapes_well(font: Font, code: str, sample: list[str]) -> bool:
@@ -207,7 +251,6 @@ def load_scripts(work: Path, table: dict[str, tuple[str, float, str]] = TRAINED)
             ]
         counts = Counter("".join(words.draw(rng) for words in lists for _ in range(20_000 // len(lists))))
         letters = [letter for letter, count in counts.most_common() if count > 1 and scripts_in(letter)]
-        letters += [letter for letter in letters_of(code) if letter.isdigit()][:10] if code != "Hani" else []
         families = _families(usable)
         families += [family for family in families if _has_rare_forms(family[0], name)] * 4
         scripts.append(Script(name, code, share, lists, families, letters))
@@ -221,7 +264,7 @@ def rare_scripts(work: Path) -> list[Script]:
         code = script_code(re.sub("(?<=[a-z])(?=[A-Z])", "_", name))
         letters = [letter for letter in letters_of(code) if letter.isalpha() and fonts[0].covers(letter)]
         words = ["".join(rng.choices(letters, k=rng.randint(2, 8))) for _ in range(3000)]
-        language = Words(words, list(map(float, range(1, len(words) + 1))))
+        language = Words(name, words, list(map(float, range(1, len(words) + 1))))
         scripts.append(Script(name, code, RARE_SHARE / len(RARE.split()), [language], [fonts], letters))
     return scripts
 

@@ -4,56 +4,62 @@ import random
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from newsspot.core.arrays import Grey
-from newsspot.match.render.fonts import Font, FontStack
+from newsspot.match.render.fonts import Font, FontStack, reference_fonts
 from newsspot.match.render.shaping import PlacedGlyph, draw, shape
 
+from .figures import figure, latin_form
 from .scripts import Script
 from .setting import JOINED, Setting
 
-_AFTER = (
-    ",",
-    ",",
-    ".",
-    ".",
-    ":",
-    ":",
-    ";",
-    "!",
-    "?",
-    "'",
-    "’",
-    '"',
-    "”",
-    ")",
-    "...",
-    "%",
-    "।",
-    "،",
-    "؟",
-    "，",
-    "。",
-    "።",
-)
-_BEFORE = ("(", '"', "“", "'", "‘", "#", "@", "$", "[", "«")
-_BETWEEN = ("-", "-", "'", "’", "/", ".", ",", ":", "—")
-_ALONE = ("-", "–", "|", "•", "•", ":", "&", "/", "■", "►", "●", "»", "*", "+")
+# A sign that is listed more than once is drawn that much more often.
+_AFTER = (*",,,,,....::::;!!??'’\"”))]*»", "...", "…", '."', ',"', ".”", "?”")
+_BEFORE = "((\"\"““''‘‘[«„#¿¡<"
+_BETWEEN = "-----'’//.,:—–&_+·"
+_ALONE = "---––—||||•••••::&&//■■▪►▶●●◆▲▼★»«*+=>~·"
+_INDIC_STOPS = "।।।।।॥"
+_OWN_AFTER = {
+    "Arab": "،،،،،؟؟؛۔۔»",
+    "Deva": _INDIC_STOPS,
+    "Beng": _INDIC_STOPS,
+    "Guru": _INDIC_STOPS,
+    "Orya": _INDIC_STOPS,
+    "Hani": "，，，，，。。。、、、：：！？；）》》」」】”·",
+    "Hang": "…·····’”]",
+    "Ethi": "።።።፣፣፤፡",
+    "Khmr": "។",
+    "Mymr": "၊။",
+}
+_OWN_BEFORE = {"Hani": "（《《「「【““", "Hang": "‘“["}
+_MIRRORED = str.maketrans("()[]«»<>", ")(][»«><")
 # Newspaper and TV faces stack these, but few open fonts do unless asked.
 _LIGATURES = {"لج": "\ufcc9", "لح": "\ufcca", "لخ": "\ufccb", "لم": "\ufccc"}
 _ARABIC_POINTS = "\u064e\u064f\u0650\u0651\u0652\u064b"
-Weigh = Callable[[str], float]
+_SMALL_CAPITAL_HEIGHT = 0.78
+
+type Weigh = Callable[[str], float]
+
+
+class Piece(NamedTuple):
+    """A word, a sign or a part of either, with the room before it in ems."""
+
+    text: str
+    room: float
+    follows_space: bool
 
 
 class Token(NamedTuple):
-    """A word or a sign, and the pixels between which it lies."""
+    """A piece on its line: the pixels between which it lies, and whether there is a space to its left."""
 
     text: str
     left: float
     right: float
+    has_space_to_left: bool
 
 
 @dataclass
@@ -62,6 +68,32 @@ class Line:
     tokens: list[Token]
     em: float
     depth: float
+
+
+class _SmallFont(Font):
+    """A font whose glyphs are drawn at the size of small capitals."""
+
+    @cached_property
+    def units_per_em(self) -> int:
+        return round(self.shaper.face.upem / _SMALL_CAPITAL_HEIGHT)
+
+
+@cache
+def _small(font: Font) -> Font:
+    return _SmallFont(font.path, font.index, font.weight)
+
+
+@cache
+def _stack(font: Font) -> FontStack:
+    return FontStack([font])
+
+
+@cache
+def _confuses_digits(font: Font, *own_digits: str) -> bool:
+    """Whether a font draws the same digits for a script's own as for ASCII's, so that one label would be wrong."""
+    sevens = ["7"] + [digits[7] for digits in own_digits[:1] if font.covers(digits)]
+    extents = {font.shaper.get_glyph_extents(font.shaper.get_nominal_glyph(ord(seven)) or 0) for seven in sevens}
+    return len(extents) < len(sevens)
 
 
 class Typesetter:
@@ -74,43 +106,92 @@ class Typesetter:
         self.language = rng.choice(script.languages)
         self.font = script.font(rng)
         self.second_font = latin.font(rng)
-        cased = script.code in ("Latn", "Cyrl", "Grek", "Armn")
-        self.case = rng.choice(("upper", "upper", "title", "sentence", "sentence", "sentence")) if cased else "sentence"
-        joined = script.code in JOINED
-        self.tracking = 0.0 if joined or rng.random() < 0.6 else rng.triangular(-0.05, 0.12, 0)
-        tight = script.name == "nastaliq"
-        self.space = rng.uniform(-0.04, 0.32) if tight else rng.triangular(0.16, 0.55, 0.22) + 2 * max(self.tracking, 0)
+        self.case = self._drawn_case()
+        self.tracking = self._drawn_tracking()
         self.setting = Setting.drawn(script.code, printed, rng)
-        self.space += 1.5 * self.setting.aside
-        self.foreign = rng.choice((0, 0, 0, 0, 0.05, 0.2)) if script.code != "Latn" else 0
+        if script.name == "nastaliq":
+            self.space = rng.uniform(-0.04, 0.32)
+        else:
+            self.space = rng.triangular(0.16, 0.55, 0.22) + 2 * max(self.tracking, 0) + 1.5 * self.setting.aside
+        self.foreign_share = rng.choice((0, 0, 0, 0, 0.05, 0.2)) if script.code != "Latn" else 0
+        self.figure_share = rng.choice((0.03, 0.03, 0.06, 0.3))
+        self.digits = rng.choice(script.digits) if script.digits and rng.random() < 0.55 else "0123456789"
+
+    def _drawn_case(self) -> str:
+        rng = self.rng
+        if self.script.code == "Geor":
+            return "upper" if rng.random() < 0.4 and self.font.covers("Ა") else "none"
+        if self.script.code == "Latn" and rng.random() < 0.03:
+            return "small capitals"
+        if self.script.code in ("Latn", "Cyrl", "Grek", "Armn"):
+            return rng.choice(("upper", "upper", "title", "sentence", "sentence", "sentence"))
+        return "none"
+
+    def _drawn_tracking(self) -> float:
+        rng = self.rng
+        if self.script.code == "Hani" and rng.random() < 0.1:
+            return rng.uniform(0.15, 1.2)
+        if self.case == "upper" and rng.random() < 0.04:
+            return rng.uniform(0.12, 0.35)
+        if self.script.code in JOINED or rng.random() < 0.6:
+            return 0.0
+        return rng.triangular(-0.05, 0.12, 0)
 
     def line(self, em: float, width: float) -> Line:
         """Whole words, up to about `width` pixels."""
-        placed: list[tuple[str, list[PlacedGlyph], float, float]] = []
-        x = 0.0
-        for text, gap in self._tokens():
-            font = self._font_for(text)
-            if font is None:
+        placed: list[tuple[Piece, list[PlacedGlyph], float]] = []
+        length = 0.0
+        for pieces in self._groups():
+            fonts = [self._font_for(piece.text) for piece in pieces]
+            if None in fonts:
                 continue
-            glyphs, advance = shape(
-                text, FontStack([font]), self.tracking, "ur" if self.script.name == "nastaliq" else ""
-            )
-            glyphs, advance = self.setting.applied(glyphs, advance, self.rng)
-            x += gap if placed else 0
-            placed.append((text, glyphs, x, x + advance))
-            x += advance
-            if x * em >= width and text[0].isalnum():
+            for piece, font in zip(pieces, filter(None, fonts), strict=True):
+                glyphs, advance = self._shaped(piece.text, font)
+                placed.append((piece, glyphs, advance))
+                length += piece.room + advance
+            if length * em >= width:
                 break
+        return self._drawn(placed, em)
+
+    def _drawn(self, placed: list[tuple[Piece, list[PlacedGlyph], float]], em: float) -> Line:
+        # The room before a piece lies to its right in a right-to-left line.
+        owners = [piece for piece, _, _ in placed]
         if self.script.right_to_left:
-            placed = [(text, glyphs, x - right, x - left) for text, glyphs, left, right in reversed(placed)]
-        ink = draw([glyph._replace(x=glyph.x + left) for _, glyphs, left, _ in placed for glyph in glyphs], em)
-        tokens = [Token(text, left * em + ink.left, right * em + ink.left) for text, _, left, right in placed]
+            placed = placed[::-1]
+            owners = [owners[0], *owners[:0:-1]]
+        glyphs, edges, x = [], [], 0.0
+        for (_, own_glyphs, advance), owner in zip(placed, owners, strict=True):
+            x += owner.room
+            glyphs += [PlacedGlyph(font, glyph, x + along, up) for font, glyph, along, up in own_glyphs]
+            edges.append((x, x + advance))
+            x += advance
+        ink = draw(glyphs, em)
+        tokens = [
+            Token(piece.text, left * em + ink.left, right * em + ink.left, owner.follows_space)
+            for (piece, _, _), (left, right), owner in zip(placed, edges, owners, strict=True)
+        ]
         return Line(self._reweighted(ink.picture, em), tokens, em, len(ink.picture) - ink.baseline)
 
+    def _shaped(self, text: str, font: Font) -> tuple[list[PlacedGlyph], float]:
+        if self.case == "small capitals" and text.isalpha():
+            full_size = self.rng.randint(0, 1)
+            initial, start = shape(text[:full_size], _stack(font), self.tracking)
+            rest, advance = shape(text[full_size:], _stack(_small(font)), self.tracking)
+            return initial + [glyph._replace(x=glyph.x + start) for glyph in rest], start + advance
+        language = "ur" if self.script.name == "nastaliq" else "sr" if self.language.tag == "sr-Cyrl" else ""
+        glyphs, advance = shape(text, _stack(font), self.tracking, language)
+        return self.setting.applied(glyphs, advance, self.rng) if text[0].isalpha() else (glyphs, advance)
+
     def _font_for(self, text: str) -> Font | None:
-        fonts = (self.font, self.second_font) if text.isascii() or not text[0].isalnum() else (self.font,)
         letters = text.replace("\u200c", "").replace("\u200d", "")
-        return next((font for font in fonts if font.covers(letters)), None)
+        has_digit = any(letter.isdecimal() for letter in letters)
+        if self.font.covers(letters) and not (has_digit and _confuses_digits(self.font, *self.script.digits)):
+            return self.font
+        if text.isascii() or not text[0].isalpha():
+            for font in (self.second_font, reference_fonts().font_for(text[0])):
+                if font.covers(letters) and not (has_digit and _confuses_digits(font, *self.script.digits)):
+                    return font
+        return None
 
     def _reweighted(self, ink: Grey, em: float) -> Grey:
         """Bolder or lighter strokes, since many scripts have few weights to train on."""
@@ -122,48 +203,97 @@ class Typesetter:
             return np.asarray(cv2.dilate(ink, kernel))
         return np.asarray(cv2.addWeighted(cv2.erode(ink, kernel), 0.7, ink, 0.3, 0))
 
-    def _tokens(self) -> Iterator[tuple[str, float]]:
-        """Words and signs without end, each with the gap before it in ems."""
-        rng = self.rng
+    def _groups(self) -> Iterator[list[Piece]]:
+        """Words without end, each with the signs around it."""
+        rng, code = self.rng, self.script.code
+        is_joined = False
         for count in range(10_000):
-            run_on = self.script.unspaced and rng.random() < 0.85
-            gap = 0.0 if run_on else self.space * rng.uniform(0.9, 1.1) + (rng.random() < 0.04) * rng.uniform(0, 2)
+            texts = self._texts() if count < 200 else ["0"]  # a font that lacks the language must still end its line
+            before, after, alone = [], [], []
+            if rng.random() < 0.04:
+                before = [self._sign(_OWN_BEFORE.get(code), _BEFORE)]
+            joins_next = False
             chance = rng.random()
-            if chance < 0.03:
-                yield rng.choice(_BEFORE), max(gap, self.space)
-                gap = 0.0
-            elif chance < 0.06:
-                yield rng.choice(_BETWEEN), 0.0
-                gap = 0.0
-            elif chance < 0.1:
-                gap = self.space * rng.uniform(1, 2.5)
-                yield rng.choice(_ALONE), gap
-            elif chance < 0.2:
-                yield rng.choice(_AFTER), rng.choice((0, 0, 0, 0.15))
-            word = self._word() if count < 200 else "0"  # a font that lacks the language must still end its line
-            yield word, max(gap, 0.15) if word.isascii() and self.script.code != "Latn" else gap
-            if self.script.code == "Latn" and rng.random() < 0.1:  # a possessive, kerned as fonts kern it
-                yield rng.choice("'’"), rng.uniform(-0.06, 0.01)
-                yield "S" if word.isupper() else "s", rng.uniform(-0.08, 0.01)
+            if chance < 0.14:
+                after = [self._sign(_OWN_AFTER.get(code), _AFTER)]
+            elif chance < 0.17:
+                after, joins_next = [rng.choice(_BETWEEN)], True
+            elif chance < 0.21:
+                alone = [rng.choice(_ALONE)]
+            runs_on = self.script.unspaced and rng.random() < (0.6 if texts[0].isascii() else 0.88)
+            first, *others = before + texts + after
+            pieces = [Piece(first, 0, False) if is_joined or runs_on else self._spaced(first)]
+            pieces += [Piece(text, rng.uniform(-0.04, 0.03), False) for text in others]
+            if after and not joins_next and rng.random() < 0.08:  # French and Hindi set a space before some signs
+                pieces[-1] = self._spaced(after[0])
+            yield pieces + [self._spaced(sign) for sign in alone]
+            if alone:
+                yield [self._spaced(self._word())]
+            is_joined = joins_next
+
+    def _sign(self, own: str | None, shared: str | tuple[str, ...]) -> str:
+        sign = self.rng.choice(own if own and self.rng.random() < 0.6 else shared)
+        return sign.translate(_MIRRORED) if self.script.right_to_left else sign
+
+    def _spaced(self, text: str) -> Piece:
+        room = self.space * self.rng.uniform(0.9, 1.1)
+        if self.rng.random() < 0.05:
+            room += self.rng.uniform(0, 2)
+        if text.isascii():  # even Nastaliq leaves room around these
+            room = max(room, 0.15)
+        return Piece(text, room, True)
+
+    def _texts(self) -> list[str]:
+        """A word, or what stands in a word's place."""
+        rng = self.rng
+        if rng.random() < self.figure_share:
+            return [figure(rng).translate(str.maketrans("0123456789", self.digits))]
+        is_latin = self.script.code == "Latn"
+        if rng.random() < (0.08 if is_latin else self.foreign_share / 3):
+            texts = latin_form(rng, self._english_word)
+            texts = [text.upper() for text in texts] if self.case == "upper" and rng.random() < 0.8 else texts
+            return ["".join(texts)] if self.script.right_to_left else texts
+        if rng.random() < self.foreign_share:
+            return [rng.choice((str.upper, str.title))(self._english_word())]
+        word = self._word()
+        if is_latin and rng.random() < 0.06:
+            ending = rng.choice("'’’") + rng.choice(("s", "s", "s", "s", "t", "ll", "re"))
+            return [word + (ending.upper() if word.isupper() else ending)]
+        return [word]
+
+    def _english_word(self) -> str:
+        return self.latin.word(self.latin.languages[0], self.rng)
 
     def _word(self) -> str:
         rng = self.rng
-        if rng.random() < 0.045:
-            return str(rng.randrange(10 ** rng.randint(1, 4)))
-        if rng.random() < self.foreign:
-            return rng.choice((str.upper, str.title))(self.latin.word(self.latin.languages[0], rng))
-        word = self.script.word(self.language, rng)
+        word = self._cased(self.script.word(self.language, rng))
         if self.difficulty and rng.random() < 0.5:
-            words = [word, *(self.script.word(self.language, rng) for _ in range(3))]
-            word = rng.choices(words, [*map(self.difficulty, words)])[0]
-        if self.script.name == "arabic" and (joined := _LIGATURES.get(word[1:3])) and word[0] == "ا" and word[3:]:
-            word = f"ا{joined}\u200d{word[3:]}" if self.font.covers(joined) and rng.random() < 0.6 else word
+            words = [word] + [self._cased(self.script.word(self.language, rng)) for _ in range(2)]
+            word = rng.choices(words, [self.difficulty(word) for word in words])[0]
+        if self.script.name == "arabic" and len(word) > 3 and word[0] == "ا" and word[1:3] in _LIGATURES:
+            ligature = _LIGATURES[word[1:3]]
+            if self.font.covers(ligature) and rng.random() < 0.6:
+                word = f"ا{ligature}\u200d{word[3:]}"
         if self.script.code == "Arab" and rng.random() < 0.08:
             at = rng.randint(1, len(word))
             stretched = self.script.name == "arabic" and at < len(word) and word[at - 1] in "بتجحسشصعفقكمنهي"
             word = word[:at] + ("\u0640" * rng.randint(1, 3) if stretched else rng.choice(_ARABIC_POINTS)) + word[at:]
-        if self.script.code == "Geor":
+        return word
+
+    def _cased(self, word: str) -> str:
+        if self.case == "none":
             return word
-        if self.case == "upper" or rng.random() < 0.03:
-            return unicodedata.normalize("NFC", word.upper())
-        return word.title() if self.case == "title" or rng.random() < 0.18 else word
+        if self.case in ("upper", "small capitals") or self.rng.random() < 0.04:
+            return self._capitals(word)
+        if self.rng.random() < (0.85 if self.case == "title" else 0.22):
+            return self._capitals(word[0], keeps_accents=True) + word[1:]
+        return word
+
+    def _capitals(self, text: str, keeps_accents: bool = False) -> str:
+        if self.language.tag == "tr":
+            text = text.replace("i", "İ")
+        if "ß" in text and self.rng.random() < 0.4:
+            text = text.replace("ß", "ẞ")
+        if self.script.code == "Grek" and not keeps_accents:
+            text = unicodedata.normalize("NFD", text).replace("\u0301", "")
+        return unicodedata.normalize("NFC", text.upper())

@@ -1,0 +1,100 @@
+"""Bring out text that differs from its plate only in colour, which a grey picture loses."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from ..core.arrays import Grey
+from ..core.records import Box, Sample
+
+_ROWS = 270  # the frame is searched at about this size
+_COLOUR_EDGE = 24  # levels of Cb or Cr between neighbouring pixels
+_LEAST_HEIGHT, _LEAST_WIDTH = 5, 10
+_LEAST_DENSITY = 0.25  # of a word's box that is edges
+_SAME_COLOUR = 12
+_INK_COLOUR = 40
+_ENOUGH_CONTRAST = 50  # levels of grey, with which text is read as it is
+_WANTED_CONTRAST = 140
+_PAIR = np.ones((2, 2), np.uint8)
+_AROUND = np.ones((3, 3), np.uint8)
+_ALONG = np.ones((3, 7), np.uint8)
+
+
+def with_colour_contrast(sample: Sample) -> Sample:
+    """The sample, with its grey picture changed where text differs from its plate only in colour."""
+    if sample.chroma is None or min(sample.chroma.shape[:2]) < _LEAST_WIDTH:
+        return sample
+    picture = sample.picture
+    for area in _coloured_areas(picture, sample.chroma):
+        part = np.s_[area.top : area.bottom, area.left : area.right]
+        contrasted = _contrasted(sample.picture[part], _chroma_of(area, sample.chroma, picture.shape))
+        if contrasted is not None:
+            if picture is sample.picture:
+                picture = picture.copy()
+            picture[part] = contrasted
+    return sample if picture is sample.picture else replace(sample, picture=picture)
+
+
+def _coloured_areas(picture: Grey, chroma: Grey) -> list[Box]:
+    """Places as dense with edges as a word is, where the edges are of colour and not of brightness."""
+    rows = min(len(chroma), _ROWS)
+    size = max(1, round(rows * picture.shape[1] / len(picture))), rows
+    small = cv2.resize(chroma, size, interpolation=cv2.INTER_NEAREST)
+    colour_edges = cv2.max(*cv2.split(cv2.morphologyEx(small, cv2.MORPH_GRADIENT, _PAIR)))
+    is_edge = colour_edges > _COLOUR_EDGE
+    if np.count_nonzero(is_edge) < _LEAST_HEIGHT * _LEAST_WIDTH:
+        return []
+    grey_edges = cv2.morphologyEx(cv2.resize(picture, size), cv2.MORPH_GRADIENT, _AROUND)
+    edges = (is_edge & (grey_edges < _ENOUGH_CONTRAST)).view(np.uint8)
+    # Closing joins a word's letters. Opening then removes the long thin borders of plates.
+    words = cv2.morphologyEx(cv2.morphologyEx(edges, cv2.MORPH_CLOSE, _ALONG), cv2.MORPH_OPEN, _ALONG)
+    scale = len(picture) / rows
+    areas = []
+    for outline in cv2.findContours(words, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        left, top, width, height = cv2.boundingRect(outline)
+        if height < _LEAST_HEIGHT or width < max(_LEAST_WIDTH, height):
+            continue
+        if edges[top : top + height, left : left + width].mean() < _LEAST_DENSITY:
+            continue
+        margin, side = 0.25 * height + 1, height
+        areas.append(
+            Box(
+                max(round((left - side) * scale), 0),
+                max(round((top - margin) * scale), 0),
+                min(round((left + width + side) * scale), picture.shape[1]),
+                min(round((top + height + margin) * scale), len(picture)),
+            )
+        )
+    return areas
+
+
+def _chroma_of(area: Box, chroma: Grey, shape: tuple[int, ...]) -> Grey:
+    """An area's colour, at the size of the grey picture."""
+    down, across = len(chroma) / shape[0], chroma.shape[1] / shape[1]
+    to_chroma = np.array([[across, 0, (area.left + 0.5) * across - 0.5], [0, down, (area.top + 0.5) * down - 0.5]])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    size = area.width, area.height
+    return np.asarray(cv2.warpAffine(chroma, to_chroma, size, flags=flags, borderMode=cv2.BORDER_REPLICATE))
+
+
+def _contrasted(grey: Grey, chroma: Grey) -> Grey | None:
+    """The area with its ink moved away from its plate's brightness. None unless it is faint ink on a plain plate."""
+    rim = np.concatenate([chroma[0], chroma[-1]])
+    plate_colour = np.median(rim, 0).astype(np.float32)
+    if np.mean(np.abs(rim - plate_colour).max(1) < _SAME_COLOUR) < 0.6:
+        return None
+    difference = chroma - plate_colour
+    distance = cv2.magnitude(difference[..., 0], difference[..., 1])
+    is_plate = distance < _SAME_COLOUR
+    plate_grey = float(np.median(grey[is_plate])) if is_plate.any() else 0.0
+    is_ink = (distance > _INK_COLOUR) & (np.abs(grey - np.float32(plate_grey)) < _ENOUGH_CONTRAST)
+    if is_ink.sum() < max(0.04 * grey.size, 0.6 * np.count_nonzero(distance > _INK_COLOUR) - 0.1 * grey.size):
+        return None
+    ink_distance = float(np.percentile(distance[is_ink], 75))
+    cover = np.clip(1.6 * distance / ink_distance - 0.4, 0, 1)
+    if plate_grey < 140:
+        lighter = np.maximum(grey, plate_grey + _WANTED_CONTRAST * cover)
+        return np.asarray(np.where(cover > 0, lighter, grey).clip(0, 255), np.uint8)
+    darker = np.minimum(grey, plate_grey - _WANTED_CONTRAST * cover)
+    return np.asarray(np.where(cover > 0, darker, grey).clip(0, 255), np.uint8)
