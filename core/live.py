@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+from .cues import Cue, Sound
 from .records import Sample, Span
 
 WATCHED, DOWN, FROZEN, BLACK, LAGGING, BLIND = "watched", "down", "frozen", "black", "lagging", "blind"
-TROUBLES = DOWN, FROZEN, BLACK, LAGGING, BLIND
+UNRECORDED = "unrecorded"
+TROUBLES = DOWN, FROZEN, BLACK, LAGGING, BLIND, UNRECORDED
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,11 +17,13 @@ class Frame:
     channel: str
     zero: float
     number: int
-    """Rises by one with each sample, so that those dropped on the way are noticed."""
+    """Rises by one with each picture, so that those dropped on the way are noticed. Cues and sound do not count."""
     received: float
-    sample: Sample
-    preview: bytes | None = None
-    """A small JPEG in colour, with every other sample."""
+    sample: Sample | Cue | Sound
+    programme: str | None = None
+    """The title of what is on air, where the stream gives it."""
+    trouble: str = ""
+    """Why nothing is being recorded, if that is so."""
 
 
 @dataclass(frozen=True, slots=True)
