@@ -2,13 +2,15 @@
 
 import atexit
 import gc
+import importlib
 import os
+import pkgutil
 import sys
 
 import click
 
 from ..core.errors import NewsspotError
-from .commands import archive, demo, live, media, people, reports
+from . import commands
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -20,11 +22,9 @@ def newsspot() -> None:
     log_to_stderr()
 
 
-for module in (archive, demo, live, media, reports):
-    for command in vars(module).values():
-        if isinstance(command, click.Command):
-            newsspot.add_command(command)
-newsspot.add_command(people.people)
+for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
+    for command in getattr(importlib.import_module(module.name), "COMMANDS", ()):
+        newsspot.add_command(command)
 
 
 def main() -> None:

@@ -1,49 +1,57 @@
 """Find keywords in media, and store nothing."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
 
-from ..core.appearances import Appearances
 from ..core.observer import Observer
-from ..core.records import Caption, Hit, Track
-from ..ingest.files.programme import Programme
+from ..core.passages import Passage
+from ..core.results import Hit
+from ..core.terms import Term
 from ..ingest.files.source import open_source
-from ..match.language.tags import checked
-from ..match.learned.watchlist import LearnedMatcher, Matcher, Sighting, reader_for
-from .captioning import batches, channel_name
+from ..match.language.tags import checked, with_installed_words
+from ..match.readings import Reading, reading_of
+from ..query.evaluator import Evaluator, Question
+from .extractor import ExtractorSettings
+from .files import batches, for_each_source
+from .origins import origins_of
 
 
-def matcher_for(keywords: Sequence[str], languages: Sequence[str], features: str, threshold: float) -> Matcher:
-    languages = checked(languages)
-    if features == "profiles":
-        from ..match.profiles.matcher import ProfileMatcher
+def spot(
+    media: Iterable[str],
+    keywords: Sequence[str],
+    languages: Sequence[str],
+    programme: int | None,
+    threshold: float,
+    features: str,
+    speech: str | None,
+    observer: Observer,
+) -> Iterator[Hit]:
+    """The hits that an exact search would give after indexing. Bad keywords are refused before anything is read."""
+    named = tuple(checked(languages))
+    own_words = with_installed_words((), named)
+    questions = [Question(keyword, Term(keyword)) for keyword in dict.fromkeys(keywords)]
+    evaluator = Evaluator(questions, read=_reader_of(features, keywords, threshold), threshold=threshold)
+    settings = ExtractorSettings(speech=speech, snapshots=False)
 
-        return ProfileMatcher(keywords, threshold)
-    return LearnedMatcher(keywords, reader_for(keywords, languages), threshold)
+    def hits_in(location: str) -> Iterator[Hit]:
+        with open_source(location, programme, speech=bool(speech)) as source:
+            origins = origins_of(location, source, named, own_words)
+            with closing(batches(source, origins, settings, observer, with_open=False)) as read:
+                for batch in read:
+                    yield from sorted((found.hit for found in evaluator.evaluate(batch.passages)), key=_screen_order)
+
+    return for_each_source(media, hits_in, observer)
 
 
-@dataclass
-class Spotter:
-    matcher: Matcher
-    programme: int | None
-    observer: Observer
+def _screen_order(hit: Hit) -> tuple[float, int, int, str]:
+    return hit.start, hit.box.top, hit.box.left, hit.keyword
 
-    def hits_in(self, location: str) -> Iterator[Hit]:
-        appearances: dict[Programme, Appearances] = defaultdict(Appearances)
-        with (
-            open_source(location, self.programme) as source,
-            closing(batches(source, self.matcher.same_text, self._sightings, self.observer)) as read,
-        ):
-            for batch in read:
-                channel, own = channel_name(location, source, batch.programme), appearances[batch.programme]
-                own.add(
-                    Hit(source.name, channel, found.keyword, *span, found.score, box, page=track.page)
-                    for track, found in batch.found
-                    for span, box in [track.place(found.left, found.right)]
-                )
-                yield from own.over_by(batch.until)
 
-    def _sightings(self, caption: Caption) -> list[tuple[Track, Sighting]]:
-        return [(caption, found) for found in self.matcher.find(caption.picture)]
+def _reader_of(features: str, keywords: Sequence[str], threshold: float) -> Callable[[Passage], Reading]:
+    if features != "profiles":
+        return reading_of
+    from ..match.profiles.matcher import ProfileMatcher
+    from ..match.profiles.reading import ProfileReading
+
+    matcher = ProfileMatcher(keywords, threshold)
+    return lambda passage: ProfileReading(passage, matcher) if passage.lines else reading_of(passage)
