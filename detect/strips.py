@@ -13,6 +13,11 @@ _WINDOW = 3 * LINE_HEIGHT + 1
 _FASTEST_FIELD_STEP = 0.008  # of the frame's width: a crawl that crosses in 2.5 s
 
 
+def is_vertical(line: Box) -> bool:
+    """Whether a line, or the area around one, is read from top to bottom."""
+    return line.height >= 1.5 * line.width
+
+
 def surround(line: Box, picture: Grey, is_page: bool = False) -> Box:
     """A line's box with the margins that the encoder expects, within the frame. Print hangs lower."""
     rows, columns = picture.shape

@@ -9,12 +9,9 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from ...core.arrays import Floats
-from .lanes import LANES, by_bit, least, load, plus, plus_squared_gap, shifted, spread, store
+from ...core.arrays import Floats, Ints
 
 _FAR, _NO_LIMIT = np.float32(1e30), 1e29
-_LEAD = LANES // 2  # rows before the first, for lanes that have not begun
-_compiled = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
 
 class Stretch(NamedTuple):
@@ -29,7 +26,7 @@ def whole_distance(one: Floats, other: Floats, band: float = 0.15, limit: float 
     The path keeps within `band` of the diagonal, as a share of `other`. Past `limit` the result is infinite.
     """
     one, other = _checked(one, other)
-    distance = _whole(one, other, band, limit if limit < _NO_LIMIT else _NO_LIMIT)
+    distance = _whole(one, other, band, min(limit, _NO_LIMIT))
     return distance if distance < _NO_LIMIT else inf
 
 
@@ -52,102 +49,63 @@ def _checked(one: Floats, other: Floats) -> tuple[Floats, Floats]:
     return np.ascontiguousarray(one, np.float32), np.ascontiguousarray(other, np.float32)
 
 
-@_compiled
-def _aligned(size: int) -> Floats:
-    """Lanes that straddle cache lines take twice as long to move."""
-    room = np.empty(size + 16, np.float32)
-    return room[-(room.ctypes.data // 4) & 15 :][:size]
+@numba.njit(cache=True, nogil=True, fastmath=True, inline="always")
+def _fill_costs(costs: Floats, column: Floats, by_feature: Floats, first: int) -> None:
+    """The squared distances from `column` to the columns from `first` on. Rows of one feature let the loop vectorise."""
+    for place in range(len(costs)):
+        costs[place] = 0
+    for feature in range(len(column)):
+        value, others = column[feature], by_feature[feature, first:]
+        for place in range(len(costs)):
+            costs[place] += (others[place] - value) ** 2
 
 
-@_compiled
-def _fill_costs(one: Floats, other: Floats, across: Floats, costs: Floats, stride: int) -> None:
-    """A row of lanes, for the first columns of `other`, from each of `one`. Two at once fit in AVX2's registers."""
-    features, last = one.shape[1], len(one) - 1
-    for feature in range(features):
-        store(across, feature * LANES, spread(0))
-    for lane in range(min(len(other), LANES)):
-        for feature in range(features):
-            across[np.uint64(feature * LANES + lane)] = other[lane, feature]
-    for first in range(0, len(one), 2):
-        second = min(first + 1, last)
-        firsts = seconds = spread(0)
-        for feature in range(features):
-            own = load(across, feature * LANES)
-            firsts = plus_squared_gap(firsts, own, spread(one[first, feature]))
-            seconds = plus_squared_gap(seconds, own, spread(one[second, feature]))
-        store(costs, first * stride, firsts)
-        store(costs, second * stride, seconds)
-
-
-@_compiled
+@numba.njit(cache=True, nogil=True, fastmath=True)
 def _whole(one: Floats, other: Floats, band: float, limit: float) -> float:
-    """By strips as wide as the lanes. Each lane runs a row behind the one before, so that none waits for another."""
+    """Row by row. Element `j + 1` of a row of totals is the cheapest path to column `j` of `other`."""
     rows, width = len(one), len(other)
-    reach, limit = max(round(min(band, 1) * width), -(-width // rows)), min(limit * (rows + width), _NO_LIMIT)
-    cells, across = _aligned((_LEAD + rows + LANES) * LANES), _aligned(one.shape[1] * LANES)
-    costs = cells[_LEAD * LANES :]
-    edge = np.full(rows + LANES + 1, _FAR)  # the totals left of the strip, from the row above the first
-    edge[0], first, end, rise = 0, 0, 0, max(rows - 1, 1)
-    for left in range(0, width, LANES):
-        lanes = min(width - left, LANES)
-        while first < rows and first * (width - 1) < (left - reach) * rise:
-            first += 1
-        while end < rows and end * (width - 1) < (left + lanes + reach) * rise:
-            end += 1
-        _fill_costs(one[first:end], other[left:], across, costs, LANES)
-        for row in range(first, end if reach < width else first):
-            middle, own = row * (width - 1) // rise - left, costs[(row - first) * LANES :][:LANES]
-            own[: max(middle - reach, 0)] = own[middle + reach + 1 :] = _FAR
-        steps = end - first + lanes - 1
-        cells[: _LEAD * LANES] = costs[(end - first) * LANES : steps * LANES] = _FAR
-        _stagger(cells, steps)
-        totals, edges = spread(_FAR), edge[first + 1 :]
-        corners = shifted(totals, edge[first])
-        for step in range(steps):
-            sides = shifted(totals, edges[step])
-            totals = plus(_delayed(cells, _LEAD + step, _LEAD), least(least(totals, corners), sides))
-            corners = sides
-            store(cells, step * LANES, totals)
-        edge[:], best = _FAR, _FAR
-        for row in range(end - first):
-            edges[row] = cells[np.uint64((row + lanes - 1) * LANES + lanes - 1)]
-            best = min(best, edges[row])
-        if best > limit:
+    reach = max(round(min(band, 1) * width), -(-width // rows))
+    most = min(limit * (rows + width), _NO_LIMIT)
+    by_feature = np.ascontiguousarray(other.T)
+    costs = np.empty(width, np.float32)
+    before, now = np.full(width + 1, _FAR), np.full(width + 1, _FAR)
+    before[0] = 0
+    for row in range(rows):
+        diagonal = row * (width - 1) // max(rows - 1, 1)
+        first, end = max(diagonal - reach, 0), min(diagonal + reach + 1, width)
+        _fill_costs(costs[: end - first], one[row], by_feature, first)
+        above, totals = before[first:], now[first:]
+        total = lowest = totals[0] = _FAR
+        for place in range(end - first):
+            total = costs[place] + min(total, min(above[place], above[place + 1]))
+            totals[place + 1] = total
+            lowest = min(lowest, total)
+        if lowest > most:
             return float(_FAR)
-    return float(edge[rows] / (rows + width) if edge[rows] <= limit else _FAR)
+        before, now = now, before
+    return float(before[width] / (rows + width) if before[width] <= most else _FAR)
 
 
-@_compiled
-def _stagger(cells: Floats, steps: int) -> None:
-    """Move each lane down by its own number of rows, but for the top bit of that number. Two bits go in a pass."""
-    for bit in (1, 4):
-        for row in range(_LEAD + steps - 1, _LEAD - 1, -1):
-            store(cells, row * LANES, by_bit(2 * bit, _delayed(cells, row - 2 * bit, bit), _delayed(cells, row, bit)))
-
-
-@_compiled
-def _delayed(cells: Floats, row: int, bit: int) -> object:
-    return by_bit(bit, load(cells, (row - bit) * LANES), load(cells, row * LANES))
-
-
-@_compiled
-def _partial(query: Floats, line: Floats, limit: float) -> tuple[Floats, np.ndarray]:
-    width, across = len(line), _aligned(query.shape[1] * LANES)
-    costs = np.empty((len(query), width + LANES), np.float32)
-    for left in range(0, width, LANES):
-        _fill_costs(query, line[left:], across, costs.ravel()[left:], width + LANES)
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _partial(query: Floats, line: Floats, limit: float) -> tuple[Floats, Ints]:
+    """For each column of `line`, the cheapest path that ends there, and where it began. Rows have two spare places."""
+    width = len(line)
+    by_feature = np.ascontiguousarray(line.T)
+    costs = np.empty(width, np.float32)
     before, now = np.full(width + 2, _FAR), np.full(width + 2, _FAR)
     began, begun = np.arange(-2, width).astype(np.int32), np.zeros(width + 2, np.int32)
-    before[2:] = costs[0, :width]
-    for own in costs[1:]:
+    _fill_costs(before[2:], query[0], by_feature, 0)
+    for column in query[1:]:
+        _fill_costs(costs, column, by_feature, 0)
         lowest = _FAR
         for place in range(width):
-            stay, step, leap = before[place + 2], before[place + 1], before[place] + own[max(place - 1, 0)]
+            stay, step, leap = before[place + 2], before[place + 1], before[place] + costs[max(place - 1, 0)]
             best = min(stay, min(step, leap))
             begun[place + 2] = began[place + 1] if step == best else began[place + 2] if stay == best else began[place]
-            now[place + 2] = best + own[place]
+            now[place + 2] = best + costs[place]
             lowest = min(lowest, best)
-        before, now, began, begun = now, before, begun, began
+        before, now = now, before
+        began, begun = begun, began
         if lowest > limit:
             break
     return np.where(before[2:] <= limit, before[2:], _FAR), began[2:]
