@@ -11,6 +11,7 @@ unheard: speech was asked for, but this sound was dropped or could not be recogn
 SPOKEN_STATES = SUBTITLED, HEARD, UNHEARD
 
 SAMPLE_RATE = 16_000
+DEFAULT_SPEECH_MODEL = "small"
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +20,7 @@ class Cue:
 
     time: float
     track: str
-    """Such as `CC1` or `teletext 888`."""
+    """Such as `CC1` or `teletext 888`. A cue with no track only tells the time, where there are no frames to do so."""
     lines: tuple[str, ...] = ()
     pictures: tuple[bytes, ...] = field(default=(), repr=False)
     """One for each line of a bitmap subtitle, as `core.pictures.packed` gives it."""

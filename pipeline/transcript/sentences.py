@@ -1,0 +1,155 @@
+"""Gather timed words into sentences, and give each as a passage."""
+
+from dataclasses import dataclass, field
+
+import regex
+import sentencex
+
+from ...core.passages import Kind, Origin, Passage, StoredReading
+from ...core.text import is_unspaced
+from ...core.wording import is_same_passage
+from ...match.readings import text_reading
+
+_PAUSE_AFTER_STOP, _PAUSE_WITHIN = 2.0, 5.0
+_LONGEST_TEXT, _LONGEST_SECONDS = 500, 45.0
+_TWIN_DELAY = 5.0
+"""How far apart two tracks may carry the same words."""
+_FULL_STOP = regex.compile(r"\p{Sentence_Terminal}[\p{Pe}\p{Pf}\"']*$")
+_GOES_ON = regex.compile(r"\p{Ll}|\.\.|…|[\p{Pe}\p{Pf}\p{Terminal_Punctuation}]+$")
+_NEW_SPEAKER = regex.compile(r">{2,}")
+
+
+@dataclass(eq=False)
+class Sentence:
+    track: str
+    key: str
+    languages: tuple[str, ...]
+    start: float
+    end: float
+    text: str = ""
+    word_times: list[tuple[int, float]] = field(default_factory=list)
+    is_whole: bool = False
+    is_settled: bool = False
+    reading: StoredReading | None = None
+    given: Passage | None = None
+
+    @property
+    def longest_pause(self) -> float:
+        return _PAUSE_AFTER_STOP if _FULL_STOP.search(self.text[-8:]) else _PAUSE_WITHIN
+
+    def append(self, word: str, time: float, joins_last_word: bool) -> None:
+        if self.text and not joins_last_word and not (is_unspaced(self.text[-1]) and is_unspaced(word[0])):
+            self.text += " "
+        if not self.word_times or time > self.word_times[-1][1]:
+            self.word_times.append((len(self.text), time))
+        self.text += word
+        self.reading = None
+
+    def ends_before(self, word: str, time: float, language: str) -> bool:
+        if time - self.end > self.longest_pause:
+            return True
+        if len(self.text) > _LONGEST_TEXT or time - self.start > _LONGEST_SECONDS:
+            return True
+        if not _FULL_STOP.search(self.text[-8:]) or _GOES_ON.match(word):
+            return False
+        # The segmenter knows each language's abbreviations, such as Mr. and z. B.
+        last_words = " ".join(self.text.split()[-3:])
+        return bool(sentencex.segment(language, f"{last_words} {word}")[-1].strip() in word)
+
+
+class Sentences:
+    """The sentences of all of an origin's tracks of one kind. One that two tracks carry is given once."""
+
+    def __init__(self, origin: Origin, kind: Kind, is_live: bool) -> None:
+        self._origin, self._kind, self._is_live = origin, kind, is_live
+        self._recent: list[Sentence] = []
+        self._latest: dict[str, Sentence] = {}
+
+    def add(
+        self, track: str, text: str, time: float, end: float, language: str | None, joins_last_word: bool = False
+    ) -> list[Sentence]:
+        """Returns the sentences that the words went to."""
+        changed: list[Sentence] = []
+        for word in _words(text):
+            sentence = self._latest.get(track)
+            if _NEW_SPEAKER.fullmatch(word):
+                self.end_sentence(track)
+                continue
+            if sentence and not joins_last_word and sentence.ends_before(word, time, self._language(language)):
+                self.end_sentence(track)
+            if not sentence or sentence.is_whole:
+                sentence = self._begin(track, time, language)
+            sentence.append(word, time, joins_last_word)
+            sentence.end = max(sentence.end, end)
+            joins_last_word = False
+            if sentence not in changed:
+                changed.append(sentence)
+        return changed
+
+    def end_sentence(self, track: str) -> None:
+        if track in self._latest:
+            self._latest[track].is_whole = True
+
+    def due(self, time: float, with_open: bool = False) -> list[Passage]:
+        """What is to be given, now that no word is to come from before `time`."""
+        for sentence in self._recent:
+            sentence.is_whole |= time - sentence.end > sentence.longest_pause
+        passages = []
+        for sentence in self._recent:
+            if sentence.is_settled:
+                continue
+            sentence.is_settled = sentence.is_whole and time - sentence.end > _TWIN_DELAY
+            if not (self._is_live or with_open or sentence.is_settled):
+                continue
+            passage, given = self._passage(sentence), sentence.given
+            is_news = not given or given.revision != passage.revision
+            has_moved = given != passage and (with_open or sentence.is_settled)
+            is_last_word = sentence.is_settled and not self._is_live
+            if (is_news or has_moved or is_last_word) and passage.reading.wording and not self._is_twin(sentence):
+                sentence.given = passage
+                passages.append(passage)
+        self._recent = [one for one in self._recent if not one.is_settled or time - one.end < _LONGEST_SECONDS]
+        return passages
+
+    def _language(self, language: str | None) -> str:
+        return language or next(iter(self._origin.languages), "en").partition("-")[0]
+
+    def _begin(self, track: str, time: float, language: str | None) -> Sentence:
+        # The key depends only on the stream, so that a replay gives the same one.
+        number = sum(one.track == track and one.start == time for one in self._recent)
+        key = f"{self._kind}/{track}/{time:.3f}/{number}"
+        languages = self._origin.languages or ((language,) if language else ())
+        sentence = self._latest[track] = Sentence(track, key, languages, time, time)
+        self._recent.append(sentence)
+        return sentence
+
+    def _passage(self, sentence: Sentence) -> Passage:
+        if sentence.reading is None:
+            sentence.reading = text_reading(sentence.text, sentence.languages, self._kind == "speech").stored()
+        return Passage(
+            origin=self._origin,
+            key=sentence.key,
+            revision=2 * len(sentence.text) + sentence.is_whole,  # a sentence only ever grows
+            kind=self._kind,
+            start=sentence.start,
+            end=sentence.end,
+            reading=sentence.reading,
+            word_times=tuple(sentence.word_times),
+            is_whole=sentence.is_whole,
+        )
+
+    def _is_twin(self, sentence: Sentence) -> bool:
+        """Whether another track has already given these words."""
+        if sentence.given:
+            return False
+        for other in self._recent:
+            is_near = max(other.start, sentence.start) - min(other.end, sentence.end) <= _TWIN_DELAY
+            is_rival = other.given and other.track != sentence.track and is_near
+            if is_rival and is_same_passage(self._passage(other), self._passage(sentence)):
+                return True
+        return False
+
+
+def _words(text: str) -> list[str]:
+    """Also parted after a speaker's mark, and after the full stops of scripts that put no space there."""
+    return regex.sub(r"(>{2,}|[。！？]+[」』”）]*)", r"\1 ", text).split()

@@ -1,0 +1,93 @@
+"""Cues become sentences, and an account of when subtitles were on air."""
+
+from collections import defaultdict
+from math import inf
+
+import numpy as np
+
+from ...core.cues import SUBTITLED, Cue
+from ...core.passages import Origin
+from ...core.pictures import unpacked
+from ...core.records import Box, Sample, Span
+from ...detect.strips import cut, surround
+from ...index.batch import Batch
+from ...match.learned.reader import reader_for
+from .rows import Rows
+from .sentences import Sentence, Sentences
+
+SHORTEST_STAY, LONGEST_STAY = 1.0, 7.0
+"""What is assumed of a cue with no duration, until the next one comes and if none does."""
+_LONGEST_PAUSE = 30.0
+"""A shorter pause between cues counts as subtitled."""
+_LIVE_LATENESS, _FILE_LATENESS = 2.0, 20.0
+"""How long after the frames of its time a cue may arrive."""
+
+
+class Subtitles:
+    def __init__(self, origin: Origin, is_live: bool) -> None:
+        self._origin = origin
+        self._lateness = _LIVE_LATENESS if is_live else _FILE_LATENESS
+        self._sentences = Sentences(origin, "subtitle", is_live)
+        self._rows: defaultdict[str, Rows] = defaultdict(Rows)
+        self._standing: dict[str, tuple[float, list[Sentence]]] = {}
+        """For each track whose last cue has no duration, that cue's time and the sentences that it added to."""
+        self._time = -inf
+        self._subtitled_until = -inf
+
+    def feed(self, cue: Cue) -> Batch:
+        if not cue.track:
+            return self.advance(cue.time)
+        self._extend_standing(cue.time, cue.track)
+        self._standing.pop(cue.track, None)
+        lines = cue.lines or self._read(cue)
+        end = cue.time + (cue.duration or SHORTEST_STAY)
+        sentences = []
+        for text, joins_last_word in self._rows[cue.track].show(cue, lines):
+            sentences += self._sentences.add(cue.track, text, cue.time, end, cue.language, joins_last_word)
+        if lines and cue.duration is None:
+            self._standing[cue.track] = cue.time, sentences
+        batch = self._batch()
+        if sentences and end > self._subtitled_until:
+            is_unbroken = cue.time - self._subtitled_until < _LONGEST_PAUSE
+            batch.coverage.append((SUBTITLED, Span(self._subtitled_until if is_unbroken else cue.time, end)))
+            self._subtitled_until = end
+        return batch
+
+    def advance(self, time: float) -> Batch:
+        self._time = max(self._time, time - self._lateness)
+        return self._batch()
+
+    def open(self) -> Batch:
+        return self._batch(with_open=True)
+
+    def close(self) -> Batch:
+        for track in self._standing:
+            self._extend_standing(self._time + self._lateness, track)
+        return Batch(self._origin, self._sentences.due(inf))
+
+    def _batch(self, with_open: bool = False) -> Batch:
+        for track in self._standing:
+            self._extend_standing(self._time, track)
+        return Batch(self._origin, self._sentences.due(self._time, with_open))
+
+    def _extend_standing(self, time: float, track: str) -> None:
+        since, sentences = self._standing.get(track, (0.0, []))
+        for sentence in sentences:
+            sentence.end = max(sentence.end, min(time, since + LONGEST_STAY))
+
+    def _read(self, cue: Cue) -> tuple[str, ...]:
+        if not cue.pictures:
+            return ()
+        languages = self._origin.languages or ((cue.language,) if cue.language else ())
+        reader = reader_for(languages, self._origin.own_words)
+        texts = (reader.read([_strip(picture)]).text for picture in cue.pictures)
+        return tuple(text for text in texts if text.strip())
+
+
+def _strip(picture: bytes) -> np.ndarray:
+    """A line that was cropped to its ink gets the margins that the reader expects."""
+    line = unpacked(picture)
+    height, width = line.shape
+    padded = np.pad(line, height)
+    area = surround(Box(height, height, height + width, 2 * height), padded)
+    return cut(Sample(0.0, padded), area)
