@@ -162,7 +162,7 @@ class Evaluator:
             mutes = self._mutes.get(found.hit.channel)
             if _is_on_channel(question, found.hit.channel) and not (mutes and mutes.covers(found.hit.box, found.frame)):
                 hit = replace(found.hit, keyword=question.name, matched=found.hit.matched or name, term=name)
-                kept.append(found._replace(hit=hit))
+                kept.append(found._replace(hit=hit, terms=(name,)))
         return kept
 
     def _margin(self, parts: Mapping[Question, Sequence[Found]], faces: Faces) -> float:

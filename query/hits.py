@@ -71,4 +71,5 @@ def _hit(name: str, stay: Sequence[_Located], needs_all: bool, passage: Passage,
         term=asked.text if asked.text != typed else None,
     )
     extents = tuple(dict.fromkeys(extent for one in stay for extent in one.sighting.match.extents))
-    return Found(hit, Span(origin.zero + start, origin.zero + end), passage, extents, origin)
+    terms = tuple(dict.fromkeys(one.sighting.asked.text for one in stay))
+    return Found(hit, Span(origin.zero + start, origin.zero + end), passage, extents, origin, terms=terms)

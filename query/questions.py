@@ -31,3 +31,5 @@ class Found(NamedTuple):
     origin: Origin
     frame: tuple[int, int] = (0, 0)
     """Of a face: the frame's width and height, for muted regions."""
+    terms: tuple[str, ...] = ()
+    """Each of the query's terms that was met, as it was typed."""
