@@ -31,6 +31,7 @@ class FollowedFace:
         self.is_in_sight = True
         self._key = f"{sample.page or ''}/{sample.time:.2f}@{face.box.left},{face.box.top}"
         self._run, self._page = run, sample.page
+        self._frame = sample.picture.shape[1], sample.picture.shape[0]
         self._start = sample.time
         self._first_box = self._reach = face.box
         self._portraits: list[_Portrait] = []
@@ -70,6 +71,7 @@ class FollowedFace:
             portraits=strip,
             description=described,
             page=self._page,
+            frame=self._frame,
         )
 
     def _follow_back(self, head: Head, earlier: list[Sample]) -> None:

@@ -1,55 +1,96 @@
-"""Tell a caption that gives a person's name from one that mentions it, by its words."""
+"""Tell a caption that gives a person's name from a headline or a label, by its words."""
 
-import unicodedata
-from difflib import SequenceMatcher
+from collections.abc import Callable, Sequence
+from itertools import groupby
 
+from ..core.terms import Match, Word
 from ..core.text import fold, is_unspaced, script_of
-from ..match.learned.decision import THRESHOLD
-from ..match.learned.features import COLUMN_WIDTH
-from ..match.learned.reader import Label, Reading
-from ..match.learned.watchlist import Sighting
-from ..match.render.glyphs import GAP
+from ..match.readings import Reading
 
-Wording = tuple[int, ...]
-"""A caption's likeliest glyphs and gaps."""
+type Frequency = Callable[[str], float]
+"""A word's share of all text in the caption's languages."""
 
-_MOST_WORDS, _MOST_GLYPHS, _MOST_WORDS_AHEAD = 7, 48, 3
+_MOST_LINES, _MOST_WORDS, _MOST_LETTERS = 3, 7, 48
+_MOST_WORDS_AHEAD = 3  # a title and first names
 _GRAMMAR_FREQUENCY = 1.5e-3  # words this common join a sentence, in any language: to, on, ने, के
+_PARTICLES = {"al", "ben", "bin", "da", "de", "del", "den", "der", "di", "dos", "du", "el", "la", "le", "van", "von"}
+_SEPARATORS = set(",،，、|/(-–—·•")
 
 
-def word_count(wording: Wording) -> int:
-    return wording.count(GAP) + 1
+def name_line(reading: Reading) -> list[Word]:
+    """The line where a name would stand: the first, or the one under a label such as LIVE. A role may follow it."""
+    lines = [list(words) for _, words in groupby(reading.words, lambda word: word.extent.line)]
+    if len(lines) > 1 and _is_label(lines[0]):
+        del lines[0]
+    return lines[0] if 0 < len(lines) <= _MOST_LINES else []
 
 
-def is_brief(wording: Wording) -> bool:
-    return word_count(wording) <= _MOST_WORDS and 2 <= len(wording) - wording.count(GAP) <= _MOST_GLYPHS
-
-
-def agree(one: Wording, other: Wording) -> bool:
-    """One may be a part of the other, as a caption slides in or the detector takes in its neighbour."""
-    shared = sum(
-        block.size
-        for block in SequenceMatcher(None, one, other, autojunk=False).get_matching_blocks()
-        if block.size > 1
-    )
-    return shared >= 0.75 * min(len(one), len(other))
-
-
-def gives_name(reading: Reading, sighting: Sighting) -> bool:
-    """A name caption opens with a full name, after a title at most. A headline has the name within a sentence."""
-    left, right, name = sighting.left / COLUMN_WIDTH, sighting.right / COLUMN_WIDTH, fold(sighting.keyword)
-    ahead = [label for label in reading.labels if label.first + label.last < 2 * left]
-    behind = [label for label in reading.labels if label.first + label.last > 2 * right]
-    if unicodedata.bidirectional(name[0]) in ("R", "AL"):
-        ahead, behind = behind[::-1], ahead[::-1]
-    is_whole = " " in name or is_unspaced(name[0]) or script_of(name[0]) == "Hang"
-    if len(ahead) > _MOST_WORDS_AHEAD or (behind and not ahead and not is_whole):  # "Macron wins election"
+def may_give_a_name(reading: Reading, frequency: Frequency) -> bool:
+    """Whether a caption is short, and opens as a name does."""
+    words = name_line(reading)
+    letters = sum(character.isalpha() for word in words for character in word.text)
+    if not 2 <= letters <= _MOST_LETTERS or _is_label(words):
         return False
-    return not any(_is_grammar(reading, label) for label in ahead + behind[:1])
+    if _names_have_no_spaces(words[0].text):
+        return True
+    return len(words) <= _MOST_WORDS and all(_may_be_in_a_name(word, frequency) for word in words[:2])
 
 
-def _is_grammar(reading: Reading, label: Label) -> bool:
-    rivals = reading.rivals
-    here = (rivals.firsts == label.first) & (rivals.lasts == label.last) & (reading.rival_scores >= THRESHOLD)
-    is_initial = len(label.text) == 1 and label.text.isascii()
-    return not is_initial and bool((reading.lexicon.frequencies[rivals.words[here]] >= _GRAMMAR_FREQUENCY).any())
+def gives_name(reading: Reading, match: Match, frequency: Frequency) -> bool:
+    """A name caption opens with a full name, after a title at most. A headline has the name within a sentence."""
+    words = name_line(reading)
+    matched = [place for place, word in enumerate(words) if _is_in(word, match)]
+    if not matched or not may_give_a_name(reading, frequency):
+        return False
+    ahead, behind = words[: matched[0]], words[matched[-1] + 1 :]
+    if len(ahead) > _MOST_WORDS_AHEAD or not all(_may_be_in_a_name(word, frequency) for word in ahead):
+        return False
+    if not behind or _SEPARATORS & set(_text_before(behind[0], reading)):
+        return True
+    is_full_name = bool(ahead) or len(matched) > 1 or _names_have_no_spaces(words[0].text)  # not "MACRON WINS VOTE"
+    return is_full_name and _may_be_in_a_name(behind[0], frequency)
+
+
+def is_part_of(name: str, fuller: str) -> bool:
+    """Whether a name is a run of another's whole words, as Blair is of Tony Blair."""
+    return f" {fold(name)} " in f" {fold(fuller)} "
+
+
+def may_be_one(name: str, other: str) -> bool:
+    return is_part_of(name, other) or is_part_of(other, name)
+
+
+def _is_label(line: Sequence[Word]) -> bool:
+    """One ordinary word, such as SPORT or देश, heads a section. A name caption gives a full name."""
+    return len(line) == 1 and line[0].is_listed and not (_names_have_no_spaces(line[0].text) and len(line[0].text) > 2)
+
+
+def _names_have_no_spaces(word: str) -> bool:
+    return is_unspaced(word[0]) or script_of(word[0]) == "Hang"
+
+
+def _may_be_in_a_name(word: Word, frequency: Frequency) -> bool:
+    is_initial = len(word.text) == 1 and word.text.isupper()
+    if is_initial or word.text.casefold() in _PARTICLES:
+        return True
+    return not word.text.islower() and not word.text[0].isdigit() and frequency(word.text) < _GRAMMAR_FREQUENCY
+
+
+def _is_in(word: Word, match: Match) -> bool:
+    line, left, right = word.extent
+    for extent in match.extents:
+        shared = min(right, extent.right) - max(left, extent.left)
+        if extent.line == line and 2 * shared > min(right - left, extent.right - extent.left):
+            return True
+    return False
+
+
+def _text_before(word: Word, reading: Reading) -> str:
+    """The spaces and signs between a word and the one before it."""
+    end = 0
+    for other in reading.words:
+        start = max(reading.text.find(other.text, end), end)
+        if other == word:
+            return reading.text[end:start]
+        end = start + len(other.text)
+    return ""

@@ -30,13 +30,15 @@ class FaceTrack:
     description: bytes = field(repr=False)
     """What clustering compares."""
     page: int | None = None
+    frame: tuple[int, int] = (0, 0)
+    """The frame's width and height."""
 
     @property
     def is_sound(self) -> bool:
         """Whether it could have come from a tracker. A message that holds any other is refused."""
         from .portraits import is_strip_of_portraits
 
-        numbers = [self.revision, self.start, self.end, self.run, self.page or 0, *self.box, *self.reach]
+        numbers = [self.revision, self.start, self.end, self.run, self.page or 0, *self.box, *self.reach, *self.frame]
         return (
             all(abs(number) < _LARGEST_NUMBER for number in numbers)
             and self.box.width > 0

@@ -19,3 +19,6 @@ def demo(data: Path | None, stay: bool | None, port: int) -> None:
         data = (data or Path(scratch)).absolute()
         tour.index_and_search(data)
         tour.watch(data, port, sys.stdout.isatty() if stay is None else stay)
+
+
+COMMANDS = [demo]

@@ -1,10 +1,13 @@
 """The commands that tend an archive's faces."""
 
-from datetime import datetime, tzinfo
+from datetime import tzinfo
 from pathlib import Path
 
 import click
 
+from ...core.errors import UsageError
+from ...core.times import period_in
+from ...query.scope import Scope
 from ..terminal import note, print_json, print_table, when
 from . import options
 
@@ -22,45 +25,49 @@ def people() -> None:
 @options.period
 @click.option("--limit", type=click.IntRange(0), default=50, show_default=True, help="0 is all.")
 @options.as_json
-def _list(
-    data: Path,
+def list_faces(
+    data: str,
     channels: tuple[str, ...],
-    since: datetime | None,
-    until: datetime | None,
+    since: str | None,
+    until: str | None,
     zone: tzinfo | None,
     limit: int,
     as_json: bool,
 ) -> None:
     """Show faces, newest first, with the captions and corrections that name them."""
-    from ...index.archive import Archive
-    from ...index.people_upkeep import latest_faces
-    from ..searching import scope_of
+    from ...index.people import latest_faces
+    from ...index.store import Store
 
-    with Archive(data) as archive:
-        faces = latest_faces(archive, scope_of(channels, since, until), limit)
-    rows = []
-    for hit, corrections in faces:
-        if as_json:
-            print_json(hit.to_json() | {"corrections": corrections})
-        names = [name if is_right else f"not {name}" for name, is_right in corrections.items()]
-        rows.append((hit.channel, when(hit, zone), hit.id or "", " | ".join(filter(None, [*names, hit.caption]))))
-    if not rows:
+    start, end = period_in(since, until, zone)
+    with Store.open(data) as store:
+        faces = latest_faces(store, Scope(channels=channels, since=start, until=end), limit)
+    if not faces:
         note("no faces")
-    elif not as_json:
+    elif as_json:
+        for hit, corrections in faces:
+            print_json(hit.to_json() | {"corrections": corrections})
+    else:
+        rows = [(hit.channel, when(hit, zone), hit.id or "", _named_by(said, hit.caption)) for hit, said in faces]
         print_table(("channel", "time", "id", "named by"), rows)
+
+
+def _named_by(corrections: dict[str, bool], caption: str | None) -> str:
+    names = [name if is_right else f"not {name}" for name, is_right in corrections.items()]
+    return " | ".join([*names, caption] if caption else names)
 
 
 @people.command("picture")
 @_face
 @click.option("-o", "--output", type=Path, metavar="JPEG", help="[default: ID.jpg]")
 @options.data
-def _picture(face: str, output: Path | None, data: Path) -> None:
+def save_picture(face: str, output: Path | None, data: str) -> None:
     """Save a face's portrait."""
-    from ...index.archive import Archive
-    from ...index.faces import face_picture
+    from ...index.people import face_picture
+    from ...index.store import Store
 
-    with Archive(data) as archive:
-        picture, output = face_picture(archive, face), output or Path(f"{face}.jpg")
+    with Store.open(data) as store:
+        picture = face_picture(store, face)
+    output = output or Path(f"{face}.jpg")
     try:
         with output.open("xb") as file:
             file.write(picture)
@@ -73,31 +80,38 @@ def _picture(face: str, output: Path | None, data: Path) -> None:
 @_face
 @click.argument("name", nargs=-1, required=True)
 @click.option("--wrong", is_flag=True, help="The face is not this person.")
-@click.option("--undo", is_flag=True, help="Take back what was said of this face and name.")
+@click.option("--undo", is_flag=True, help="Take back the last thing that was said of this face and name.")
 @options.data
-def _name(face: str, name: tuple[str, ...], wrong: bool, undo: bool, data: Path) -> None:
+def name_face(face: str, name: tuple[str, ...], wrong: bool, undo: bool, data: str) -> None:
     """Say who a face is, or is not. The faces that cluster with it follow."""
-    from ...index.archive import Archive
-    from ...index.people_upkeep import correct_face
+    from ...index.people import correct_face, latest_face_correction, undo_face_correction
+    from ...index.store import Store
 
     person = " ".join(name)
-    with Archive(data) as archive:
-        correct_face(archive, face, person, None if undo else not wrong)
-    note(f"{face} has no correction for {person}" if undo else f"{face} is {'not ' * wrong}{person}")
+    with Store.open(data) as store:
+        if undo:
+            undo_face_correction(store, latest_face_correction(store, face, person))
+            note(f"the last correction of {face} for {person} is undone")
+        else:
+            correct_face(store, face, person, is_right=not wrong)
+            note(f"{face} is not {person}" if wrong else f"{face} is {person}")
 
 
 @people.command("forget")
 @click.argument("name", nargs=-1)
 @click.option("--all", "everyone", is_flag=True, help="Every face, named or not.")
 @options.data
-def _forget(name: tuple[str, ...], everyone: bool, data: Path) -> None:
+def forget_faces(name: tuple[str, ...], everyone: bool, data: str) -> None:
     """Erase for good the faces that `search person:NAME` finds, or all. Captions, recordings and backups stay."""
-    from ...index.archive import Archive
-    from ...index.people_upkeep import forget
-    from ..searching import Request
+    from ...index.people import forget
+    from ...index.search import names_of
+    from ...index.store import Store
 
     if bool(name) == everyone:
-        raise click.UsageError("give either a name or --all")
-    with Archive(data) as archive:
-        names = None if everyone else Request().widening(archive).names_of(" ".join(name), archive.readers())
-        note(f"faces erased: {len(forget(archive, names))}")
+        raise UsageError("give either a name or --all")
+    with Store.open(data) as store:
+        erased = forget(store, None if everyone else names_of(store, " ".join(name)))
+    note(f"faces erased: {len(erased)}")
+
+
+COMMANDS = [people]

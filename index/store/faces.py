@@ -49,6 +49,7 @@ faces = Table(
     Column("page", Integer),
     Column("box", Json, nullable=False),
     Column("reach", Json, nullable=False),
+    Column("frame", Json),  # NULL for a face that was stored in format 1
     Column("tie_after", Real),  # its captions are weighed again once its source is read past this; NULL when settled
     Column("to_link", Integer, nullable=False),
     sa.UniqueConstraint("source", "key"),
@@ -115,6 +116,7 @@ class StoredFace:
     page: int | None
     box: Box
     reach: Box
+    frame: tuple[int, int]
     tie_after: float | None
     to_link: int
 
@@ -188,10 +190,8 @@ class Faces:
         ((first, last),) = self._database.rows(sa.select(sa.func.min(faces.c.id), sa.func.max(faces.c.id)))
         return range(0) if first is None else range(first, last + 1)
 
-    def portraits(self, number: int) -> bytes | None:
-        strip: bytes | None
-        strip = self._database.value(sa.select(face_portraits.c.portraits).where(face_portraits.c.face == number))
-        return strip
+    def portraits(self, number: int) -> bytes:
+        return bytes(self._database.value(sa.select(face_portraits.c.portraits).where(face_portraits.c.face == number)))
 
     def descriptions(self, numbers: Iterable[int]) -> dict[int, bytes]:
         rows = _rows_for(self._database, sa.select(face_descriptions), face_descriptions.c.face, numbers)
@@ -355,7 +355,8 @@ def _rows_for(database: Database, query: Any, column: sa.ColumnElement[Any], num
 
 def _face_in(row: Row) -> StoredFace:
     box, reach = Box(*row.box), Box(*row.reach)
-    return StoredFace(row.id, row.source, row.start, row.end, row.page, box, reach, row.tie_after, row.to_link)
+    frame = tuple(row.frame or (0, 0))
+    return StoredFace(row.id, row.source, row.start, row.end, row.page, box, reach, frame, row.tie_after, row.to_link)
 
 
 def _insert(connection: Connection, source: int, track: FaceTrack) -> int:
@@ -369,6 +370,7 @@ def _insert(connection: Connection, source: int, track: FaceTrack) -> int:
         page=track.page,
         box=track.box,
         reach=track.reach,
+        frame=track.frame,
         tie_after=None if track.page else track.start,  # a still has no timing to tie a caption by
         to_link=UNLINKED,
     )
