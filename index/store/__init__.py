@@ -1,18 +1,27 @@
 """The one store. All SQL is in this package, written once for SQLite and PostgreSQL."""
 
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from ...core.errors import ArchiveError
+from ...core.passages import Passage
 from ...core.secrets import is_url
 from .corrections import Corrections
 from .database import Backend, Database
 from .embedded import Embedded
+from .files import Aliases, Clips
+from .passages import Passages
+from .postings import postings_of
 from .readers import Readers
+from .scanning import Scan, Wanted
+from .sources import Sources
 from .versions import make_current
 
 if TYPE_CHECKING:
+    from ...query.scope import Scope
+    from ..batch import Batch
     from .alerts import Alerts
     from .faces import Faces
     from .live import Live
@@ -25,7 +34,12 @@ class Store(Database):
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
         self.readers = Readers(self)
+        self.sources = Sources(self, self.readers)
+        self.passages = Passages(self)
+        self.postings = postings_of(self)
         self.corrections = Corrections(self)
+        self.alias_file = Aliases(self)
+        self.clips = Clips(self)
 
     @classmethod
     def open(cls, location: str | Path, create: bool = False) -> Self:
@@ -43,6 +57,39 @@ class Store(Database):
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+    def write(self, batch: Batch) -> list[Passage]:
+        """Store all of a batch or nothing. Returns its passages as they are now stored, with their ids.
+
+        Writing the same again changes nothing. A live origin needs no id: it is found, or made, by its channel and zero.
+        """
+        return self.write_all([batch])[0]
+
+    def write_all(self, batches: Sequence[Batch]) -> list[list[Passage]]:
+        """As `write`, in one transaction, and with no more statements for many channels than for one."""
+        from .writing import write_all
+
+        return write_all(self, batches)
+
+    def scan(
+        self, scope: Scope, wanted: Wanted | None = None, also: Collection[int] = (), newest_first: bool = True
+    ) -> Iterator[Passage]:
+        """Stream the passages that touch the scope's period, on its channels and of its kinds, without pictures.
+
+        They come by their end, newest first, or else by their start, oldest first. `wanted` gives the key sets for a
+        reading's languages and own words. A passage that has none of them is left out, unless its reading is stale or
+        its id is in `also`.
+        """
+        with self.streaming() as connection:
+            yield from Scan(self, connection, scope, newest_first).passages(wanted, also)
+
+    def aliases(self) -> tuple[tuple[str, ...], ...]:
+        """Each holds names for one thing."""
+        return self.alias_file.rows()
+
+    def edit_stamp(self) -> object:
+        """Changes when the aliases or the corrections do. It is cheap enough to ask for every second."""
+        return self.alias_file.stamp(), self.corrections.version()
 
     @cached_property
     def alerts(self) -> Alerts:

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from ...core.corrections import Correction
 from ...core.errors import NotFoundError
 from ...core.passages import Extent
-from .database import Database
+from .database import Database, Row
 from .schema import LARGEST_ID, corrections
 
 
@@ -60,7 +60,7 @@ def _row_of(correction: Correction) -> dict[str, Any]:
     }
 
 
-def _correction_in(row: sa.Row[*tuple[Any, ...]]) -> Correction:
+def _correction_in(row: Row) -> Correction:
     return Correction(
         channel=row.channel,
         word=row.word,

@@ -1,9 +1,11 @@
 """Transactions, locks and upserts that work alike on SQLite and PostgreSQL."""
 
 import hashlib
+import json
 import logging
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,7 @@ from .schema import facts
 
 log = logging.getLogger(__name__)
 
+type Row = sa.Row[*tuple[Any, ...]]
 type Values = Mapping[str, Any]
 type Changes = Callable[[sa.ColumnCollection[str, Any]], Mapping[str, Any]]
 
@@ -46,6 +49,9 @@ class Backend:
     def explain(self, error: BaseException) -> str:
         """One line, with no secrets."""
         return str(error).strip().partition("\n")[0]
+
+    def empty_log(self) -> bool:
+        return True
 
     def close(self) -> None:
         self.engine.dispose()
@@ -133,7 +139,7 @@ class Database:
                 self.backend.begin(connection, is_writing=False)
                 yield connection
 
-    def rows(self, query: sa.Executable) -> Sequence[sa.Row[*tuple[Any, ...]]]:
+    def rows(self, query: sa.Executable) -> Sequence[Row]:
         with self.streaming() as connection:
             return connection.execute(query).all()
 
@@ -141,6 +147,13 @@ class Database:
         """The first column of the first row, or None."""
         with self.streaming() as connection:
             return connection.execute(query).scalar()
+
+    def among(self, column: sa.ColumnElement[Any], values: Iterable[int] | Iterable[str]) -> sa.ColumnElement[bool]:
+        """As `column.in_`, for any number of values: they travel as one parameter."""
+        if self.is_embedded:
+            listed = sa.func.json_each(json.dumps(list(values))).table_valued("value")
+            return column.in_(sa.select(listed.c.value))
+        return column == sa.any_(sa.literal(list(values), sa.ARRAY(column.type)))
 
     def lock(self, name: str, wait: bool = True) -> bool:
         """Hold a lock, across all machines, until the thread's transaction ends. Returns whether it was had.
@@ -199,6 +212,15 @@ class Database:
     def note(self, name: str, value: object) -> None:
         """Keep a small value that JSON can hold."""
         self.upsert(facts, {"name": name, "value": value})
+
+    def give_way(self) -> None:
+        """Between the steps of a long job. Another process's writer only looks for its turn now and then."""
+        if self.is_embedded and self._thread.writing is None:
+            time.sleep(0.03)
+
+    def empty_log(self) -> bool:
+        """Leave nothing that was deleted in SQLite's write-ahead log. False if a reader still needs the log."""
+        return self.backend.empty_log()
 
     def close(self) -> None:
         self.backend.close()

@@ -66,6 +66,7 @@ class Embedded(Backend):
                 connection.execute("PRAGMA locking_mode = EXCLUSIVE")
             connection.execute("PRAGMA foreign_keys = ON")
             connection.execute("PRAGMA synchronous = FULL")
+            connection.execute("PRAGMA secure_delete = ON")  # a forgotten face must not linger in a free page
             connection.execute("PRAGMA journal_size_limit = 16000000")
         except sqlite3.Error:
             connection.close()
@@ -74,6 +75,12 @@ class Embedded(Backend):
 
     def begin(self, connection: sa.Connection, is_writing: bool) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE" if is_writing else "BEGIN")
+
+    def empty_log(self) -> bool:
+        with self.write_lock(), closing(self.connect()) as connection:
+            connection.execute("PRAGMA busy_timeout = 5000")
+            is_busy, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        return not is_busy
 
     @contextmanager
     def write_lock(self) -> Iterator[None]:

@@ -91,7 +91,7 @@ sources = Table(
     Column("done_until", Real, nullable=False),
     Column("with_faces", Boolean, nullable=False),
     Column("details", Json, nullable=False),
-    sa.UniqueConstraint("identity", "channel", "programme"),
+    Index("sources_by_identity", "identity"),
     Index("sources_by_channel", "channel"),
     Index("sources_by_path", "path"),
     sqlite_autoincrement=True,
@@ -105,10 +105,11 @@ coverage = Table(
     Column("state", Text, nullable=False),
     Column("start", Real, nullable=False),
     Column("end", Real, nullable=False),
-    Index("coverage_by_source", "source", "end"),
+    Column("aired_end", Real, nullable=False),
+    Index("coverage_by_source", "source", "aired_end"),
 )
 
-LONG_SECONDS = 600.0
+LONG_SECONDS = 300.0
 """Most passages are shorter than this, which bounds how far from a period's edge a scan must look for them."""
 
 passages = Table(
@@ -130,8 +131,8 @@ passages = Table(
     Column("reader", Id, nullable=False),
     Column("text", Text, nullable=False),
     Column("wording", Text, nullable=False),
-    Column("layout", Blob, nullable=False),  # see `rows.Layout`
-    Index("passages_by_time", "is_long", "aired_end"),
+    Column("layout", Blob, nullable=False),  # see `rows.layout_of`
+    Index("passages_by_time", "is_long", "aired_end", "source"),
     Index("passages_by_source", "source", "aired_end"),
     Index("passages_by_reader", "reader", "aired_end"),
     sqlite_autoincrement=True,
@@ -146,7 +147,7 @@ passage_data = Table(
     Column("pictures", Blob, nullable=False),  # a MessagePack list, with one for each line
 )
 
-# What the postings are made from. A row is never changed: it is replaced by one with a higher number.
+# What the postings are made from. A row's keys never change: it is replaced by one with a higher number.
 passage_keys = Table(
     "passage_keys",
     metadata,

@@ -1,0 +1,140 @@
+"""Single passages, and facts about all of them."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from math import ceil, inf
+from typing import TYPE_CHECKING
+
+import sqlalchemy as sa
+
+from ...core.errors import NotFoundError
+from ...core.live import WATCHED
+from ...core.passages import Origin, Passage
+from ...core.records import Span
+from . import rows
+from .keys import KeySets
+from .readers import Vocabulary
+from .schema import LARGEST_ID, coverage, passage_data, passage_keys, passages, readers, snapshots
+
+if TYPE_CHECKING:
+    from . import Store
+
+_WITHOUT_PICTURES = (
+    sa.select(passages, passage_keys.c["keys"].label("held_keys"), passage_data.c.lattices)
+    .join_from(passages, passage_keys)
+    .join_from(passages, passage_data)
+)
+_WITH_PICTURES = _WITHOUT_PICTURES.add_columns(passage_data.c.pictures)
+_SNAPSHOT_REACH = 60.0
+_PASSAGES_A_STEP = 200
+
+
+class Passages:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def get(self, number: int) -> Passage:
+        """With its pictures."""
+        if abs(number) <= LARGEST_ID:
+            for passage in self.get_all([number], with_pictures=True):
+                return passage
+        raise NotFoundError(f"the archive has no passage {number}; it may have been pruned")
+
+    def get_all(self, numbers: Sequence[int], with_pictures: bool = False) -> list[Passage]:
+        """In the given order. Those that have gone are left out."""
+        with self._store.reading() as connection:
+            return self.load(connection, numbers, with_pictures)
+
+    def load(
+        self,
+        connection: sa.Connection,
+        numbers: Sequence[int],
+        with_pictures: bool = False,
+        origins: dict[int, Origin] | None = None,
+    ) -> list[Passage]:
+        """`origins` is a cache by source, which this adds to."""
+        query = _WITH_PICTURES if with_pictures else _WITHOUT_PICTURES
+        found = connection.execute(query.where(self._store.among(passages.c.id, numbers))).all()
+        origins = {} if origins is None else origins
+        unknown = {row.source for row in found} - origins.keys()
+        if unknown:
+            origins |= self._store.sources.origins(connection, unknown)
+        loaded = {}
+        for row in found:
+            pictures = rows.pictures_in(row.pictures) if with_pictures else ()
+            reader = self._store.readers.get(row.reader)
+            loaded[row.id] = rows.passage_in(row, origins[row.source], reader, row.held_keys, row.lattices, pictures)
+        return [loaded[number] for number in numbers if number in loaded]
+
+    def pictures(self, number: int) -> tuple[bytes, ...]:
+        stored = self._store.value(sa.select(passage_data.c.pictures).where(passage_data.c.passage == number))
+        if stored is None:
+            raise NotFoundError(f"the archive has no passage {number}; it may have been pruned")
+        return rows.pictures_in(stored)
+
+    def snapshot(self, origin_id: int, span: Span, page: int | None = None) -> bytes | None:
+        """The first one taken within a span, or else the last one shortly before it. Times count from the zero."""
+        own = sa.select(snapshots.c.picture).filter_by(source=origin_id, page=page or 0).limit(1)
+        within = own.where(snapshots.c.time.between(*span)).order_by(snapshots.c.time)
+        before = own.where(snapshots.c.time.between(span.start - _SNAPSHOT_REACH, span.start))
+        with self._store.reading() as connection:
+            picture: bytes | None = connection.scalar(within) or connection.scalar(before.order_by(snapshots.c.time.desc()))
+        return picture
+
+    def share_with(self, key_sets: Iterable[frozenset[str]]) -> float:
+        """The share of all minutes in which a passage begins that has all the keys of one of these sets."""
+        wanted = KeySets(key_sets)
+        if wanted.wants_all:
+            return 1.0
+        with self._store.reading() as connection:
+            numbers = self._store.postings.lookup(connection, wanted)(rows.ANY_PERIOD, LARGEST_ID)
+            starts = sa.select(passages.c.source, passages.c.start).where(self._store.among(passages.c.id, numbers))
+            with_keys = {(source, start // 60) for source, start in connection.execute(starts)}
+            seconds = sa.select(sa.func.sum(coverage.c.end - coverage.c.start)).where(coverage.c.state == WATCHED)
+            minutes = sum(max(ceil(one / 60), 1) for one in connection.scalars(seconds.group_by(coverage.c.source)))
+        return len(with_keys) / max(minutes, len(with_keys), 1)
+
+    def readers_in_use(self, connection: sa.Connection, since: float = -inf) -> list[int]:
+        newest = sa.select(sa.func.max(passages.c.aired_end)).where(passages.c.reader == readers.c.id).scalar_subquery()
+        return list(connection.scalars(sa.select(readers.c.id).where(newest >= since).order_by(readers.c.id)))
+
+    def languages(self) -> list[Vocabulary]:
+        """Each pair of languages and own words that some passage was read with."""
+        with self._store.reading() as connection:
+            used = self.readers_in_use(connection)
+            return sorted({self._store.readers.get(number).vocabulary for number in used})
+
+    def count(self) -> int:
+        return int(self._store.value(sa.select(sa.func.count()).select_from(passages)))
+
+    def _is_stale(self, current_models: Collection[str]) -> sa.ColumnElement[bool]:
+        return passages.c.reader.in_(sa.select(readers.c.id).where(readers.c.model.not_in(current_models)))
+
+    def count_stale(self, current_models: Collection[str]) -> int:
+        with self._store.reading() as connection:
+            used = self.readers_in_use(connection)
+            stale = [number for number in used if self._store.readers.get(number).model not in current_models]
+            return connection.scalar(sa.select(sa.func.count()).where(passages.c.reader.in_(stale))) or 0
+
+    def to_reread(self, source: int, current_models: Collection[str]) -> Iterator[list[Passage]]:
+        """A source's passages that none of these models read, with their pictures, a few at a time, by start."""
+        stale = sa.select(passages.c.id).where(passages.c.source == source, self._is_stale(current_models))
+        numbers = [row.id for row in self._store.rows(stale.order_by(passages.c.start, passages.c.id))]
+        for first in range(0, len(numbers), _PASSAGES_A_STEP):
+            yield self.get_all(numbers[first : first + _PASSAGES_A_STEP], with_pictures=True)
+
+    def replace_readings(self, reread: Sequence[Passage]) -> None:
+        """Store new readings of stored passages. One that a writer has revised meanwhile is left as it is."""
+        from .writing import write_readings
+
+        fresh = {passage.id: passage for passage in reread if passage.id is not None}
+        with self._store.transaction() as connection:
+            self._store.sources.hold(connection, {one.origin.id for one in reread if one.origin.id is not None})
+            revised = []
+            for stored in self.load(connection, list(fresh), with_pictures=True):
+                given = fresh[stored.id or 0]
+                if (stored.revision, stored.pictures) == (given.revision, given.pictures):
+                    origin = replace(stored.origin, own_words=given.origin.own_words)
+                    revised.append(replace(stored, origin=origin, reading=given.reading))
+            self._store.readers.add(map(rows.reader_of, revised))
+            write_readings(self._store, connection, [], revised)

@@ -1,0 +1,205 @@
+"""Postings say which passages have which keys. They are all that differs between the two databases' searches."""
+
+import bisect
+import logging
+from collections.abc import Callable, Iterator
+from typing import Protocol
+
+import sqlalchemy as sa
+
+from .database import Database, Row
+from .keys import KeySets
+from .schema import KEY_ARRAY, LARGEST_ID, passage_keys, postings_parts
+
+log = logging.getLogger(__name__)
+
+type Lookup = Callable[[int, int], list[int]]
+"""From a first and a last period to the wanted passages that are filed under them: exactly those."""
+
+SMALLEST_PART = 5_000
+"""Fewer passages than this are searched quickly without postings."""
+LARGEST_PART = 100_000
+_PARTS_A_MERGE = 8
+_MOST_SETS_IN_SQL = 50
+
+
+class Postings(Protocol):
+    def lookup(self, connection: sa.Connection, wanted: KeySets) -> Lookup: ...
+
+    def update(self, afresh: bool = False) -> None:
+        """Take in what is new, and mend what is damaged. No search's result depends on it."""
+
+
+def postings_of(database: Database) -> Postings:
+    return WhooshPostings(database) if database.is_embedded else PostgresPostings(database)
+
+
+class PostgresPostings:
+    """A GIN index, which the server keeps true in each transaction."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def lookup(self, connection: sa.Connection, wanted: KeySets) -> Lookup:
+        held = sa.literal_column(KEY_ARRAY, sa.ARRAY(sa.Text))
+
+        def compared(operator: str, keys: list[str]) -> sa.ColumnElement[bool]:
+            return held.bool_op(operator)(sa.literal(keys, sa.ARRAY(sa.Text)))
+
+        is_exact = len(wanted.sets) <= _MOST_SETS_IN_SQL
+        if is_exact:
+            has_keys = sa.or_(sa.false(), *(compared("@>", sorted(keys)) for keys in wanted.sets))
+            query = sa.select(passage_keys.c.passage).where(has_keys)
+        else:
+            query = sa.select(passage_keys.c.passage, passage_keys.c["keys"]).where(compared("&&", wanted.longest_keys))
+
+        def passages_in(first: int, last: int) -> list[int]:
+            found = connection.execute(query.where(passage_keys.c.period.between(first, last)))
+            return [row[0] for row in found if is_exact or wanted.admits(row[1])]
+
+        return passages_in
+
+    def update(self, afresh: bool = False) -> None:
+        """There is nothing to do."""
+
+
+class WhooshPostings:
+    """Each part is a Whoosh index of one range of `passage_keys`, and never changes.
+
+    The database lists the parts, so one that was made for another history of it is never opened. Rows that no sound
+    part holds are searched directly.
+    """
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._folder = database.folder / "postings"
+        self._damaged: set[str] = set()
+        self._checked: set[str] = set()
+
+    def lookup(self, connection: sa.Connection, wanted: KeySets) -> Lookup:
+        found = sorted(self._wanted_rows(connection, wanted))
+        periods = [period for period, _ in found]
+
+        def passages_in(first: int, last: int) -> list[int]:
+            within = found[bisect.bisect_left(periods, first) : bisect.bisect_right(periods, last)]
+            return [passage for _, passage in within]
+
+        return passages_in
+
+    def _wanted_rows(self, connection: sa.Connection, wanted: KeySets) -> Iterator[tuple[int, int]]:
+        numbers: list[int] = []
+        searched_until = 0
+        for part in connection.execute(sa.select(postings_parts).order_by(postings_parts.c.first)).all():
+            in_part = self._numbers_in(part, wanted)
+            if in_part is not None:
+                numbers += in_part
+                yield from _searched_directly(connection, wanted, searched_until + 1, part.first - 1)
+                searched_until = part.last
+        yield from _searched_directly(connection, wanted, searched_until + 1, LARGEST_ID)
+        if numbers:  # rows that have since been replaced or pruned are no longer found
+            still_there = self._database.among(passage_keys.c.number, numbers)
+            rows = connection.execute(sa.select(passage_keys.c.period, passage_keys.c.passage).where(still_there))
+            yield from ((period, passage) for period, passage in rows)
+
+    def _numbers_in(self, part: Row, wanted: KeySets) -> list[int] | None:
+        from ..postings import whoosh_parts
+
+        try:
+            return whoosh_parts.search(self._folder / part.name, wanted.sets)
+        except (OSError, whoosh_parts.DamagedError) as error:
+            log.debug("searching without a part of the postings: %s", error)
+            self._damaged.add(part.name)
+            return None
+
+    def update(self, afresh: bool = False) -> None:
+        from filelock import FileLock, Timeout
+
+        if self._database.is_read_only:
+            return
+        try:
+            self._folder.mkdir(exist_ok=True)
+            with FileLock(self._database.folder / "postings.lock", timeout=-1 if afresh else 0):
+                self._drop_unsound(afresh)
+                self._fill_gaps(smallest=1 if afresh else SMALLEST_PART)
+                self._merge()
+                self._remove_unlisted()
+        except Timeout:
+            log.debug("another process is updating the postings")
+        except OSError as error:
+            log.warning("%s: %s; searches are slower, and miss nothing", self._folder, error.strerror)
+
+    def _parts(self) -> list[Row]:
+        return list(self._database.rows(sa.select(postings_parts).order_by(postings_parts.c.first)))
+
+    def _drop_unsound(self, everything: bool) -> None:
+        """Drop parts that are damaged, or are mostly of rows that have gone."""
+        from ..postings import whoosh_parts
+
+        for place, part in enumerate(self._parts()):
+            is_unchecked = part.name not in self._checked
+            is_damaged = part.name in self._damaged or not (self._folder / part.name).exists()
+            is_damaged = is_damaged or (is_unchecked and not whoosh_parts.is_sound(self._folder / part.name))
+            self._checked.add(part.name)
+            # Pruning takes the oldest first, and counting the rows of every part each time would be slow.
+            is_hollow = place < 2 and self._count(part.first, part.last, most=part.count) < part.count / 2
+            if everything or is_damaged or is_hollow:
+                with self._database.transaction() as connection:
+                    connection.execute(postings_parts.delete().where(postings_parts.c.name == part.name))
+
+    def _count(self, first: int, last: int, most: int) -> int:
+        rows = sa.select(passage_keys.c.number).where(passage_keys.c.number.between(first, last)).limit(most)
+        return int(self._database.value(sa.select(sa.func.count()).select_from(rows.subquery())))
+
+    def _fill_gaps(self, smallest: int) -> None:
+        first = 1
+        for part in self._parts():
+            self._index(first, part.first - 1, smallest=1)
+            first = part.last + 1
+        self._index(first, LARGEST_ID, smallest)
+
+    def _index(self, first: int, last: int, smallest: int) -> None:
+        while self._count(first, last, most=smallest) >= smallest:
+            first = self._add_part(first, last) + 1
+
+    def _add_part(self, first: int, last: int) -> int:
+        """Index the first rows of a range, in place of any parts that hold them. Returns the last one's number."""
+        from ..postings import whoosh_parts
+
+        in_range = sa.select(passage_keys.c.number, passage_keys.c["keys"]).where(passage_keys.c.number.between(first, last))
+        rows = self._database.rows(in_range.order_by(passage_keys.c.number).limit(LARGEST_PART))
+        if not rows:
+            return last
+        name = whoosh_parts.build(self._folder, ((number, keys.split()) for number, keys in rows))
+        self._checked.add(name)
+        last = rows[-1].number
+        with self._database.transaction() as connection:
+            connection.execute(postings_parts.delete().where(postings_parts.c.first.between(first, last)))
+            connection.execute(postings_parts.insert().values(name=name, first=first, last=last, count=len(rows)))
+        return last
+
+    def _merge(self) -> None:
+        """Each part costs a search a little, so a run of small ones is indexed again as one."""
+        run: list[Row] = []
+        for part in self._parts():
+            run = [*run, part] if part.count < LARGEST_PART / _PARTS_A_MERGE else []
+            if len(run) == _PARTS_A_MERGE:
+                self._add_part(run[0].first, run[-1].last)
+                run = []
+
+    def _remove_unlisted(self) -> None:
+        listed = {part.name for part in self._parts()}
+        for path in self._folder.iterdir():
+            if path.name not in listed:
+                path.unlink()
+
+
+def _searched_directly(connection: sa.Connection, wanted: KeySets, first: int, last: int) -> Iterator[tuple[int, int]]:
+    if first > last:
+        return
+    keys = passage_keys.c["keys"]
+    query = sa.select(passage_keys.c.period, passage_keys.c.passage, keys).where(passage_keys.c.number.between(first, last))
+    if len(wanted.longest_keys) <= _MOST_SETS_IN_SQL:
+        query = query.where(sa.or_(sa.false(), *(sa.func.instr(keys, key) > 0 for key in wanted.longest_keys)))
+    for period, passage, held in connection.execute(query):
+        if wanted.admits(held):
+            yield period, passage

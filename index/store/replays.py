@@ -1,0 +1,66 @@
+"""What becomes of a stored passage when it is given again."""
+
+from dataclasses import replace
+
+from ...core.passages import Line, Passage
+from ...core.records import Box
+from ...core.wording import is_same_passage
+
+
+def is_replay(given: Passage, stored: Passage) -> bool:
+    """Whether a restarted worker, or a resumed file, has given a stored passage under another key."""
+    if given.kind != stored.kind or given.page != stored.page:
+        return False
+    gap = max(given.start, stored.start) - min(given.end, stored.end)
+    # One sentence may end as the next begins. A caption's times are those of frames that showed it.
+    overlaps = gap <= 0 if given.lines else gap < 0 or given.start == stored.start
+    return overlaps and _shares_place(given, stored) and is_same_passage(given, stored)
+
+
+def _shares_place(one: Passage, other: Passage) -> bool:
+    if not one.lines or not other.lines:
+        return not one.lines and not other.lines
+    moment = max(one.start, other.start)
+    here, there = _place_at(one, moment), _place_at(other, moment)
+    shares_width = here.shared_width(there) > min(here.width, there.width) / 2
+    return shares_width and here.shared_height(there) > min(here.height, there.height) / 2
+
+
+def _place_at(passage: Passage, moment: float) -> Box:
+    """All items of a crawl have the same box, so an item's place is where its picture has got to."""
+    if not passage.speed:
+        return passage.box
+    line = passage.lines[0]
+    left = line.offset + passage.speed * (moment - passage.start)
+    return line.box._replace(left=round(left), right=round(left + line.width * line.scale))
+
+
+def is_better(given: Passage, stored: Passage) -> bool:
+    """Whether the given reading takes the place of the stored one."""
+    if given.key == stored.key:
+        return given.revision > stored.revision
+    return _fullness(given) > _fullness(stored)
+
+
+def _fullness(passage: Passage) -> tuple[bool, int]:
+    wording = passage.reading.wording
+    return passage.is_whole, len(wording) - wording.count("?")
+
+
+def merged(given: Passage, stored: Passage) -> Passage:
+    """The better reading, with the wider times, under the stored passage's key and id."""
+    if is_better(given, stored):
+        revision = given.revision if given.key == stored.key else stored.revision
+        kept = replace(given, key=stored.key, revision=revision, id=stored.id)
+    elif given.is_whole and (given.key, given.revision) == (stored.key, stored.revision):
+        kept = replace(stored, is_whole=True)
+    else:
+        kept = stored
+    start, end = min(given.start, stored.start), max(given.end, stored.end)
+    lines = tuple(_earlier(line, kept.speed, kept.start - start) for line in kept.lines)
+    return replace(kept, start=start, end=end, lines=lines, programme=kept.programme or given.programme)
+
+
+def _earlier(line: Line, speed: float, seconds: float) -> Line:
+    """A line's offset is where it lies at its passage's start."""
+    return replace(line, offset=line.offset - speed * seconds) if speed and seconds else line

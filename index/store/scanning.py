@@ -1,0 +1,171 @@
+"""Stream the passages of a scope in time order, reading few that are not wanted.
+
+Each way of finding passages gives light entries in the scan's order. They are merged, and only then loaded.
+"""
+
+import heapq
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator
+from contextlib import ExitStack
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import sqlalchemy as sa
+
+from ...core.passages import Origin, Passage
+from .keys import KeySets
+from .postings import Lookup
+from .rows import ANY_PERIOD, PERIOD_SECONDS
+from .schema import LONG_SECONDS, passage_keys, passages, sources
+
+if TYPE_CHECKING:
+    from ...query.scope import Scope
+    from . import Store
+
+type Wanted = Callable[[tuple[str, ...], tuple[str, ...]], Iterable[frozenset[str]]]
+
+NEWEST_TRIED = 400
+"""A common word is met among the newest passages sooner than its postings could be read."""
+_LONGEST_SHORT = LONG_SECONDS + 1  # with room for rounding
+_FIRST_PAGE, _LARGEST_PAGE = 24, 400
+_FIRST_WINDOW, _FULL_WINDOW = 8, 2000  # periods, and passages
+
+
+class Entry(NamedTuple):
+    """Entries sort in the scan's order, so both numbers are negated where the newest comes first."""
+
+    time: float
+    number: int
+
+
+class Scan:
+    def __init__(self, store: Store, connection: sa.Connection, scope: Scope, newest_first: bool) -> None:
+        self._store, self._connection, self._scope = store, connection, scope
+        self._newest_first = newest_first
+        self._sign = -1 if newest_first else 1
+        self._time = passages.c.aired_end if newest_first else passages.c.aired_start
+        self._open_results = ExitStack()
+
+    def passages(self, wanted: Wanted | None, also: Collection[int]) -> Generator[Passage]:
+        with self._open_results:
+            entries = self._all() if wanted is None else self._wanted(wanted, also)
+            origins: dict[int, Origin] = {}
+            size = _FIRST_PAGE
+            while page := [entry.number * self._sign for entry in islice(entries, size)]:
+                yield from self._store.passages.load(self._connection, page, origins=origins)
+                size = min(size * 2, _LARGEST_PAGE)
+
+    def _conditions(self) -> list[sa.ColumnElement[bool]]:
+        """All that the scope asks, but for its period."""
+        conditions = []
+        if self._scope.kinds:
+            conditions.append(passages.c.kind.in_(self._scope.kinds))
+        chosen = sa.select(sources.c.id)
+        if self._scope.channels:
+            chosen = chosen.where(self._store.among(sources.c.channel, self._scope.channels))
+        if self._scope.dated_only:
+            chosen = chosen.where(sources.c.is_dated)
+        if chosen.whereclause is not None:
+            # Without the + 0, SQLite would sort all of a channel's passages before it gave the newest.
+            source = passages.c.source + 0 if self._store.is_embedded else passages.c.source
+            conditions.append(source.in_(chosen))
+        return conditions
+
+    def _walk(self, query: sa.Select[*tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
+        """Follow the index by time. The query's first columns make an entry, and it is given with the others."""
+        scope = self._scope
+        query = query.where(passages.c.aired_end >= scope.since, passages.c.aired_start <= scope.until)
+        order = (self._time.desc(), passages.c.id.desc()) if self._newest_first else (self._time, passages.c.id)
+        query = query.where(*self._conditions()).order_by(*order).execution_options(yield_per=NEWEST_TRIED or 1)
+        short = query.where(passages.c.is_long == sa.false(), passages.c.aired_end <= scope.until + _LONGEST_SHORT)
+        long = query.where(passages.c.is_long == sa.true())
+        return heapq.merge(self._streamed(short), self._streamed(long))
+
+    def _streamed(self, query: sa.Select[*tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
+        for time, number, *others in self._open_results.enter_context(self._connection.execute(query)):
+            yield Entry(time * self._sign, number * self._sign), *others
+
+    def _all(self, *conditions: sa.ColumnElement[bool]) -> Iterator[Entry]:
+        return (entry for (entry,) in self._walk(sa.select(self._time, passages.c.id).where(*conditions)))
+
+    def _wanted(self, wanted: Wanted, also: Collection[int]) -> Iterator[Entry]:
+        keys, unfiltered = self._keys_and_unfiltered_readers(wanted)
+        last: Entry | None = None
+        if self._newest_first:
+            held = sa.select(passage_keys.c["keys"]).where(passage_keys.c.passage == passages.c.id).scalar_subquery()
+            newest = list(islice(self._walk(sa.select(self._time, passages.c.id, passages.c.reader, held)), NEWEST_TRIED))
+            self._open_results.close()
+            for last, reader, stored_keys in newest:
+                if reader in unfiltered or -last.number in also or keys.admits(stored_keys):
+                    yield last
+            if len(newest) < NEWEST_TRIED:
+                return
+        streams: list[Iterable[Entry]] = [self._entries_of(also)]
+        if unfiltered:
+            streams.append(self._all(passages.c.reader.in_(unfiltered)))
+        if keys.sets:
+            lookup = self._store.postings.lookup(self._connection, keys)
+            streams += [self._entries_of(lookup(ANY_PERIOD, ANY_PERIOD)), self._by_period(lookup)]
+        for entry in heapq.merge(*streams):
+            if last is None or entry > last:
+                last = entry
+                yield entry
+
+    def _keys_and_unfiltered_readers(self, wanted: Wanted) -> tuple[KeySets, set[int]]:
+        """Any passage of an unfiltered reader is wanted, as when its keys are of another model."""
+        from ...match.readings import current_models
+
+        sets: set[frozenset[str]] = set()
+        unfiltered = set()
+        for number in self._store.passages.readers_in_use(self._connection, self._scope.since):
+            reader = self._store.readers.get(number)
+            own_sets = set(wanted(*reader.vocabulary)) if reader.model in current_models() else {frozenset[str]()}
+            if frozenset() in own_sets:
+                unfiltered.add(number)
+            else:
+                sets |= own_sets
+        return KeySets(sets), unfiltered
+
+    def _entries_of(self, numbers: Collection[int]) -> list[Entry]:
+        """Those of these passages that are in the scope, in order."""
+        if not numbers:
+            return []
+        query = sa.select(passages.c.id, passages.c.aired_start, passages.c.aired_end)
+        query = query.where(self._store.among(passages.c.id, numbers), *self._conditions())
+        since, until = self._scope.since, self._scope.until
+        return sorted(
+            Entry(-end, -number) if self._newest_first else Entry(start, number)
+            for number, start, end in self._connection.execute(query)
+            if since <= end and start <= until
+        )
+
+    def _by_period(self, lookup: Lookup) -> Iterator[Entry]:
+        """Ask the postings for ever wider windows of periods, so that the first hits come soon."""
+        first, last = self._periods()
+        waiting: list[Entry] = []
+        width = _FIRST_WINDOW
+        while first <= last:
+            if self._newest_first:
+                found = lookup(max(first, last - width + 1), last)
+                last -= width
+                # A passage of an earlier period may end later than some of these.
+                safe_until = -((last + 1) * PERIOD_SECONDS + _LONGEST_SHORT)
+            else:
+                found = lookup(first, min(last, first + width - 1))
+                first += width
+                safe_until = first * PERIOD_SECONDS
+            waiting = sorted(waiting + self._entries_of(found))
+            ready = [entry for entry in waiting if entry.time < safe_until]
+            waiting = waiting[len(ready) :]
+            yield from ready
+            width = width * 6 if len(found) < _FULL_WINDOW else width
+        yield from waiting
+
+    def _periods(self) -> tuple[int, int]:
+        """The first and last periods in which a short passage of the scope may begin."""
+        ends = sa.select(passages.c.aired_end).where(passages.c.is_long == sa.false()).limit(1)
+        bounds = (ends.order_by(order).scalar_subquery() for order in (passages.c.aired_end, passages.c.aired_end.desc()))
+        earliest, latest = self._connection.execute(sa.select(*bounds)).one()
+        if earliest is None or self._scope.since > latest or self._scope.until < earliest - _LONGEST_SHORT:
+            return 1, 0
+        since, until = max(earliest, self._scope.since) - _LONGEST_SHORT, min(latest, self._scope.until)
+        return int(since // PERIOD_SECONDS), int(until // PERIOD_SECONDS)
