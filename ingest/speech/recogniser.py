@@ -16,6 +16,8 @@ _WHISPER_NAMES = {"nb": "no", "jv": "jw", "fil": "tl"}
 _MOST_COMPRESSION = 2.4
 """Text that compresses better than this is a phrase that the model is stuck repeating."""
 _MOST_TOKENS = 440
+_SHORTEST_RETRIED = 2.0
+_LOUDNESS = 0.08
 
 
 class HeardWord(NamedTuple):
@@ -48,14 +50,23 @@ class Recogniser:
 
     def words(self, samples: Floats, stretches: list[Span]) -> tuple[list[HeardWord], str]:
         """What is said in these stretches of the samples, and its language. The model hears nothing else."""
+        words, language = self._recognised(samples, stretches, None)
+        # Whisper sometimes passes over a whole sentence, most often at a change of speaker.
+        long = [one for one in stretches if one.end - one.start >= _SHORTEST_RETRIED]
+        missed = [one for one in long if not any(one.start < word.end < one.end for word in words)]
+        if missed and missed != stretches:
+            words += self._recognised(samples, missed, language)[0]
+        return sorted(words, key=lambda word: word.start), language
+
+    def _recognised(self, samples: Floats, stretches: list[Span], language: str | None) -> tuple[list[HeardWord], str]:
         model = loaded(self._model)
         from faster_whisper.transcribe import restore_speech_timestamps
 
         chunks = [{"start": round(one.start * SAMPLE_RATE), "end": round(one.end * SAMPLE_RATE)} for one in stretches]
-        speech = np.concatenate([samples[chunk["start"] : chunk["end"]] for chunk in chunks])
+        speech = np.concatenate([_levelled(samples[chunk["start"] : chunk["end"]]) for chunk in chunks])
         segments, about = model.transcribe(
             speech,
-            language=self._language_of(speech),
+            language=language or self._language_of(speech),
             beam_size=1,
             temperature=0.0,  # sampling would make two runs disagree
             condition_on_previous_text=False,
@@ -83,3 +94,8 @@ class Recogniser:
             return known[0] if known else None
         _, _, likelihoods = model.detect_language(speech)
         return max(known, key=dict(likelihoods).__getitem__)
+
+
+def _levelled(speech: Floats) -> Floats:
+    """Whisper takes a quiet voice beside a loud one, such as a caller's beside the studio's, for background."""
+    return np.clip(speech * np.float32(_LOUDNESS / max(float(speech.std()), 1e-5)), -1, 1)
