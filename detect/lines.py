@@ -1,61 +1,110 @@
 """Find the text lines in a frame."""
 
-from pathlib import Path
-
-import cv2
-import numpy as np
+from collections import defaultdict
 
 from ..core.arrays import Grey
-from ..core.networks import Network
 from ..core.records import Box, Sample
-from .spines import CELL_HEIGHT, CELL_WIDTH, lines_in
+from .detector import Detection, detect, lies_in, part_of, scaled, widened
+from .vertical import vertical_lines
 
 VIDEO_ROWS = 480
 _MOST_VIDEO_ROWS = 720
-_STRIDE = 32
-_LINE_LOGIT = 0.9
-_network = Network(Path(__file__).with_name("detector.onnx"))
+_LEAST_HEIGHT, _LEAST_WIDTH = 6, 8
+_NARROWEST = 0.7  # of its height. A narrower box would pass for a vertical line.
+
+# The network knows lines up to about 100 pixels high, so larger ones are sought in a thumbnail.
+_THUMBNAIL_ROWS = 96
+_HUGE = 0.17  # of the frame's height
+_HUGE_LOGIT = 2.5
+_BEST_HEIGHT = 28  # pixels, at which the network places a line's edges best
+
+_SAME_ROW = 0.3  # of a line's height: how far the tops and bottoms of its pieces may differ
+_WIDEST_SPACE = 0.7  # of a line's height
+_WIDEST_SPREAD = 1.5  # the same, between single Chinese characters
+_BAND = 16  # pixels
 
 
 def find_lines(sample: Sample, rows: int | None = None) -> list[Box]:
-    """The box round each line's ink. The frame is looked at with at most `rows` rows."""
+    """The box round each line's ink, from the top. The frame is looked at with at most `rows` rows."""
     picture = sample.picture
     height, width = picture.shape
-    scale = min(1.0, (rows or max(VIDEO_ROWS, min(height // 2, _MOST_VIDEO_ROWS))) / height)
-    small = _shrunk(
-        picture[::2] if sample.interlaced else picture, max(1, round(width * scale)), max(1, round(height * scale))
-    )
-    maps = _network(in_blocks(small)[None])[0]
-    found = lines_in(maps[:, : -(-len(small) // CELL_HEIGHT), : -(-small.shape[1] // CELL_WIDTH)])
-    found = found[found[:, 4] > _LINE_LOGIT, :4] / scale
-    boxes = [Box(*edges) for edges in np.clip(found.round(), 0, [width, height] * 2).astype(int).tolist()]
-    return _joined([box for box in boxes if box.height >= 6 and box.width >= max(8, 0.7 * box.height)])
+    rows = rows or max(VIDEO_ROWS, min(height // 2, _MOST_VIDEO_ROWS))
+    scale = min(1.0, rows / height)
+    small = scaled(picture[::2] if sample.interlaced else picture, width * scale, height * scale)
+    detections = detect(small, Box(0, 0, width, height))
+    boxes = _sure_boxes(detections)
+    upright = vertical_lines(picture, detections, scale)
+    lines = _joined([box for box in boxes if not any(_is_crossed(box, column) for column in upright)])
+    return sorted(_with_huge_lines(lines, picture, small) + upright, key=lambda line: (line.top, line.left))
 
 
-def in_blocks(picture: Grey) -> Grey:
-    """Padded, and with each 4 by 4 pixels as 16 channels, since a single channel of bytes is slow to convolve."""
+def _sure_boxes(detections: list[Detection]) -> list[Box]:
+    boxes = (one.box for one in detections if one.is_sure)
+    return [
+        box for box in boxes if box.height >= _LEAST_HEIGHT and box.width >= max(_LEAST_WIDTH, _NARROWEST * box.height)
+    ]
+
+
+def _is_crossed(box: Box, column: Box) -> bool:
+    """Whether a box is a row of characters of which one belongs to a vertical line."""
+    return box.shared_width(column) > 0.5 * min(box.width, column.width) and box.shared_height(column) > 0.5 * box.height
+
+
+def _with_huge_lines(lines: list[Box], picture: Grey, small: Grey) -> list[Box]:
+    """Add the lines that are too large to be found whole at the usual size, in place of their fragments."""
     rows, columns = picture.shape
-    fours = cv2.copyMakeBorder(picture, 0, -rows % _STRIDE, 0, -columns % _STRIDE, cv2.BORDER_REPLICATE).view(np.int32)
-    return cv2.merge([fours[row::4] for row in range(4)]).view(np.uint8)
+    if len(small) < 2 * _THUMBNAIL_ROWS:
+        return lines
+    thumbnail = scaled(small, columns * _THUMBNAIL_ROWS / rows, _THUMBNAIL_ROWS)
+    for rough, logit in detect(thumbnail, Box(0, 0, columns, rows)):
+        if logit < _HUGE_LOGIT or rough.height < _HUGE * rows or rough.width < rough.height:
+            continue
+        inside = [line for line in lines if lies_in(line, rough)]
+        if sum(line.width * line.height for line in inside) > 0.45 * rough.width * rough.height:
+            continue  # it was found already, or it is a paragraph seen from afar
+        huge = _looked_at_closely(rough, picture)
+        if huge is not None:
+            fragments = [line for line in inside if line.height > 0.3 * huge.height]
+            lines = [line for line in lines if line not in fragments] + [huge]
+    return lines
 
 
-def _shrunk(picture: Grey, columns: int, rows: int) -> Grey:
-    while picture.shape[1] >= 2 * columns and len(picture) >= 2 * rows:
-        picture = np.asarray(cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
-    return np.asarray(cv2.resize(picture, (columns, rows)))
+def _looked_at_closely(rough: Box, picture: Grey) -> Box | None:
+    area = widened(rough, rough.height, rough.height / 2, picture)
+    scale = _BEST_HEIGHT / rough.height
+    detections = detect(scaled(part_of(picture, area), area.width * scale, area.height * scale), area)
+    clear = _joined(_sure_boxes([one for one in detections if one.logit > _HUGE_LOGIT]))
+    return max((box for box in clear if box.in_row_with(rough)), key=lambda box: box.width, default=None)
 
 
 def _joined(boxes: list[Box]) -> list[Box]:
-    """Join the pieces of a line that broke at a space."""
+    """Join the pieces of a line that broke at a space, or between characters that are set far apart."""
     lines: list[Box] = []
+    last_pieces: list[Box] = []
+    by_band: dict[int, list[int]] = defaultdict(list)  # so that a page's thousands of lines are not all compared
     for box in sorted(boxes):
-        for number, line in enumerate(lines):
-            apart = max(abs(line.top - box.top), abs(line.bottom - box.bottom)) / max(line.height, box.height)
-            if apart < 0.3 and -line.shared_width(box) < 0.7 * line.height:
-                share = box.width / (line.width + box.width)
-                top, bottom = (round(a + (b - a) * share) for a, b in ((line.top, box.top), (line.bottom, box.bottom)))
-                lines[number] = Box(line.left, top, max(line.right, box.right), bottom)
+        for number in by_band[(box.top + box.bottom) // 2 // _BAND]:
+            if _continues(lines[number], last_pieces[number], box):
+                lines[number], last_pieces[number] = _extended(lines[number], box), box
                 break
         else:
+            for band in range(box.top // _BAND, box.bottom // _BAND + 1):
+                by_band[band].append(len(lines))
             lines.append(box)
-    return sorted(lines, key=lambda line: (line.top, line.left))
+            last_pieces.append(box)
+    return lines
+
+
+def _continues(line: Box, last_piece: Box, box: Box) -> bool:
+    if max(abs(line.top - box.top), abs(line.bottom - box.bottom)) >= _SAME_ROW * max(line.height, box.height):
+        return False
+    is_spread = any(piece.width < 1.25 * piece.height for piece in (last_piece, box))
+    return -line.shared_width(box) < (_WIDEST_SPREAD if is_spread else _WIDEST_SPACE) * line.height
+
+
+def _extended(line: Box, box: Box) -> Box:
+    """The top and bottom are means, weighted by width."""
+    share = box.width / (line.width + box.width)
+    top = round(line.top + (box.top - line.top) * share)
+    bottom = round(line.bottom + (box.bottom - line.bottom) * share)
+    return Box(line.left, top, max(line.right, box.right), bottom)

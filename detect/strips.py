@@ -5,10 +5,12 @@ import numpy as np
 
 from ..core.arrays import Floats, Grey
 from ..core.records import Box, Sample
+from .detector import part_of, widened
 from .sliding import fields_aligned
+from .vertical import side_by_side
 
 LINE_HEIGHT = 32
-_MARGIN, _SIDE_MARGIN = 0.11, 0.6
+_MARGIN, _END_MARGIN = 0.11, 0.6  # of a line's thickness
 _WINDOW = 3 * LINE_HEIGHT + 1
 _FASTEST_FIELD_STEP = 0.008  # of the frame's width: a crawl that crosses in 2.5 s
 
@@ -20,18 +22,18 @@ def is_vertical(line: Box) -> bool:
 
 def surround(line: Box, picture: Grey, is_page: bool = False) -> Box:
     """A line's box with the margins that the encoder expects, within the frame. Print hangs lower."""
-    rows, columns = picture.shape
-    margin, side = round(line.height * _MARGIN), round(line.height * _SIDE_MARGIN)
-    return Box(
-        max(line.left - side, 0),
-        max(line.top - margin, 0),
-        min(line.right + side, columns),
-        min(line.bottom + margin * (1 + is_page), rows),
-    )
+    if is_vertical(line):
+        return widened(line, line.width * _MARGIN, line.width * _END_MARGIN, picture)
+    margin = round(line.height * _MARGIN)
+    area = widened(line, line.height * _END_MARGIN, margin, picture)
+    return area._replace(bottom=min(area.bottom + margin, len(picture))) if is_page else area
 
 
 def cut(sample: Sample, area: Box) -> Grey:
-    part = sample.picture[area.top : area.bottom, area.left : area.right]
+    """An area as a strip. A vertical line's characters come out upright, from left to right."""
+    part = part_of(sample.picture, area)
+    if is_vertical(area):
+        return side_by_side(resized(part.T), round(LINE_HEIGHT * _MARGIN / (1 + 2 * _MARGIN)))
     if sample.interlaced and area.height >= 6:
         part = fields_aligned(part, round(sample.picture.shape[1] * _FASTEST_FIELD_STEP))
     return resized(part)

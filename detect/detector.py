@@ -1,0 +1,72 @@
+"""Run the network that marks text lines."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ..core.arrays import Grey
+from ..core.networks import Network
+from ..core.records import Box
+from .spines import CELL_HEIGHT, CELL_WIDTH, lines_in
+
+_STRIDE = 32
+_SURE_LOGIT = 0.9
+_network = Network(Path(__file__).with_name("detector.onnx"))
+
+
+class Detection(NamedTuple):
+    """A box that may be a line, or a piece of one, and the network's mean logit along it."""
+
+    box: Box
+    logit: float
+
+    @property
+    def is_sure(self) -> bool:
+        return self.logit > _SURE_LOGIT
+
+
+def detect(picture: Grey, within: Box) -> list[Detection]:
+    """What the network finds in a picture. The boxes are in the frame of which the picture shows `within`."""
+    rows, columns = picture.shape
+    maps = _network(in_blocks(picture)[None])[0]
+    found = lines_in(maps[:, : -(-rows // CELL_HEIGHT), : -(-columns // CELL_WIDTH)])
+    scale = np.array([within.width / columns, within.height / rows] * 2)
+    corner, far_corner = np.array(within[:2] * 2), np.array(within[2:] * 2)
+    edges = np.clip((found[:, :4] * scale + corner).round(), corner, far_corner).astype(int).tolist()
+    return [Detection(Box(*own), logit) for own, logit in zip(edges, found[:, 4].tolist(), strict=True)]
+
+
+def in_blocks(picture: Grey) -> Grey:
+    """Padded, and with each 4 by 4 pixels as 16 channels, since a single channel of bytes is slow to convolve."""
+    rows, columns = picture.shape
+    padded = cv2.copyMakeBorder(picture, 0, -rows % _STRIDE, 0, -columns % _STRIDE, cv2.BORDER_REPLICATE)
+    fours = padded.view(np.int32)
+    return cv2.merge([fours[row::4] for row in range(4)]).view(np.uint8)
+
+
+def scaled(picture: Grey, columns: float, rows: float) -> Grey:
+    """Resized by halves and then linearly, which is nearly as smooth as averaging over areas and much quicker."""
+    size = max(1, round(columns)), max(1, round(rows))
+    while picture.shape[1] >= 2 * size[0] and len(picture) >= 2 * size[1]:
+        picture = np.asarray(cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+    return np.asarray(cv2.resize(picture, size))
+
+
+def widened(box: Box, across: float, down: float, picture: Grey) -> Box:
+    """A box with margins, within the picture."""
+    rows, columns = picture.shape
+    across, down = round(across), round(down)
+    return Box(
+        max(box.left - across, 0), max(box.top - down, 0), min(box.right + across, columns), min(box.bottom + down, rows)
+    )
+
+
+def part_of(picture: Grey, box: Box) -> Grey:
+    return picture[box.top : box.bottom, box.left : box.right]
+
+
+def lies_in(box: Box, other: Box) -> bool:
+    """Whether most of a box is inside another."""
+    return box.shared_width(other) > 0.7 * box.width and box.shared_height(other) > 0.7 * box.height
