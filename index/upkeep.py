@@ -1,53 +1,151 @@
-"""Back an archive up, and prune it by age."""
+"""Keep an archive in order: read it again, prune it, back it up, and move it to PostgreSQL."""
 
+import logging
 import shutil
 import sqlite3
-from contextlib import closing
+import tempfile
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
-from ..core.errors import ArchiveError
-from ..ingest.recording.recordings import SAVED
-from . import shortlist
-from .archive import ALIASES, DATABASE, Archive
-from .people_upkeep import prune_faces
+from ..core.errors import ArchiveError, UsageError
+from ..core.observer import Observer
+from ..core.passages import Passage
+from ..ingest.recording import recordings
+from .store import Store, copying, pruning
+from .store.embedded import DATABASE, Embedded
+from .store.files import ALIASES, write_whole
+from .store.sources import OUTDATED
 
-_SEGMENTS_A_TRANSACTION = 50
+log = logging.getLogger(__name__)
 
 
-def back_up(archive: Archive, target: Path) -> None:
-    """Copy the record as it stands at one moment, and the saved clips. The copy is an archive itself."""
+def update_postings(store: Store) -> None:
+    """Call it now and then, and after indexing. It is quick when there is little to do."""
+    store.postings.update()
+
+
+def reread(store: Store, source: int | None = None, everything: bool = False, observer: Observer | None = None) -> int:
+    """Read stale passages again from their pictures, in one source or in all. Returns how many."""
+    from ..match.readings import current_models
+
+    kept_models = frozenset() if everything else current_models()
+    total = store.passages.count_stale(kept_models)
+    if not total:
+        return 0
+    count = 0
+    for number in [record.id for record in store.sources.all()] if source is None else [source]:
+        for passages in store.passages.to_reread(number, kept_models):
+            store.passages.replace_readings([_read_again(passage) for passage in passages])
+            count += len(passages)
+            if observer:
+                observer.progress("passages", count, total)
+    return count
+
+
+def _read_again(passage: Passage) -> Passage:
+    from ..match.readings import reading_of
+
+    stale = replace(passage, reading=replace(passage.reading, model=OUTDATED))
+    return replace(passage, reading=reading_of(stale).stored())
+
+
+def reindex(store: Store, everything: bool = False, observer: Observer | None = None) -> int:
+    """Read stale passages again, or all of them, and make the postings afresh. Returns how many were read."""
+    count = reread(store, everything=everything, observer=observer)
+    store.postings.update(afresh=True)
+    return count
+
+
+def prune(store: Store, before: float) -> None:
+    """Remove what live channels showed before a Unix time, with its coverage, faces and alerts. Files stay."""
+    removed = pruning.prune_passages(store, before)
+    removed |= store.faces.prune(before)
+    removed["alerts"] = store.alerts.prune(before)
+    store.live.prune(before)
+    pruning.prune_sources(store, before)
+    if any(removed.values()):
+        store.shrink()
+    _log_removal(removed, before)
+
+
+def prune_clips(store: Store, before: float) -> None:
+    """Remove the saved clips from before a Unix time, both the shared ones and those in this machine's folder."""
+    old = [piece for piece in store.clips.local_pieces() if recordings.began(piece) < before]
+    for piece in old:
+        piece.unlink(missing_ok=True)
+    _log_removal({"pieces of saved clips": max(len(old), pruning.prune_shared_clips(store, before))}, before)
+
+
+def _log_removal(removed: Mapping[str, int], before: float) -> None:
+    counts = ", ".join(f"{count} {name}" for name, count in removed.items() if count)
+    if counts:
+        log.info("pruned %s from before %s", counts, f"{datetime.fromtimestamp(before).astimezone():%F %T %Z}")
+
+
+def back_up(store: Store, target: Path, observer: Observer | None = None) -> None:
+    """Copy the database as it stands at one moment, the aliases and the saved clips. The copy is an embedded archive."""
     if (target / DATABASE).exists():
         raise ArchiveError(f"{target}: holds an archive already; name a new folder")
-    partial = target / f"{DATABASE}.part"
     try:
         target.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(partial)) as copy:
-            archive.db.backup(copy)
-        if (archive.folder / SAVED).is_dir():
-            shutil.copytree(archive.folder / SAVED, target / SAVED, dirs_exist_ok=True)
-        if (archive.folder / ALIASES).exists():
-            shutil.copy(archive.folder / ALIASES, target)
-        partial.replace(target / DATABASE)
+        # The database takes its name last, so that a backup that was cut short is no archive.
+        with tempfile.TemporaryDirectory(dir=target, prefix="unfinished-") as scratch:
+            _copy_database(store, Path(scratch), observer or Observer())
+            _copy_files(store, target)
+            Path(scratch, DATABASE).replace(target / DATABASE)
     except (OSError, sqlite3.Error) as error:
         raise ArchiveError(f"{target}: {getattr(error, 'strerror', None) or error}") from None
-    with Archive(target) as copied:
-        shortlist.update(copied)
+    with Store.open(target) as copy:
+        update_postings(copy)
 
 
-def forget_before(archive: Archive, moment: float) -> None:
-    """Remove what live channels showed before a Unix time, with its coverage and its alerts. Files stay."""
-    prune_faces(archive, moment)
-    old = "SELECT segments.id FROM sources JOIN segments ON source = sources.id WHERE live AND end < ? - zero LIMIT ?"
-    while archive.rows(f"DELETE FROM segments WHERE id IN ({old}) RETURNING id", moment, _SEGMENTS_A_TRANSACTION):
-        pass
-    with archive.transaction():
-        for source, zero in archive.rows("SELECT id, zero FROM sources WHERE live AND zero < ?", moment):
-            archive.rows("DELETE FROM coverage WHERE source = ? AND end < ?", source, moment - zero)
-            archive.rows("UPDATE coverage SET start = ?2 WHERE source = ?1 AND start < ?2", source, moment - zero)
-        archive.rows("DELETE FROM sources WHERE live AND zero < ? AND id NOT IN (SELECT source FROM coverage)", moment)
-        archive.rows(
-            "DELETE FROM cluster_counts WHERE hour < ? AND channel IN (SELECT channel FROM sources WHERE live)",
-            moment // 3600,
-        )
-        archive.rows("DELETE FROM alerts WHERE end < ?", moment)
-    archive.rows("PRAGMA incremental_vacuum(20000)")
+def _copy_database(store: Store, folder: Path, observer: Observer) -> None:
+    if isinstance(store.backend, Embedded):
+        store.backend.copy_file(folder / DATABASE)
+        return
+    with Store.open(folder, create=True) as copy:
+        copying.copy_rows(store, copy, None, lambda done, total: observer.progress("rows", done, total))
+        copying.finish(copy)
+
+
+def _copy_files(store: Store, target: Path) -> None:
+    aliases = store.alias_file.content()
+    if aliases is not None:
+        write_whole(target / ALIASES, aliases)
+    store.clips.copy_all(target)
+    for piece in store.clips.local_pieces():
+        _copy_piece(piece, target / piece.relative_to(store.folder))
+    # The parts of the postings never change, and are slow to make again.
+    for part in store.folder.glob("postings/*"):
+        _copy_piece(part, target / part.relative_to(store.folder))
+
+
+def _copy_piece(piece: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        shutil.copyfile(piece, target)
+    except FileNotFoundError:
+        log.debug("%s was pruned during the backup", piece)
+
+
+def copy_to_server(store: Store, url: str, observer: Observer | None = None) -> None:
+    """Copy an embedded archive, whole, into an empty PostgreSQL database. A copy that was stopped goes on."""
+    observer = observer or Observer()
+    embedded = store.backend
+    if not isinstance(embedded, Embedded) or not url.startswith(("postgresql://", "postgres://")):
+        raise UsageError("`copy` goes from an archive's folder, in --data, to a URL that begins with postgresql://")
+    if not store.is_read_only:
+        store.empty_log()  # or else closing the archive would change its stamp
+    stamp = embedded.stamp()
+    with Store.open(url, create=True, unfinished=True) as target:
+        copying.copy_rows(store, target, stamp, lambda done, total: observer.progress("rows", done, total))
+        aliases = store.alias_file.content()
+        if aliases is not None:
+            target.alias_file.set(aliases)
+        for piece in store.clips.local_pieces():
+            target.clips.publish_piece(piece)
+        if embedded.stamp() != stamp:
+            raise ArchiveError(f"{store.name}: changed while it was copied; stop whatever writes to it, and copy again")
+        copying.finish(target)

@@ -16,6 +16,7 @@ from .passages import Passages
 from .postings import postings_of
 from .readers import Readers
 from .scanning import Scan, Wanted
+from .schema import COPYING
 from .sources import Sources
 from .versions import make_current
 
@@ -42,11 +43,16 @@ class Store(Database):
         self.clips = Clips(self)
 
     @classmethod
-    def open(cls, location: str | Path, create: bool = False) -> Self:
-        """Open a folder or a postgresql:// URL. An archive of an older format is migrated."""
+    def open(cls, location: str | Path, create: bool = False, unfinished: bool = False) -> Self:
+        """Open a folder or a postgresql:// URL. An archive of an older format is migrated.
+
+        Half of a copy would pass for an archive with less in it, so it is refused unless `unfinished` is set.
+        """
         store = cls(_backend_at(str(location), create))
         try:
             make_current(store, create)
+            if not unfinished and not store.is_embedded and store.fact(COPYING):
+                raise ArchiveError(f"{store.name}: an archive is still being copied here; `newsspot copy` resumes that")
         except BaseException:
             store.close()
             raise

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -53,6 +54,9 @@ class Backend:
     def empty_log(self) -> bool:
         return True
 
+    def shrink(self) -> None:
+        """A server vacuums by itself."""
+
     def close(self) -> None:
         self.engine.dispose()
 
@@ -95,6 +99,8 @@ class Database:
             yield
         except exc.IntegrityError:
             raise
+        except sqlite3.DatabaseError as error:
+            raise ArchiveError(f"{self.name}: {error}") from None
         except exc.DBAPIError as error:
             log.debug("the database refused %s", error.statement)
             raise ArchiveError(f"{self.name}: {self.backend.explain(error.orig or error)}") from None
@@ -220,7 +226,12 @@ class Database:
 
     def empty_log(self) -> bool:
         """Leave nothing that was deleted in SQLite's write-ahead log. False if a reader still needs the log."""
-        return self.backend.empty_log()
+        with self.errors_named():
+            return self.backend.empty_log()
+
+    def shrink(self) -> None:
+        with self.errors_named():
+            self.backend.shrink()
 
     def close(self) -> None:
         self.backend.close()

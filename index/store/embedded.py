@@ -76,6 +76,22 @@ class Embedded(Backend):
     def begin(self, connection: sa.Connection, is_writing: bool) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE" if is_writing else "BEGIN")
 
+    def shrink(self) -> None:
+        """Hand some of the pages that pruning has freed back to the disk."""
+        with self.write_lock(), closing(self.connect()) as connection:
+            connection.executescript("PRAGMA incremental_vacuum(10000)")
+
+    def copy_file(self, target: Path) -> None:
+        """Copy the database as it stands at one moment."""
+        with closing(self.connect()) as connection, closing(sqlite3.connect(target)) as copy:
+            connection.backup(copy)
+
+    def stamp(self) -> list[int]:
+        """Changes with every commit."""
+        files = (self.path, self.path.with_name(f"{DATABASE}-wal"))
+        written = [path.stat() for path in files if path.exists() and path.stat().st_size]
+        return [number for status in written for number in (status.st_size, status.st_mtime_ns)]
+
     def empty_log(self) -> bool:
         with self.write_lock(), closing(self.connect()) as connection:
             connection.execute("PRAGMA busy_timeout = 5000")

@@ -26,6 +26,7 @@ _WITHOUT_PICTURES = (
 )
 _WITH_PICTURES = _WITHOUT_PICTURES.add_columns(passage_data.c.pictures)
 _SNAPSHOT_REACH = 60.0
+_FEWEST_MINUTES = 100  # so that a rare word does not seem common in a small archive
 _PASSAGES_A_STEP = 200
 
 
@@ -81,9 +82,9 @@ class Passages:
             picture: bytes | None = connection.scalar(within) or connection.scalar(before.order_by(snapshots.c.time.desc()))
         return picture
 
-    def share_with(self, key_sets: Iterable[frozenset[str]]) -> float:
-        """The share of all minutes in which a passage begins that has all the keys of one of these sets."""
-        wanted = KeySets(key_sets)
+    def share_with(self, keys: Iterable[str]) -> float:
+        """The share of all minutes in which a passage begins that has all these keys."""
+        wanted = KeySets([keys])
         if wanted.wants_all:
             return 1.0
         with self._store.reading() as connection:
@@ -92,7 +93,7 @@ class Passages:
             with_keys = {(source, start // 60) for source, start in connection.execute(starts)}
             seconds = sa.select(sa.func.sum(coverage.c.end - coverage.c.start)).where(coverage.c.state == WATCHED)
             minutes = sum(max(ceil(one / 60), 1) for one in connection.scalars(seconds.group_by(coverage.c.source)))
-        return len(with_keys) / max(minutes, len(with_keys), 1)
+        return len(with_keys) / max(minutes, len(with_keys), _FEWEST_MINUTES)
 
     def readers_in_use(self, connection: sa.Connection, since: float = -inf) -> list[int]:
         newest = sa.select(sa.func.max(passages.c.aired_end)).where(passages.c.reader == readers.c.id).scalar_subquery()

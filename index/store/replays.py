@@ -4,17 +4,24 @@ from dataclasses import replace
 
 from ...core.passages import Line, Passage
 from ...core.records import Box
-from ...core.wording import is_same_passage
+from ...core.wording import clear_letters, is_same_passage
 
 
 def is_replay(given: Passage, stored: Passage) -> bool:
     """Whether a restarted worker, or a resumed file, has given a stored passage under another key."""
-    if given.kind != stored.kind or given.page != stored.page:
+    if given.page != stored.page or not _kinds_agree(given, stored):
         return False
     gap = max(given.start, stored.start) - min(given.end, stored.end)
     # One sentence may end as the next begins. A caption's times are those of frames that showed it.
     overlaps = gap <= 0 if given.lines else gap < 0 or given.start == stored.start
     return overlaps and _shares_place(given, stored) and is_same_passage(given, stored)
+
+
+def _kinds_agree(one: Passage, other: Passage) -> bool:
+    """In its first frame, a crawl looks like a caption that is not yet whole."""
+    if {one.kind, other.kind} == {"caption", "crawl"}:
+        return not (one if one.kind == "caption" else other).is_whole
+    return one.kind == other.kind
 
 
 def _shares_place(one: Passage, other: Passage) -> bool:
@@ -42,9 +49,8 @@ def is_better(given: Passage, stored: Passage) -> bool:
     return _fullness(given) > _fullness(stored)
 
 
-def _fullness(passage: Passage) -> tuple[bool, int]:
-    wording = passage.reading.wording
-    return passage.is_whole, len(wording) - wording.count("?")
+def _fullness(passage: Passage) -> tuple[bool, bool, int]:
+    return passage.is_whole and not passage.is_cut, passage.kind == "crawl", clear_letters(passage.reading.wording)
 
 
 def merged(given: Passage, stored: Passage) -> Passage:
@@ -52,8 +58,8 @@ def merged(given: Passage, stored: Passage) -> Passage:
     if is_better(given, stored):
         revision = given.revision if given.key == stored.key else stored.revision
         kept = replace(given, key=stored.key, revision=revision, id=stored.id)
-    elif given.is_whole and (given.key, given.revision) == (stored.key, stored.revision):
-        kept = replace(stored, is_whole=True)
+    elif given.is_whole and not stored.is_whole and (given.key != stored.key or given.revision == stored.revision):
+        kept = replace(stored, is_whole=True, is_cut=given.is_cut)
     else:
         kept = stored
     start, end = min(given.start, stored.start), max(given.end, stored.end)

@@ -43,9 +43,9 @@ def reader_of(passage: Passage) -> Reader:
 
 
 def layout_of(passage: Passage) -> bytes:
-    """What no query needs, in MessagePack: [lines, word times, speed, frame]. A line is a list of its fields."""
+    """What no query needs, in MessagePack: [lines, word times, speed, frame, is cut]. A line is a list of its fields."""
     lines = [_line_values(line) for line in passage.lines]
-    return _encode((lines, passage.word_times, passage.speed, passage.frame))
+    return _encode((lines, passage.word_times, passage.speed, passage.frame, passage.is_cut))
 
 
 def passage_row(passage: Passage) -> dict[str, Any]:
@@ -93,7 +93,7 @@ def passage_in(
     row: Row, origin: Origin, reader: Reader, keys: str = "", lattices: bytes = b"", pictures: tuple[bytes, ...] = ()
 ) -> Passage:
     """From a row of `passages`. What the other two tables hold may be left out."""
-    lines, word_times, speed, frame = msgspec.msgpack.decode(row.layout)
+    lines, word_times, speed, frame, is_cut = msgspec.msgpack.decode(row.layout)
     languages, own_words = reader.vocabulary
     if origin.own_words != own_words:  # the reading was made before the source's words were changed
         origin = dataclasses.replace(origin, own_words=own_words)
@@ -112,6 +112,7 @@ def passage_in(
         frame=tuple(frame),
         page=row.page,
         is_whole=row.is_whole,
+        is_cut=is_cut,
         programme=row.programme,
         id=row.id,
     )

@@ -48,6 +48,9 @@ def owned_by(name: str, table: Table, primary_key: bool = False) -> Column[int]:
     return Column(name, Id, sa.ForeignKey(table.c.id, ondelete="CASCADE"), nullable=False, primary_key=primary_key)
 
 
+COPYING = "copying"
+"""The fact that says how far an unfinished copy has got."""
+
 facts = Table(
     "facts",
     metadata,

@@ -1,7 +1,7 @@
 """The archive's sources, and the time that each one covers."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
 from typing import Any, NamedTuple
 
@@ -29,7 +29,14 @@ class SourceRecord:
     """One programme of a file, or one unbroken connection to a live channel."""
 
     id: int
-    origin: Origin
+    channel: str
+    name: str
+    """As it is shown, with no secrets."""
+    zero: float
+    is_dated: bool
+    is_live: bool
+    languages: tuple[str, ...]
+    own_words: tuple[str, ...] = field(repr=False)
     identity: str
     """A hash by which a file is known again, or the moment at which a connection began."""
     programme: int
@@ -43,18 +50,19 @@ class SourceRecord:
     """Whatever else indexing notes about it, as JSON."""
 
     @property
-    def channel(self) -> str:
-        return self.origin.channel
+    def origin(self) -> Origin:
+        return Origin(
+            self.channel, self.name, self.zero, self.is_dated, self.is_live, self.languages, self.own_words, self.id
+        )
 
 
-class Totals(NamedTuple):
+class Summary(NamedTuple):
     first: float
     last: float
-    """The first and last covered times, from the source's zero. Both are 0 if nothing is covered."""
+    """The first and last covered times, from the source's zero."""
     seconds: float
     """Watched."""
     passages: int
-    is_covered: bool
 
 
 class Covered(NamedTuple):
@@ -78,13 +86,17 @@ class Sources:
     def channels(self) -> list[str]:
         return sorted(row.channel for row in self._database.rows(sa.select(sources.c.channel).distinct()))
 
-    def all(
-        self, channel: str | None = None, identity: str | None = None, path: str | None = None
-    ) -> list[SourceRecord]:
-        """In the order in which they were added."""
-        given = {"channel": channel, "identity": identity, "path": path}
-        query = sa.select(sources).filter_by(**{name: value for name, value in given.items() if value is not None})
-        return [self.record_in(row) for row in self._database.rows(query.order_by(sources.c.id))]
+    def all(self, channels: Collection[str] = ()) -> list[SourceRecord]:
+        """In the order in which they were added. No channels stand for all."""
+        query = sa.select(sources).order_by(sources.c.id)
+        if channels:
+            query = query.where(self._database.among(sources.c.channel, channels))
+        return [self.record_in(row) for row in self._database.rows(query)]
+
+    def find(self, **columns: object) -> list[SourceRecord]:
+        """Those that have these values, such as a `path` or an `identity`."""
+        query = sa.select(sources).filter_by(**columns).order_by(sources.c.id)
+        return [self.record_in(row) for row in self._database.rows(query)]
 
     def get(self, number: int) -> SourceRecord:
         if abs(number) <= LARGEST_ID:
@@ -96,7 +108,13 @@ class Sources:
         languages, own_words = self._readers.vocabulary(row.vocabulary)
         return SourceRecord(
             id=row.id,
-            origin=Origin(row.channel, row.name, row.zero, row.is_dated, row.is_live, languages, own_words, row.id),
+            channel=row.channel,
+            name=row.name,
+            zero=row.zero,
+            is_dated=row.is_dated,
+            is_live=row.is_live,
+            languages=languages,
+            own_words=own_words,
             identity=row.identity,
             programme=row.programme,
             path=row.path,
@@ -115,8 +133,7 @@ class Sources:
         size: int | None = None,
         with_faces: bool = False,
         details: dict[str, Any] | None = None,
-    ) -> Origin:
-        """Returns the origin with its id."""
+    ) -> SourceRecord:
         vocabulary = Vocabulary(origin.languages, origin.own_words)
         row = {
             "channel": origin.channel,
@@ -136,18 +153,16 @@ class Sources:
         with self._database.transaction() as connection:
             self._readers.add_vocabularies([vocabulary])
             added = connection.execute(sources.insert().returning(sources), row).one()
-            return self.record_in(added).origin
+            return self.record_in(added)
 
     def update(self, number: int, **changes: Any) -> SourceRecord:
-        """Change fields of the record or of its origin.
+        """Change fields of the record.
 
         A new `zero` moves all that the source holds. New `languages` or `own_words` make its readings stale.
         """
-        if "source" in changes:
-            changes["name"] = changes.pop("source")
         with self._database.transaction() as connection:
             self.hold(connection, [self.get(number).id])
-            old = self.get(number).origin
+            old = self.get(number)
             languages = tuple(changes.pop("languages", old.languages))
             vocabulary = Vocabulary(languages, tuple(changes.pop("own_words", old.own_words)))
             if vocabulary != (old.languages, old.own_words):
@@ -175,7 +190,7 @@ class Sources:
         """Remove the coverage of a period, counted from the source's zero, with the passages and snapshots in it."""
         with self._database.transaction() as connection:
             self.hold(connection, [self.get(number).id])
-            zero = self.get(number).origin.zero
+            zero = self.get(number).zero
             is_inside = (passages.c.start >= span.start) & (passages.c.end <= span.end)
             connection.execute(passages.delete().where(passages.c.source == number, is_inside))
             is_inside = snapshots.c.time.between(*span)
@@ -190,20 +205,15 @@ class Sources:
         held = sa.select(sources.c.id).where(self._database.among(sources.c.id, numbers))
         connection.execute(held.order_by(sources.c.id).with_for_update(key_share=True))
 
-    def totals(self, number: int) -> Totals:
-        with self._database.reading() as connection:
-            periods = connection.execute(sa.select(coverage).where(coverage.c.source == number)).all()
-            count = connection.execute(sa.select(sa.func.count()).where(passages.c.source == number)).scalar_one()
-        first = min((period.start for period in periods), default=0.0)
-        last = max((period.end for period in periods), default=0.0)
-        seconds = sum(period.end - period.start for period in periods if period.state == WATCHED)
-        return Totals(first, last, float(seconds), count, bool(periods))
-
-    def extents(self) -> dict[int, Span]:
-        """Each source's first and last covered time, from its zero. One that covers nothing is left out."""
-        first, last = sa.func.min(coverage.c.start), sa.func.max(coverage.c.end)
-        rows = self._database.rows(sa.select(coverage.c.source, first, last).group_by(coverage.c.source))
-        return {source: Span(start, end) for source, start, end in rows}
+    def summaries(self, numbers: Collection[int] | None = None) -> dict[int, Summary]:
+        """By id, of these sources or of all. One that covers nothing is left out."""
+        watched = sa.case((coverage.c.state == WATCHED, coverage.c.end - coverage.c.start), else_=0.0)
+        count = sa.select(sa.func.count()).where(passages.c.source == coverage.c.source).correlate(coverage)
+        columns = sa.func.min(coverage.c.start), sa.func.max(coverage.c.end), sa.func.sum(watched)
+        query = sa.select(coverage.c.source, *columns, count.scalar_subquery()).group_by(coverage.c.source)
+        if numbers is not None:
+            query = query.where(self._database.among(coverage.c.source, numbers))
+        return {source: Summary(*figures) for source, *figures in self._database.rows(query)}
 
     def coverage(self, channels: Collection[str] = (), since: float = -inf, until: float = inf) -> list[Covered]:
         """The whole of each period that touches the given one, by start. No channels stand for all."""

@@ -1,7 +1,6 @@
 """Make a new archive's tables, or bring an old archive's up to date."""
 
 import importlib
-import pkgutil
 from contextlib import closing
 
 import sqlalchemy as sa
@@ -14,9 +13,8 @@ from .schema import FORMAT, alembic_version, metadata
 
 def all_tables() -> sa.MetaData:
     """The parts of the store define their tables when they are imported."""
-    for module in pkgutil.iter_modules(importlib.import_module(__package__).__path__):
-        if module.name in ("alerts", "faces", "live", "words"):
-            importlib.import_module(f".{module.name}", __package__)
+    for part in ("alerts", "faces", "live"):
+        importlib.import_module(f".{part}", __package__)
     return metadata
 
 
