@@ -23,6 +23,7 @@ FACELESS = "with no faces stored"
 _SHORTEST_GAP = 3.0
 _STORING_DELAY = 15.0
 _MOST_LISTED = 8
+_WELL = {WATCHED, SUBTITLED, HEARD}
 _STATE_OF_KIND = {"subtitle": SUBTITLED, "speech": HEARD}
 _UNITS = ("d", 86_400), ("h", 3600), ("min", 60), ("s", 1)
 
@@ -80,9 +81,14 @@ class Coverage:
         return sorted({*self.periods, *self.undated}, key=lambda state: (order.get(state, 2), state))
 
     @property
+    def gaps(self) -> list[tuple[str, Span]]:
+        """The dated periods in which something was amiss, each with its state."""
+        return [(state, span) for state, spans in self.periods.items() if state not in _WELL for span in spans]
+
+    @property
     def is_whole(self) -> bool:
         has_faults = self.unfinished or self.absent or self.faceless_stills
-        return not has_faults and set(self.states) <= {WATCHED, SUBTITLED, HEARD} and bool(self.stills or self.states)
+        return not has_faults and set(self.states) <= _WELL and bool(self.stills or self.states)
 
     @property
     def account(self) -> str:

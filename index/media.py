@@ -1,12 +1,16 @@
 """The pictures of a hit, a caption, a face or an alert, each named by its id."""
 
+import io
 from typing import NamedTuple
+
+from PIL import Image, ImageChops
 
 from ..core.alerts import Alert
 from ..core.errors import NotFoundError
-from ..core.passages import Extent, Passage
+from ..core.passages import Extent, Origin, Passage
 from ..core.pictures import marked
 from ..core.records import Span
+from ..core.secrets import is_url
 from ..faces.tracks import ID_PREFIX as FACE_PREFIX
 from ..query.hit_ids import extent_of, passage_number
 from .store import Store
@@ -68,5 +72,26 @@ def snapshot_of(store: Store, hit_id: str) -> bytes | None:
     return store.passages.snapshot(moment.source, moment.span, moment.page)
 
 
+def has_clip(origin: Origin, page: int | None) -> bool:
+    """A still has none, and nor has a URL that was indexed."""
+    return not page and (origin.is_live or not is_url(origin.source))
+
+
 def media_type(picture: bytes) -> str:
     return {b"\x89PNG": "image/png", b"RIFF": "image/webp"}.get(picture[:4], "image/jpeg")
+
+
+def cropped(picture: bytes, width: int) -> bytes:
+    """At most so many columns of a passage's picture, round its marked word. A long ticker would shrink to a smear."""
+    with Image.open(io.BytesIO(picture)) as image:
+        if image.format != "PNG" or image.width <= width:
+            return picture
+        red, _, blue = image.convert("RGB").split()
+        mark = ImageChops.difference(red, blue).getbbox()  # all else is grey
+        if mark is None:
+            return picture
+        middle = mark[0] + min(mark[2] - mark[0], width) // 2
+        left = min(max(middle - width // 2, 0), image.width - width)
+        file = io.BytesIO()
+        image.crop((left, 0, left + width, image.height)).save(file, "PNG")
+    return file.getvalue()

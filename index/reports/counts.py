@@ -170,6 +170,14 @@ class Counts:
             per_hour=count.appearances * 3600 / watched if watched else None,
         )
 
+    def screen_seconds(self, channel: str) -> float:
+        """Of all the queries together. A moment that shows two of them counts once."""
+        whole = _Count()
+        for (_, group), count in self._counts.items():
+            for clock, spans in count.shown.items() if group.channel == channel else ():
+                whole.shown[clock] += spans
+        return whole.screen_seconds
+
     def firsts(self) -> list[Found]:
         """Each channel's first hit of each query, earliest first. Footage with no date cannot be first."""
         return sorted(self._firsts.values(), key=lambda found: found.aired)
