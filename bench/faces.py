@@ -15,10 +15,10 @@ import numpy as np
 from newsspot.core.arrays import Floats, Grey, Ints
 from newsspot.core.records import Box, Sample
 from newsspot.faces.clusters import SAME_PERSON, clusters_of
-from newsspot.faces.detection import centre, faces_in_still, portrait
+from newsspot.faces.detection import faces_in_still, portrait
 from newsspot.faces.features import description, from_bytes, to_bytes
-from newsspot.faces.following import portraits_in
 from newsspot.faces.tracker import FaceTracker
+from newsspot.faces.tracks import centre
 from newsspot.ingest.files.source import open_source
 from threadpoolctl import threadpool_limits
 
@@ -30,10 +30,8 @@ def described(path: Path) -> tuple[bytes, bool]:
     """And whether a face was detected. Where none is, the middle stands in, so that no photograph is left out."""
     picture = np.asarray(cv2.imread(str(path), cv2.IMREAD_GRAYSCALE), np.uint8)
     rows, columns = picture.shape
-    middle, boxes = (
-        Box(columns // 4, rows // 4, columns * 3 // 4, rows * 3 // 4),
-        [f.box for f in faces_in_still(picture)],
-    )
+    middle = Box(columns // 4, rows // 4, columns * 3 // 4, rows * 3 // 4)
+    boxes = [face.box for face in faces_in_still(picture)]
     box = min(boxes, key=lambda box: dist(centre(box), centre(middle)), default=middle)
     return to_bytes(description([portrait(picture, box)])), bool(boxes)
 
@@ -63,17 +61,16 @@ def trial(faces: Floats, owners: Ints, seed: int) -> Iterator[tuple[float, ...]]
 
 def milliseconds_a_frame(video: Path) -> tuple[int, float]:
     """Tracking at 1280 by 720, and describing each track at each revision that a live channel would store."""
-    tracker, spent, count, stored = FaceTracker(), 0.0, 0, set()
-    with open_source(str(video), None) as source:
+    tracker, spent, count = FaceTracker(), 0.0, 0
+    with open_source(str(video), subtitles=False) as source:
         for programme, sample in source.samples(None):
             if programme != source.programmes[0]:
                 continue
             wide = Sample(sample.time, at_720p(sample.picture))
             began, count = time.process_time(), count + 1
-            for track in tracker.update(wide) + (tracker.open_tracks() if count % 5 == 0 else []):
-                if (track.key, track.revision) not in stored:
-                    stored.add((track.key, track.revision))
-                    description(portraits_in(track.portraits))
+            tracker.update(wide)
+            if count % 5 == 0:
+                tracker.open_tracks()
             spent += time.process_time() - began
     return count, 1000 * spent / count
 

@@ -16,10 +16,10 @@ import wordfreq
 from babel import Locale
 from newsspot.app.demo.footage import Footage, Format, Shown
 from newsspot.core.text import fold
-from newsspot.query.forms.reading import readings
-from newsspot.query.forms.stems import Stems, snowball
-from newsspot.query.forms.translation import transliterations
-from newsspot.query.forms.transliteration import from_list, generated, writer_for
+from newsspot.query.forms.inflection.stems import Stems, snowball
+from newsspot.query.forms.transliteration.beam_search import from_list, generated, writer_for
+from newsspot.query.forms.transliteration.phrases import transliterations
+from newsspot.query.forms.transliteration.pronunciation import pronunciations
 from newsspot.query.forms.vocabulary import Language
 
 Pairs = list[tuple[str, str]]
@@ -62,10 +62,11 @@ def measure_stems(tag: str, pairs: Pairs) -> None:
 
 def measure_listed(language: Language, pairs: Pairs, misses: bool) -> None:
     tag = language.tag
-    writer, among_three, searched, counts, seconds = writer_for(min(language.scripts), tag), [], [], [], []
+    writer = writer_for(min(language.scripts), tag)
+    among_three, searched, counts, seconds = [], [], [], []
     assert writer
     for latin, native in pairs:
-        best = list(from_list(readings(latin), writer, language.words))
+        best = list(from_list(pronunciations(latin), writer, language.words))
         among_three.append(native in map(fold, best))
         started = time.process_time()
         spellings = transliterations(latin, language)
@@ -73,7 +74,7 @@ def measure_listed(language: Language, pairs: Pairs, misses: bool) -> None:
         searched.append(native in map(fold, spellings[:3]))
         counts.append(len(spellings))
         if misses and not searched[-1]:
-            print(" ", latin, native, "far" * among_three[-1], *best)
+            print(" ", latin, native, "far" if among_three[-1] else "", *best)
     print(
         f"romanised-{tag}, lexicon of {len(language.words.words)}: {len(pairs)} words;",
         f"among the 3 nearest listed words {share(among_three)}; among a search's first 3 {share(searched)};",
@@ -86,7 +87,8 @@ def measure_generated(name: str, tag: str, pairs: Pairs, misses: bool) -> None:
     writer, found, counts = writer_for(min(Language(tag).scripts), tag), [], []
     assert writer
     for latin, native in pairs:
-        spellings = list(generated(heard, writer)) if (heard := readings(latin)) else []
+        heard = pronunciations(latin)
+        spellings = list(generated(heard, writer)) if heard else []
         found.append(native in map(fold, spellings))
         counts.append(len(spellings))
         if misses and not found[-1]:

@@ -1,8 +1,14 @@
-"""The other spellings to look for when a user types a word: its inflections, and its forms in other languages."""
+"""The other spellings to look for when a user types a word: its inflections, and its forms in other languages.
+
+Every form keeps the digits and signs that were typed, so a form never asks for less than its term does.
+"""
 
 from ...core.text import fold, is_unspaced, scripts_in
-from .case_endings import with_case_endings
-from .translation import translations, transliterations
+from .inflection.case_endings import with_case_endings
+from .plain_words import is_plain, split_last_word
+from .script_variants import script_variants
+from .translation import translations
+from .transliteration.phrases import transliterations
 from .vocabulary import Language, Vocabulary
 
 __all__ = ["Vocabulary", "other_forms"]
@@ -12,22 +18,33 @@ _MOST_LISTED_FORMS, _MOST_INFLECTED_SPELLINGS = 12, 4
 
 def other_forms(text: str, vocabulary: Vocabulary, stems: bool, translate: bool) -> list[str]:
     """What else to render for a word or a phrase, likeliest first for each language. `text` is not among them."""
-    folded, forms = fold(text), list[str]()
-    for language in vocabulary.parts if folded else ():
-        heads = [folded]
-        if translate:
-            meant, spelt = translations(text, language), transliterations(text, language)
-            forms += meant + spelt
-            heads += meant[:1] + spelt[:_MOST_INFLECTED_SPELLINGS]
-        if stems:
-            forms += [form for head in heads for form in _inflected(head, language)]
-    return [form for form in dict.fromkeys(forms) if fold(form) != folded]
+    folded = fold(text)
+    if not folded:
+        return []
+    forms: dict[str, str] = {}
+    for language in vocabulary.parts:
+        for form in _forms_in(language, " ".join(text.split()), stems, translate):
+            forms.setdefault(form.lower(), form)
+    return [form for form in forms.values() if fold(form) not in ("", folded)]
+
+
+def _forms_in(language: Language, text: str, stems: bool, translate: bool) -> list[str]:
+    if not translate:
+        return _inflected(text, language) if stems else []
+    variants = script_variants(text, language)
+    meant = translations(text, language) if is_plain(text) else []
+    spelt = transliterations(text, language)
+    heads = [text, *variants, *meant[:1], *spelt[:_MOST_INFLECTED_SPELLINGS]] if stems else []
+    inflected = [form for head in heads for form in _inflected(head, language)]
+    more_variants = [variant for form in meant + inflected for variant in script_variants(form, language)]
+    return variants + meant + spelt + inflected + more_variants
 
 
 def _inflected(phrase: str, language: Language) -> list[str]:
-    """A phrase takes its endings on its last word."""
-    before, space, word = phrase.rpartition(" ")
-    if not set() < scripts_in(word) <= language.scripts or is_unspaced(word[0]):
+    """A phrase takes its endings on its last word. A number, or a word with a sign in it, takes none."""
+    before, word = split_last_word(phrase)
+    scripts = scripts_in(word)
+    if not scripts or not scripts <= language.scripts or is_unspaced(word[0]):
         return []
     forms = language.stems.forms(fold(word))[:_MOST_LISTED_FORMS] + with_case_endings(word, language.tag)
-    return [before + space + form for form in forms]
+    return [before + form for form in forms]

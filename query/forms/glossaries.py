@@ -7,6 +7,7 @@ import os
 import re
 import zlib
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import langcodes
@@ -21,7 +22,7 @@ DICTIONARIES_VARIABLE = "NEWSSPOT_DICTD"
 _FOLDERS = ("/usr/share/dictd", "/usr/local/share/dictd")
 _MOST_BYTES, _MOST_WORDS, _MOST_SENSES, _MOST_TRANSLATIONS = 200_000_000, 3, 2, 3
 _ASIDE = re.compile(r"^\d+\.|\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}|<[^<>]*>")
-_GATHERING = 1  # raise it when what is kept in the cache changes
+_CACHE_VERSION = 2  # raise it when what is kept in the cache changes
 
 
 class Glossary:
@@ -30,7 +31,8 @@ class Glossary:
     def __init__(self, language: str) -> None:
         indexes = _installed(language)
         stamps = [(str(index), index.stat().st_mtime_ns) for index, _ in indexes]
-        arrays = cached(f"the glossary of {language}", (_GATHERING, stamps), lambda: _rows(language, indexes), True)
+        make = partial(_rows, language, indexes)
+        arrays = cached(f"the glossary of {language}", (_CACHE_VERSION, stamps), make, quick=True)
         self._rows = {direction: rows.tobytes() for direction, rows in arrays.items()}
 
     def from_english(self, text: str) -> list[str]:
@@ -42,7 +44,10 @@ class Glossary:
     @staticmethod
     def _looked_up(text: str, rows: bytes) -> list[str]:
         start = rows.find(f"\n{fold(text)}\t".encode())
-        return rows[start + 1 : rows.index(b"\n", start + 1)].decode().split("\t")[1:] if start >= 0 else []
+        if start < 0:
+            return []
+        row = rows[start + 1 : rows.index(b"\n", start + 1)]
+        return row.decode().split("\t")[1:]
 
 
 def _installed(language: str) -> list[tuple[Path, bool]]:
@@ -111,4 +116,5 @@ def dictd_pairs(index: Path) -> Iterator[tuple[str, str]]:
 
 
 def _number(digits: str) -> int:
+    """A dictd index writes its offsets in base 64."""
     return int.from_bytes(base64.b64decode(digits.rjust(8, "A"), validate=True))

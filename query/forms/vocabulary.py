@@ -4,28 +4,40 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from ...core.cache import Arrays, cached
+from ...core.text import fold
 from ...match.language.tags import scripts_of
-from .affixes import Affix, learn_affixes
 from .glossaries import Glossary
-from .stems import Stems, snowball
-from .word_list import WordList, listed, packed, unpacked
+from .inflection.affixes import Affix, learn_affixes
+from .inflection.stems import Stems, snowball
+from .word_list import WordList, packed, unpacked, word_arrays
 
-_LEARNING = 4  # raise it when what is kept in the cache changes
+_CACHE_VERSION = 5  # raise it when what is kept in the cache changes
 
 
 class Language:
     def __init__(self, tag: str, own_words: tuple[str, ...] = ()) -> None:
-        self.tag, self.scripts, self._own_words = tag, scripts_of(tag), own_words
+        self.tag = tag
+        self.code = tag.partition("-")[0]
+        self.scripts = scripts_of(tag)
+        self._own_words = own_words
 
     @cached_property
     def words(self) -> WordList:
-        return WordList(self._arrays)
+        def make() -> Arrays:
+            return word_arrays(self.tag, self._own_words)
+
+        return WordList(cached(f"the words of {self.tag}", (_CACHE_VERSION, self._own_words), make, quick=True))
 
     @cached_property
     def affixes(self) -> list[Affix]:
-        rows = (row.split("\t") for row in unpacked(self._arrays["affixes"]))
+        def make() -> Arrays:
+            return {"affixes": packed("\t".join(map(str, affix)) for affix in learn_affixes(self.words.words))}
+
+        arrays = cached(f"the affixes of {self.tag}", (_CACHE_VERSION, self._own_words), make, quick=True)
+        rows = (row.split("\t") for row in unpacked(arrays["affixes"]))
         return [
-            Affix(prefix, dropped, suffix, int(pairs), float(sure)) for prefix, dropped, suffix, pairs, sure in rows
+            Affix(prefix, dropped, suffix, int(pairs), float(sureness))
+            for prefix, dropped, suffix, pairs, sureness in rows
         ]
 
     @cached_property
@@ -35,15 +47,6 @@ class Language:
     @cached_property
     def glossary(self) -> Glossary:
         return Glossary(self.tag)
-
-    @cached_property
-    def _arrays(self) -> Arrays:
-        return cached(f"the word forms of {self.tag}", (_LEARNING, self._own_words), self._learned, quick=True)
-
-    def _learned(self) -> Arrays:
-        arrays = listed(self.tag, self._own_words)
-        affixes = learn_affixes(unpacked(arrays["words"]))
-        return arrays | {"affixes": packed("\t".join(map(str, affix)) for affix in affixes)}
 
 
 @lru_cache(32)
@@ -61,3 +64,7 @@ class Vocabulary:
     @cached_property
     def parts(self) -> list[Language]:
         return [language_of(tag, self.own_words) for tag in self.languages]
+
+    def frequency(self, word: str) -> float:
+        """The word's share of all text, in the language where it is commonest."""
+        return max((language.words.frequency(fold(word)) for language in self.parts), default=0.0)

@@ -53,13 +53,15 @@ class WordList:
         return place if place < len(self.words) and self.words[place] == word else None
 
 
-def listed(language: str, own_words: Sequence[str]) -> Arrays:
+def word_arrays(language: str, own_words: Sequence[str]) -> Arrays:
     """The arrays of a `WordList`: wordfreq's words, and those of the user's that are in the language's script."""
     own = {word: LISTED_FREQUENCY for entry in own_words for word in _words_in(entry)}
-    scripts, commonest = scripts_of(language), dict[str, tuple[float, str]]()
+    scripts = scripts_of(language)
+    commonest: dict[str, tuple[float, str]] = {}  # the frequency and the spelling of each folded word
     for spelling, frequency in [*word_frequencies(language).items(), *own.items()]:
         word = fold(spelling)
-        if " " not in word and len(word) < LONGEST_WORD and set() < scripts_in(word) <= scripts:
+        own_scripts = scripts_in(word)
+        if " " not in word and len(word) < LONGEST_WORD and own_scripts and own_scripts <= scripts:
             commonest[word] = max(commonest.get(word, (0.0, "")), (frequency, spelling))
     words = sorted(commonest)
     return {
@@ -70,4 +72,9 @@ def listed(language: str, own_words: Sequence[str]) -> Arrays:
 
 
 def _words_in(entry: str) -> list[str]:
-    return [word for part in entry.lower().split() for word in (fold(part).split() if " " in fold(part) else [part])]
+    """Each keeps its own spelling, unless a sign parts it in two."""
+    words = []
+    for part in entry.lower().split():
+        pieces = fold(part).split()
+        words += pieces if len(pieces) > 1 else [part]
+    return words

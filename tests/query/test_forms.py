@@ -14,9 +14,9 @@ from newsspot.match.language import word_sources
 from newsspot.match.language.tags import scripts_of
 from newsspot.match.language.word_sources import installed_words, words_from
 from newsspot.query.forms import Vocabulary, other_forms
-from newsspot.query.forms.affixes import DOUBLED, Affix, learn_affixes
 from newsspot.query.forms.glossaries import Glossary
-from newsspot.query.forms.transliteration import MOST_GENERATED
+from newsspot.query.forms.inflection.affixes import DOUBLED, Affix, learn_affixes
+from newsspot.query.forms.transliteration.beam_search import MOST_GENERATED
 
 WITHOUT_A_LIST = ["te", "kn", "ml", "gu", "pa", "or", "mr"]
 
@@ -48,7 +48,7 @@ def translated(text, language, own=()):
         ("en", "possess", "possessed"),
         ("en", "easing", "ease"),
         ("en", "stop", "stopped"),
-        ("en", "Prime Minister", "prime ministers"),
+        ("en", "Prime Minister", "Prime ministers"),
         ("en", "Zorblatt", "zorblatts"),
         ("hi", "चुनाव", "चुनावों"),
         ("ar", "انتخابات", "الانتخابات"),
@@ -70,6 +70,42 @@ def test_a_word_does_not_find_another_that_holds_it(pair):
     one, other = pair.split()
     assert other not in inflected(one, "en")
     assert fold(one) not in inflected(other, "en")
+
+
+@pytest.mark.parametrize("text", ["5", "2024", "$5", "50%", "U.S.", "AT&T", "S&P 500", "#MeToo", "COVID-19", "G20"])
+def test_numbers_and_words_with_signs_have_no_other_forms(text):
+    assert other_forms(text, Vocabulary(("en", "hi", "te")), stems=True, translate=True) == []
+
+
+@given(st.sampled_from(["$5", "1.5", "10,000", "U.S.", "#India", "G20"]), st.sampled_from(["billion", "Modi", "India"]))
+def test_signs_and_digits_survive_in_every_form(first, word):
+    forms = other_forms(f"{first} {word}", Vocabulary(("en", "hi")), stems=True, translate=True)
+    assert forms
+    assert all(form.startswith(f"{first} ") for form in forms)
+
+
+def test_a_hyphen_stays_where_it_is():
+    assert "vice-presidents" in inflected("vice-president", "en")
+    assert "अल-कायदा" in translated("Al-Qaeda", "hi")
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "form"),
+    [
+        ("zh", "选举", "選舉"),
+        ("zh", "選舉", "选举"),
+        ("zh-Hant", "头发", "頭髮"),
+        ("zh-Hant", "台湾群众", "台灣群眾"),
+        ("zh", "Germany", "德國"),
+        ("sr", "Đoković", "Ђоковић"),
+        ("sr", "Љубљана", "Ljubljana"),
+        ("sr-Latn", "Београд 2027", "Beograd 2027"),
+        ("ru", "Vučić", "Вучић"),
+    ],
+)
+def test_the_other_character_set_or_alphabet(language, text, form):
+    assert form in translated(text, language)
+    assert form not in inflected(text, language)
 
 
 def test_a_name_is_not_the_plural_of_a_rare_word():
@@ -161,7 +197,7 @@ def test_any_text_has_forms_other_than_itself(text):
 
 
 def test_a_search_with_a_warm_cache_imports_no_word_data():
-    search = "from newsspot.match.forms import *; other_forms('Modi', Vocabulary(('en', 'hi')), True, True)"
+    search = "from newsspot.query.forms import *; other_forms('Modi', Vocabulary(('en', 'hi')), True, True)"
     for check in ("", "; import sys; assert not {'wordfreq', 'babel'} & set(sys.modules)"):
         subprocess.run([sys.executable, "-c", search + check], check=True)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from anyascii import anyascii
 
-from ...core.text import script_of
+from ....core.text import script_of
 from .abugidas import BLOCKS, sounds_of
 from .sounds import Choices, Step, Steps, choices, is_consonant, table
 
@@ -17,7 +17,7 @@ _LETTER_NAMES = """a=ए|b=बई|c=सई|d=डई|e=ई|f=ऎF|g=जई|h=ऎ�
 s=ऎस|t=टई|u=यऊ|v=वई|w=डअबलयऊ|x=ऎकस|y=वआई वऐ|z=जऎड"""
 _LONGEST_ACRONYM, _UNMARKED_ACRONYM = 5, 2.5
 _LOOKS_ENGLISH = re.compile("c(?!c?h)|[fx]|ea|oa|o[uw]|igh|tion|[^aeiou]y$|(on|er|le)s?$")
-_AGAINST_ITS_LOOK = 1.0
+_UNLIKELIER = 1.0  # the cost of saying a word that looks English as an Indian name, or the other way round
 _SAID_ONCE = 0.8  # the cost of a doubled letter that stands for one sound
 _UNASPIRATED = str.maketrans("खघछझठढथधफभ", "कगचजटडतदपब")
 _DRIFT = table("""इ=ई:1|ई=इ:1|उ=ऊ:1.5|ऊ=उ:1.5|ए=ऎ:0.7|ओ=ऒ:0.7|ऎ=ए:1|ऒ=ओ:1|आ=अ:2 ऑ:2|अ=आ:3|ळ=ल:1|ल=ळ:3|श=ष:2|ष=श:2
@@ -32,19 +32,20 @@ class _Rule(NamedTuple):
     sounds: Choices
 
 
-def readings(word: str, capitals: bool = False) -> list[Steps]:
-    """Each way to read a folded word; none if its script cannot be read. `capitals` is how it was typed."""
+def pronunciations(word: str, is_in_capitals: bool = False) -> list[Steps]:
+    """Each way to say a folded word, or none if its script cannot be read. One typed in capitals may be spelt out."""
     script = script_of(word[0])
     if script in BLOCKS:
         return [_indic(sounds_of(word, script))]
     letters = anyascii(word).lower().replace("'", "")
     if script not in _READ_AS_LATIN or not letters.isalpha():
         return []
-    # A word is English throughout or not at all, so two readings spare the spellings that mix them.
-    ways = [_latin(letters, capitals, english) for english in (False, True)]
-    unlikelier = ways[not _LOOKS_ENGLISH.search(letters)]
-    unlikelier[0] = [step._replace(cost=step.cost + _AGAINST_ITS_LOOK) for step in unlikelier[0]]
-    return ways
+    # A word is English throughout or not at all, so it is said in two ways, and no spelling mixes them.
+    as_indian = _latin(letters, is_in_capitals, english=False)
+    as_english = _latin(letters, is_in_capitals, english=True)
+    unlikelier = as_indian if _LOOKS_ENGLISH.search(letters) else as_english
+    unlikelier[0] = [step._replace(cost=step.cost + _UNLIKELIER) for step in unlikelier[0]]
+    return [as_indian, as_english]
 
 
 def _indic(sounds: str) -> Steps:
@@ -53,11 +54,11 @@ def _indic(sounds: str) -> Steps:
         heard = {sound: 0.0} | _DRIFT.get(sound, {})
         if sound == "अ" and place > 1 and is_consonant(sounds[place - 1]):  # the inherent vowel is often silent
             heard[""] = 0.0 if place == len(sounds) - 1 else 1.0
-        steps.append([Step(place + 1, *choice) for choice in heard.items()])
+        steps.append([Step(place + 1, one, cost) for one, cost in heard.items()])
     return steps
 
 
-def _latin(word: str, capitals: bool, english: bool) -> Steps:
+def _latin(word: str, is_in_capitals: bool, english: bool) -> Steps:
     steps = [_steps_at(word, place, english) for place in range(len(word))]
     for place, letter in enumerate(word[:-1]):
         if letter == word[place + 1] and letter not in "aeiouy":
@@ -67,9 +68,9 @@ def _latin(word: str, capitals: bool, english: bool) -> Steps:
         names, spelt = table(_LETTER_NAMES), [""]
         for letter in word:
             spelt = [start + name for start in spelt for name in names[letter]]
-        if not re.search("[aeiouy]", word):
+        if not re.search("[aeiouy]", word):  # BJP can only be spelt out
             steps[0].clear()
-        cost = 0 if capitals or not steps[0] else _UNMARKED_ACRONYM * len(word)
+        cost = 0 if is_in_capitals or not steps[0] else _UNMARKED_ACRONYM * len(word)
         steps[0] += [Step(len(word), sounds, cost) for sounds in spelt]
     return steps
 
@@ -92,8 +93,9 @@ def _steps_at(word: str, place: int, english: bool) -> list[Step]:
 def _rules(english: bool) -> dict[str, list[_Rule]]:
     rules = defaultdict(list)
     classes = str.maketrans({"V": "[aeiou]", "C": "[^aeiou]", "_": ""})
-    names = ["english_rules.txt"] * english + ["latin_rules.txt"]
-    for row in (row for name in names for row in files(__package__).joinpath(name).read_text("utf-8").splitlines()):
+    names = ["english_rules.txt", "latin_rules.txt"] if english else ["latin_rules.txt"]
+    text = "\n".join(files(__package__).joinpath(name).read_text("utf-8") for name in names)
+    for row in text.splitlines():
         if row and not row.startswith("#"):
             before, letters, after, sounds = row.split(maxsplit=3)
             rule = _Rule(f"{before.translate(classes)}$", letters, after.translate(classes), choices(sounds))

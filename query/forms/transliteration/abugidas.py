@@ -2,14 +2,14 @@
 
 import unicodedata
 
-from .sounds import NASAL, START, VOWELS, Choices, is_consonant, table
+from .sounds import NASAL, START, VOWELS, Choices, Writing, is_consonant, table
 
 BLOCKS = {
     "Deva": 0x900, "Beng": 0x980, "Guru": 0xA00, "Gujr": 0xA80, "Orya": 0xB00,
     "Taml": 0xB80, "Telu": 0xC00, "Knda": 0xC80, "Mlym": 0xD00,
 }  # fmt: skip
 _SOUTHERN = {"Taml", "Telu", "Knda", "Mlym"}
-_VIRAMA = "्"
+_VIRAMA, _NUKTA = "्", "़"
 _SIGNS = dict(zip(VOWELS, ["", *"ािीुूृॆेैॊोौॅॉ"], strict=True))
 _NORTH = "ऎ=ए|ऒ=ओ|ऴ=ल:1|ळ=ल:1|Z=ज|F=फ|"
 _SOUTH = "ऑ=आ ऒ:1 ओ:1.3|Z=ज|F=फ|R=ड:1|"
@@ -39,15 +39,19 @@ _UNLIKELY = 4.0
 
 
 def sounds_of(word: str, script: str) -> str:
-    shift, vowel_of = BLOCKS[script] - 0x900, {sign: vowel for vowel, sign in _SIGNS.items()}
+    """A consonant has the inherent vowel, unless a vowel sign or a virama follows it."""
+    shift = BLOCKS[script] - BLOCKS["Deva"]
+    vowel_of = {sign: vowel for vowel, sign in _SIGNS.items()}
     sounds = ""
     for own in word.translate(_OWN_LETTERS):
         letter = chr(ord(own) - shift) if 0 <= ord(own) - BLOCKS[script] < 0x80 else own
         letter = {"ऩ": "न", "ऱ": "र", "ँ": NASAL}.get(letter, letter)
         if letter in vowel_of or letter == _VIRAMA:
             sounds = sounds.removesuffix("अ") + vowel_of.get(letter, "")
-        elif letter != "़":
-            sounds += letter + "अ" * ("क" <= letter <= "ह")
+        elif "क" <= letter <= "ह":
+            sounds += letter + "अ"
+        elif letter != _NUKTA:
+            sounds += letter
     return sounds
 
 
@@ -64,21 +68,23 @@ class Abugida:
     has_vowels = True
 
     def __init__(self, script: str) -> None:
-        self._script, self._southern, self._letters = script, script in _SOUTHERN, table(_LETTERS[script])
+        self._script = script
+        self._southern = script in _SOUTHERN
+        self._letters = table(_LETTERS[script])
 
-    def write(self, last: str, sound: str) -> list[tuple[str, str, float]]:
-        """Each way to write `sound` after `last`: its letters, what is then last, and its cost."""
-        ways = []
+    def write(self, last: str, sound: str) -> list[Writing]:
+        writings = []
         for letters, cost in self._letters.get(sound, {sound: 0.0}).items():
-            partial = [("", last, cost)]
+            partial = [Writing("", last, cost)]
             for letter in letters:
                 partial = [
-                    (text + more, now if letter == "़" else letter, cost + extra)
-                    for text, now, cost in partial
-                    for more, extra in self._joined(now, letter).items()
+                    Writing(start.letters + more, start.last if letter == _NUKTA else letter, start.cost + extra)
+                    for start in partial
+                    for more, extra in self._joined(start.last, letter).items()
                 ]
-            ways += [(self._shifted(text), now, cost) for text, now, cost in partial]
-        return [way for way in ways if all(unicodedata.name(letter, "") for letter in way[0])]
+            writings += [one._replace(letters=self._shifted(one.letters)) for one in partial]
+        # A script's block has gaps where it lacks a letter.
+        return [one for one in writings if all(unicodedata.name(letter, "") for letter in one.letters)]
 
     def finished(self, text: str, last: str) -> Choices:
         """The ways to end a word. The south marks a last consonant that has no vowel."""
@@ -90,6 +96,7 @@ class Abugida:
         return {text + self._shifted(ending): cost for ending, cost in endings.items()}
 
     def _joined(self, last: str, letter: str) -> Choices:
+        """The ways to add a letter after `last`, still in Devanagari."""
         bare = self._is_bare(last)
         if letter in VOWELS:
             if last == START:
@@ -110,12 +117,13 @@ class Abugida:
             joins |= {_VIRAMA + silent: cost for silent, cost in (("य", 0.7), ("ब", 1.5), ("म", 2.0))}
         if self._script == "Guru":  # conjuncts are rare, and the inherent vowel is not marked absent
             joins = {letter: 0.0, _VIRAMA + letter: 0.0 if letter in "रहव" else _UNLIKELY}
-        return {join: cost + _UNLIKELY * _clash(last, letter) for join, cost in joins.items()}
+        penalty = _UNLIKELY if _clash(last, letter) else 0.0
+        return {join: cost + penalty for join, cost in joins.items()}
 
     @staticmethod
     def _is_bare(letter: str) -> bool:
         return is_consonant(letter) and unicodedata.category(letter) == "Lo" and letter != "ৎ"
 
     def _shifted(self, text: str) -> str:
-        shift = BLOCKS[self._script] - 0x900
+        shift = BLOCKS[self._script] - BLOCKS["Deva"]
         return "".join(chr(ord(letter) + shift) if "\u0900" <= letter <= "\u097f" else letter for letter in text)

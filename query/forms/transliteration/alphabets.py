@@ -1,6 +1,6 @@
 """Write sounds in the scripts that give each a letter of its own, or leave out the short vowels."""
 
-from .sounds import START, VOWELS, Choices, is_consonant, table
+from .sounds import START, VOWELS, Choices, Writing, is_consonant, table
 
 _ARABIC = """क=ك ق:1|ख=خ ك:2|ग=غ ج:0.5 ك:2|घ=غ|चछ=تش ش:1|जझ=ج|टठत=ت ط:1.2|थ=ث ت:1|डढद=د ض:2.5|ध=ذ د:0.5 ظ:2 ض:2|Rर=ر
 ङञणनं=ن|पबभ=ب|फF=ف|म=م|य=ي|लळऴ=ل|व=و ف:0.7|शष=ش|स=س ص:1 ث:1.7|हः=ه ح:0.7|Z=ز ظ:2 ذ:2.5|ऋ=ري
@@ -27,16 +27,20 @@ SCRIPTS = {"Arab", "Latn", "Cyrl"}
 class Alphabet:
     def __init__(self, script: str, language: str) -> None:
         code = language.partition("-")[0]
-        self._is_abjad, self._is_urdu = script == "Arab", code in ("ur", "pa", "ks")
+        self._is_abjad = script == "Arab"
+        self._is_urdu = code in ("ur", "pa", "ks")
         self.has_vowels = not self._is_abjad
-        abjad = _ARABIC if code == "ar" else _URDU if self._is_urdu else _PERSIAN
+        if code == "ar":
+            abjad, self._ye, self._he = _ARABIC, "ي", "ة"
+        elif self._is_urdu:
+            abjad, self._ye, self._he = _URDU, "ی", "ہ"
+        else:
+            abjad, self._ye, self._he = _PERSIAN, "ی", "ه"
         self._letters = table({"Latn": _LATIN, "Cyrl": _CYRILLIC, "Arab": abjad}[script])
-        ye = "ي" if code == "ar" else "ی"
-        self._first, self._after_vowel = (table(rows.replace("ی", ye)) for rows in (_FIRST, _AFTER_VOWEL))
-        self._ye, self._he = ye, "ہ" if self._is_urdu else "ة" if code == "ar" else "ه"
+        self._first = table(_FIRST.replace("ی", self._ye))
+        self._after_vowel = table(_AFTER_VOWEL.replace("ی", self._ye))
 
-    def write(self, last: str, sound: str) -> list[tuple[str, str, float]]:
-        """Each way to write `sound` after `last`: its letters, what is then last, and its cost."""
+    def write(self, last: str, sound: str) -> list[Writing]:
         letters = self._letters.get(sound, {})
         if self._is_abjad and sound in VOWELS and not is_consonant(last):
             letters = (self._first if last == START else self._after_vowel).get(sound, letters)
@@ -48,7 +52,7 @@ class Alphabet:
             letters = letters | {"ئ": 1.0, "ع": 2.5}
         if self._is_abjad and sound == last and is_consonant(sound):  # a doubled consonant is written once
             letters = {"": 0.0} | {letter: cost + 2.5 for letter, cost in letters.items()}
-        return [(letter, sound, cost) for letter, cost in letters.items()]
+        return [Writing(letter, sound, cost) for letter, cost in letters.items()]
 
     def finished(self, text: str, last: str) -> Choices:
         """The ways to end a word. An abjad writes its last vowel, however short."""
@@ -56,21 +60,26 @@ class Alphabet:
             return {text: 0.0}
         endings = self._endings(text, last)
         if self._is_urdu and last in "आएऎऐईओऒऊ":  # typists leave out the nasal that ends a plural
-            endings[(_without(text, "ی") + "ی" if last in "एऎऐ" else min(endings, key=endings.__getitem__)) + "ں"] = 1.8
+            before_nasal = _without(text, "ی") + "ی" if last in "एऎऐ" else min(endings, key=endings.__getitem__)
+            endings[before_nasal + "ں"] = 1.8
         return endings
 
     def _endings(self, text: str, last: str) -> Choices:
         if last in "अआ":
             stem = text.removesuffix("ا")
-            return {stem + "ا": 0.0, stem + self._he: 0.7, stem + self._ye: 3.0, stem + "اء": 2.0, stem + "ه": 2.5} | {
-                text: 2.5 * (last == "अ")
-            }
+            endings = {"ا": 0.0, self._he: 0.7, self._ye: 3.0, "اء": 2.0, "ه": 2.5}
+            return {stem + ending: cost for ending, cost in endings.items()} | {text: 2.5 if last == "अ" else 0.0}
         if last in "एऎऐ" and self._is_urdu:
             stem = _without(text, "ی")
             return {stem + "ے": 0.0, stem + "ہ": 2.0, stem + "ی": 2.0, stem + "ئے": 2.0, stem + "ع": 2.5}
-        letter = self._ye if last in "इईएऎ" else "و" if last in "उऊओऒ" else ""
-        ending = {_without(text, letter) + letter: 0.0} if letter else {text: 0.0}
-        return ending | {text + "ع": 2.0} if last in VOWELS else ending
+        if last not in VOWELS:
+            return {text: 0.0}
+        usual = text
+        if last in "इईएऎ":
+            usual = _without(text, self._ye) + self._ye
+        elif last in "उऊओऒ":
+            usual = _without(text, "و") + "و"
+        return {usual: 0.0, text + "ع": 2.0}
 
 
 def _without(text: str, letter: str) -> str:

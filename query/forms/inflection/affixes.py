@@ -47,7 +47,7 @@ def learn_affixes(words: Collection[str]) -> list[Affix]:
 
 def _weighed(affix: Affix, words: set[str]) -> Affix:
     ending = affix.suffix.removeprefix(DOUBLED)
-    bases = [base for word in words if word.endswith(ending) and (base := affix.taken_from(word))]
+    bases = list(filter(None, (affix.taken_from(word) for word in words if word.endswith(ending))))
     return affix._replace(sureness=sum(base in words for base in bases) / max(len(bases), 1))
 
 
@@ -57,16 +57,22 @@ def _affix_lengths(word: str) -> range:
 
 
 def _suffix_changes(words: set[str]) -> Iterator[tuple[str, str]]:
+    """What is dropped and what is added, for each pair of words that differ only in their endings."""
     endings: dict[str, list[str]] = defaultdict(list)
     for word in sorted(words):
         for length in _affix_lengths(word):
             endings[word[: len(word) - length]].append(word[len(word) - length :])
     added = [(stem, end) for stem, found in endings.items() if stem in words for end in found if end]
-    yield from (("", DOUBLED + end[1:] if end[0] == stem[-1] and end[1:] else end) for stem, end in added)
-    # Ease explains both eased and easing, so that pair says nothing more.
+    for stem, end in added:
+        doubles_a_letter = len(end) > 1 and end[0] == stem[-1]
+        yield "", DOUBLED + end[1:] if doubles_a_letter else end
+
+    # The other pairs share a stem that is no word, as carry and carries do. A word that is itself a plain inflection
+    # is not taken as a base, or eased and easing would teach that -ed turns into -ing.
     usual = dict(Counter(end for _, end in added).most_common(_USUAL_SUFFIXES))
     inflected = {stem + end for stem, end in added if end in usual}
     for stem in sorted(endings.keys() - words):
         found = endings[stem]
-        for dropped in (end for end in found if 0 < len(end) <= _LONGEST_DROPPED and stem + end not in inflected):
-            yield from ((dropped, end) for end in found if len(end) >= len(dropped) and end[0] != dropped[0])
+        for dropped in found:
+            if 0 < len(dropped) <= _LONGEST_DROPPED and stem + dropped not in inflected:
+                yield from ((dropped, end) for end in found if len(end) >= len(dropped) and end[0] != dropped[0])

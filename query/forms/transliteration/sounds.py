@@ -26,6 +26,14 @@ Steps = list[list[Step]]
 """The steps that start at each place in a word."""
 
 
+class Writing(NamedTuple):
+    """One way to write a sound. `last` is the sound that the next one then follows."""
+
+    letters: str
+    last: str
+    cost: float
+
+
 def choices(text: str) -> Choices:
     """Read a table's cell, such as "क ख:2 -:3". A cost of 0 is left out, and "-" is nothing."""
     parts = (part.partition(":") for part in text.split())
