@@ -1,6 +1,7 @@
 """Voice detection (Silero) and speech recognition (Whisper), both through faster-whisper."""
 
 import logging
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -75,7 +76,8 @@ class Recogniser:
             max_new_tokens=_MOST_TOKENS,
         )
         words = []
-        for segment in restore_speech_timestamps(segments, chunks, SAMPLE_RATE):
+        # A second segment would be what follows the last word. It doubles the cost, and its words are invented.
+        for segment in restore_speech_timestamps(islice(segments, 1), chunks, SAMPLE_RATE):
             heard = [word for word in segment.words if word.word.strip()]
             if segment.compression_ratio > _MOST_COMPRESSION:
                 heard = [word for word in heard if word.end > word.start]  # the repeats take no time

@@ -1,5 +1,6 @@
 """Subtitle pages in DVB teletext (ETSI EN 300 472 and EN 300 706). FFmpeg's wheels have no decoder for them."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,6 +12,8 @@ from ...core.cues import Cue
 from .decoder import Decoder, tidy_lines
 from .teletext_characters import accented, character_set, region_of, set_name, supplementary
 
+log = logging.getLogger(__name__)
+
 _TELETEXT_UNITS, _UNIT_LENGTH = (0x02, 0x03), 44
 _LAST_ROW, _ENHANCEMENTS, _PAGE_SETTINGS, _MAGAZINE_SETTINGS = 23, 26, 28, 29
 _END_BOX, _START_BOX = 0x0A, 0x0B
@@ -19,7 +22,9 @@ _LONGEST_SENDING = 0.3
 
 _REVERSED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 HAMMING_CODES = bytes.fromhex("15 02 49 5e 64 73 38 2f d0 c7 8c 9b a1 b6 fd ea")
-_NIBBLES = {code ^ flip: nibble for nibble, code in enumerate(HAMMING_CODES) for flip in (0, 1, 2, 4, 8, 16, 32, 64, 128)}
+_NIBBLES = {
+    code ^ flip: nibble for nibble, code in enumerate(HAMMING_CODES) for flip in (0, 1, 2, 4, 8, 16, 32, 64, 128)
+}
 
 
 @dataclass
@@ -33,6 +38,7 @@ class _Page:
     """Characters that the national set lacks, by row and column."""
     enhanced_row: int = 0
     shown: tuple[str, ...] = ()
+    is_unreadable: bool = False
 
 
 class Teletext(Decoder):
@@ -107,6 +113,11 @@ class Teletext(Decoder):
         page = self._receiving[magazine]
         region = self._regions.get(magazine, self._usual_region) if page.region is None else page.region
         name = set_name(region, page.option)
+        if name == "arabic":
+            if not page.is_unreadable:
+                log.warning("teletext page %s is in the Arabic character set, which cannot be read", page.number)
+            page.is_unreadable = True
+            return
         lines = tidy_lines(_row_text(page, row, character_set(name)) for row in sorted(page.rows))
         if name == "hebrew":  # sent as it is seen, from left to right
             lines = tuple(str(get_display(line, base_dir="R")) for line in lines)

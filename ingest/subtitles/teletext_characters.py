@@ -43,9 +43,7 @@ _REGION_OF_LANGUAGE = {
     "ru": 4, "uk": 4, "el": 6, "ar": 8, "he": 10,
 }  # fmt: skip
 _ACCENTS = " \u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u0323\u030a\u0327\u0332\u030b\u0328\u030c"
-_SUPPLEMENTARY = (
-    " ¡¢£$¥#§¤‘“«←↑→↓°±²³×µ¶·÷’”»¼½¾¿                ―¹®©™♪₠‰α   ⅛⅜⅝⅞ΩÆĐªĦ ĲĿŁØŒºÞŦŊŉĸæđðħıĳŀłøœßþŧŋ "
-)
+_SUPPLEMENTARY = " ¡¢£$¥#§¤‘“«←↑→↓°±²³×µ¶·÷’”»¼½¾¿                ―¹®©™♪₠‰α   ⅛⅜⅝⅞ΩÆĐªĦ ĲĿŁØŒºÞŦŊŉĸæđðħıĳŀłøœßþŧŋ "
 
 
 def region_of(language: str | None) -> int:
@@ -59,9 +57,7 @@ def set_name(region: int, option: int) -> str:
 
 @cache
 def character_set(name: str) -> str:
-    """The character for each code from 0 to 0x7F. Control codes show as spaces, and so does the Arabic set."""
-    if name == "arabic":
-        return " " * 0x80
+    """The character for each code from 0 to 0x7F. Control codes show as spaces."""
     plain = "".join(map(chr, range(0x20, 0x7F)))
     if name in _ALPHABETS:
         shown = (plain[:0x20] + _ALPHABETS[name]).translate(str.maketrans(_OTHER_CHANGES.get(name, {})))
