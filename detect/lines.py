@@ -13,7 +13,7 @@ _LEAST_HEIGHT, _LEAST_WIDTH = 6, 8
 _NARROWEST = 0.7  # of its height. A narrower box would pass for a vertical line.
 
 # The network knows lines up to about 100 pixels high, so larger ones are sought in a thumbnail.
-_THUMBNAIL_ROWS = 96
+_THUMBNAIL_ROWS = 64
 _HUGE = 0.17  # of the frame's height
 _HUGE_LOGIT = 2.5
 _BEST_HEIGHT = 28  # pixels, at which the network places a line's edges best
@@ -53,7 +53,7 @@ def _is_crossed(box: Box, column: Box) -> bool:
 def _with_huge_lines(lines: list[Box], picture: Grey, small: Grey) -> list[Box]:
     """Add the lines that are too large to be found whole at the usual size, in place of their fragments."""
     rows, columns = picture.shape
-    if len(small) < 2 * _THUMBNAIL_ROWS:
+    if len(small) < 3 * _THUMBNAIL_ROWS:
         return lines
     thumbnail = scaled(small, columns * _THUMBNAIL_ROWS / rows, _THUMBNAIL_ROWS)
     for rough, logit in detect(thumbnail, Box(0, 0, columns, rows)):

@@ -1,6 +1,7 @@
 """The lines of a still: a web picture, a screenshot or a scanned page."""
 
 from dataclasses import replace
+from statistics import median
 
 import cv2
 import numpy as np
@@ -9,11 +10,13 @@ from numpy.typing import NDArray
 from ..core.records import Box, Sample
 from .lines import find_lines
 from .skew import skew_of
+from .strips import is_vertical
 
 type Matrix = NDArray[np.float64]
 """An affine map, shaped (2, 3)."""
 
-_MOST_PIXELS = 2_000_000
+_USUAL_PIXELS, _MOST_PIXELS = 2_000_000, 13_000_000
+_SMALL_PRINT = 10  # pixels, as the network sees the page
 _COARSE_ROWS = 400
 _LARGE = 0.06  # of the height
 _SLIGHT = 1.5  # degrees
@@ -43,11 +46,23 @@ def _turned(sample: Sample, angle: float) -> tuple[Sample, list[Box], Matrix]:
 def page_lines(sample: Sample) -> list[Box]:
     """A close look for small print, and a distant one for headings."""
     rows = len(sample.picture)
-    lines = find_lines(sample, rows=round(rows * min(1, (_MOST_PIXELS / sample.picture.size) ** 0.5)))
+    lines = _close_lines(sample)
     distant = find_lines(sample, rows=_COARSE_ROWS) if rows > 1.3 * _COARSE_ROWS else []
-    return lines + [
-        line
-        for line in distant
-        if line.height > _LARGE * rows
-        and not any(line.in_row_with(near) and line.shared_width(near) > 0.9 * line.width for near in lines)
-    ]
+    headings = [line for line in distant if min(line.height, line.width) > _LARGE * rows]
+    return lines + [heading for heading in headings if not any(_is_same_line(heading, line) for line in lines)]
+
+
+def _close_lines(sample: Sample) -> list[Box]:
+    """A large page is shrunk to save time, but less if its print would then be too small to find."""
+    rows, pixels = len(sample.picture), sample.picture.size
+    scale = min(1, (_USUAL_PIXELS / pixels) ** 0.5)
+    lines = find_lines(sample, rows=round(rows * scale))
+    closest = min(1, (_MOST_PIXELS / pixels) ** 0.5)
+    is_small_print = not lines or scale * median(line.height for line in lines) < _SMALL_PRINT
+    if is_small_print and closest > 1.2 * scale:
+        return find_lines(sample, rows=round(rows * min(closest, 2.5 * scale)))
+    return lines
+
+
+def _is_same_line(heading: Box, line: Box) -> bool:
+    return heading.in_row_with(line) and heading.shared_width(line) > (0.5 if is_vertical(line) else 0.9) * heading.width

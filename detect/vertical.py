@@ -49,15 +49,25 @@ def _stacks(pieces: list[Box]) -> list[list[Box]]:
     stacks: list[list[Box]] = []
     for piece in sorted(pieces, key=lambda box: box.top):
         for stack in stacks:
-            above = stack[-1]
-            height = max(above.height, piece.height)
-            if piece.top - above.bottom < 1.4 * height and above.shared_width(piece) > 0:
+            if _stands_under(piece, stack[-1]):
                 stack.append(piece)
                 break
         else:
             stacks.append([piece])
-    tall = [stack for stack in stacks if stack[-1].bottom - stack[0].top > 1.5 * _character_height(stack)]
-    return sorted(tall, key=len, reverse=True)
+    return sorted(filter(_could_be_vertical, stacks), key=len, reverse=True)
+
+
+def _stands_under(piece: Box, above: Box) -> bool:
+    is_near = piece.top - above.bottom < 1.4 * max(above.height, piece.height)
+    return is_near and above.shared_width(piece) > 0.6 * min(above.width, piece.width)
+
+
+def _could_be_vertical(stack: list[Box]) -> bool:
+    """Looking costs time, and most stacks are a logo over a clock."""
+    if stack[-1].bottom - stack[0].top < 2.2 * _character_height(stack):
+        return False
+    single_characters = sum(piece.width < 1.4 * piece.height for piece in stack)
+    return single_characters >= min(2, len(stack)) or len(stack) >= 3
 
 
 def _character_height(stack: list[Box]) -> float:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from newsspot.match.learned.features import profile_columns
+from newsspot.match.profiles.features import profile_columns
 from newsspot.match.profiles.dtw import partial_matches, whole_distance
 
 lengths, seeds = st.integers(1, 100), st.integers(0, 10**6)
