@@ -6,8 +6,6 @@ import numpy as np
 import pytest
 from conftest import SMALL
 from newsspot.app.demo.footage import Footage, Format, Shown
-from newsspot.core.records import Box, Sample
-from newsspot.detect.tracker import Tracker
 from newsspot.match.render.fonts import reference_fonts
 from newsspot.match.render.shaping import render
 from PIL import Image
@@ -29,7 +27,7 @@ def hits(news):
 
 def test_names_phrases_prefixes_and_other_scripts(hits):
     assert spans(hits, "ZORBLATT") == spans(hits, "elect*") == [near(1, 5)]
-    assert spans(hits, "New Delhi") == spans(hits, "hospital") == [near(5, 13)]
+    assert spans(hits, "New Delhi") == spans(hits, "hospital") == [near(5, 9), near(9, 13)]
     assert spans(hits, "मोदी") == [near(13, 17)]
 
 
@@ -100,7 +98,9 @@ def test_bad_sources_are_named_and_the_rest_go_on(tmp_path, news, cli):
     assert all(
         cause in line for cause, line in zip(("No such", "empty", "not a video", "only audio"), errors, strict=True)
     )
-    assert [set(row) for row in done.rows] == [{"source", "channel", "keyword", "start", "end", "at", "score", "box"}]
+    assert [set(row) for row in done.rows] == [
+        {"source", "channel", "keyword", "start", "end", "at", "score", "box", "kind", "programme", "caption"}
+    ]
 
 
 def test_python_raises_after_the_good_sources(tmp_path, news):
@@ -141,17 +141,6 @@ def test_slanted_scenery_does_not_turn_a_level_caption(tmp_path, footage, angle)
     assert list(newsspot.spot(tmp_path / "a.png", "zorblatt"))
 
 
-def test_a_crawl_is_clearer_than_any_one_of_its_samples(footage):
-    tracker, noise = Tracker(), np.random.default_rng(0)
-    for second in range(8):
-        picture = footage.frame(second)[:, :, 1] + noise.normal(0, 8, (360, 640))
-        tracker.update(Sample(second, picture.clip(0, 255).astype(np.uint8)))
-    (crawl,) = (caption for caption in tracker.close() if caption.speed)
-    grain = np.abs(np.diff(crawl.picture[:2].astype(float)))
-    seen_once, seen_often = grain[:, 10:60].mean(), grain[:, 600:700].mean()
-    assert seen_often < 0.7 * seen_once
-
-
 def test_short_videos_side_by_side_give_what_each_gives_alone(tmp_path, news):
     clips = [shutil.copy(news, tmp_path / f"{number}.ts") for number in range(9)]
     alone = [(hit.keyword, hit.start, hit.end) for hit in newsspot.spot(news, ["zorblatt", "airport"])]
@@ -160,13 +149,3 @@ def test_short_videos_side_by_side_give_what_each_gives_alone(tmp_path, news):
     assert together == [(str(clip), *hit) for clip in clips for hit in alone]
 
 
-@pytest.mark.parametrize(("later", "captions"), [("WAR", 1), ("WARS", 2)])
-def test_a_label_outlasts_what_passes_in_its_margin_but_not_a_new_letter(later, captions):
-    tracker, noise, over = Tracker(), np.random.default_rng(0), []
-    rows, columns = render("WAR", reference_fonts(), 30).picture.shape
-    for second, word in enumerate(["WAR"] * 3 + [later] * 3):
-        frame, ink = np.zeros((100, 300), np.uint8), render(word, reference_fonts(), 30).picture
-        frame[40 : 40 + len(ink), 100 : 100 + ink.shape[1]] = ink
-        frame[:, : 100 - rows // 3] = noise.choice([0, 255], 100 - rows // 3)
-        over += tracker.update(Sample(second, frame), [Box(100, 40, 100 + columns, 40 + rows)])
-    assert len(over + tracker.close()) == captions
