@@ -24,7 +24,7 @@ class _Maps(NamedTuple):
 
 
 def description(portraits: Sequence[Grey]) -> Floats:
-    """A unit vector with a number for each filter in each cell of half the grid. The product of two is their likeness."""
+    """A unit vector, with a number for each filter in each cell. The product of two is their likeness, up to 1."""
     return _unit(np.sum([_describe(one) for one in portraits], axis=0))
 
 

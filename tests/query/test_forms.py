@@ -86,7 +86,7 @@ def test_signs_and_digits_survive_in_every_form(first, word):
 
 def test_a_hyphen_stays_where_it_is():
     assert "vice-presidents" in inflected("vice-president", "en")
-    assert "अल-कायदा" in translated("Al-Qaeda", "hi")
+    assert "मोदी-शाह" in translated("Modi-Shah", "hi")
 
 
 @pytest.mark.parametrize(
