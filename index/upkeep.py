@@ -130,8 +130,11 @@ def _copy_piece(piece: Path, target: Path) -> None:
         log.debug("%s was pruned during the backup", piece)
 
 
-def copy_to_server(store: Store, url: str, observer: Observer | None = None) -> None:
-    """Copy an embedded archive, whole, into an empty PostgreSQL database. A copy that was stopped goes on."""
+def copy_to_server(store: Store, url: str, observer: Observer | None = None) -> str:
+    """Copy an embedded archive, whole, into an empty PostgreSQL database, and return its name.
+
+    A copy that was stopped goes on.
+    """
     observer = observer or Observer()
     embedded = store.backend
     if not isinstance(embedded, Embedded) or not url.startswith(("postgresql://", "postgres://")):
@@ -149,3 +152,4 @@ def copy_to_server(store: Store, url: str, observer: Observer | None = None) -> 
         if embedded.stamp() != stamp:
             raise ArchiveError(f"{store.name}: changed while it was copied; stop whatever writes to it, and copy again")
         copying.finish(target)
+        return target.name
