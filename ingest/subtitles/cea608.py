@@ -1,18 +1,22 @@
-"""CEA-608 captions. FFmpeg decodes them, but takes a field for one channel, so the channels are parted here."""
+"""CEA-608 captions: pop-on, roll-up and paint-on.
+
+FFmpeg's decoder mixes a field's two channels and its programme data, and ignores the backspaces of live captioners.
+"""
 
 from collections.abc import Iterator
-from fractions import Fraction
-
-import av
-from av.subtitles.subtitle import AssSubtitle
 
 from .decoder import Screen
-from .text_tracks import rows_of
+from .grid import Grid
 
-_SECOND_CHANNEL, _PARITY = 0x08, 0x80
-_CAPTION_MODES = {0x20, 0x25, 0x26, 0x27, 0x29}  # pop-on, roll-up of 2 to 4 rows, paint-on
-_TEXT_MODES = {0x2A, 0x2B}
-_BACKSPACE = 0x21
+_SECOND_CHANNEL = 0x08
+_POP_ON, _BACKSPACE, _ERASE_REST, _PAINT_ON = 0x20, 0x21, 0x24, 0x29
+_ERASE_SHOWN, _CARRIAGE_RETURN, _ERASE_HIDDEN, _SWAP = 0x2C, 0x2D, 0x2E, 0x2F
+_ROLL_UP_ROWS = {0x25: 2, 0x26: 3, 0x27: 4}
+_TEXT_MODES = 0x2A, 0x2B
+_ROWS = 11, 11, 1, 2, 3, 4, 12, 13, 14, 15, 5, 6, 7, 8, 9, 10
+BASIC_CHARACTERS = "".join(map(chr, range(0x80))).translate(str.maketrans("*\\^_`{|}~\x7f", "áéíóúç÷Ññ█"))
+SPECIAL_CHARACTERS = "®°½¿™¢£♪à èâêîôû"
+EXTENDED_CHARACTERS = {0x12: "ÁÉÓÚÜü‘¡*'—©℠•“”ÀÂÇÈÊËëÎÏïÔÙùÛ«»", 0x13: "ÃãÍÌìÒòÕõ{}\\^_|~ÄäÖöß¥¤¦ÅåØø┌┐└┘"}
 
 
 class Field:
@@ -25,52 +29,101 @@ class Field:
 
     def feed(self, first: int, second: int) -> Iterator[Screen]:
         high, low = first & 0x7F, second & 0x7F
-        if not high and not low:
+        is_damaged = first.bit_count() % 2 == 0 or second.bit_count() % 2 == 0
+        if is_damaged or not (high or low):
             return
         is_command = 0x10 <= high < 0x20
-        if is_command and (first, second) == self._last_command:  # commands are sent twice
+        if is_command and (high, low) == self._last_command:  # commands are sent twice
             self._last_command = 0, 0
             return
-        self._last_command = (first, second) if is_command else (0, 0)
-        if 0 < high < 0x10:
-            self._current = None  # XDS, until the next caption command
-        elif is_command:
+        self._last_command = (high, low) if is_command else (0, 0)
+        if is_command:
             self._current = self._channels[bool(high & _SECOND_CHANNEL)]
-            if high & _SECOND_CHANNEL:
-                first ^= _SECOND_CHANNEL | _PARITY
-        if self._current:
-            yield from self._current.feed(first, second)
+            yield from self._current.feed(high & ~_SECOND_CHANNEL, low)
+        elif 0 < high < 0x10:
+            self._current = None  # XDS, until the next caption command
+        elif self._current:
+            yield from self._current.feed(high, low)
 
 
 class _Channel:
     def __init__(self, name: str) -> None:
         self._name = name
+        self._shown, self._hidden = Grid(row=15), Grid(row=15)
+        self._rolling_rows = 0
         self._is_text_service = False
-        self._last_pair = 0, 0
-        self._decoder = av.CodecContext.create("cc_dec", "r")
-        self._decoder.pkt_timebase = Fraction(1, 1000)
-        self._decoder.options = {"real_time": "1", "real_time_latency_msec": "0", "data_field": "first"}
+        # A stream is joined midway. Until a mode is named, text is kept for a swap or a roll-up to bring it on.
+        self._is_pop_on, self._knows_mode = True, False
+        self._lines: list[str] = []
 
-    def feed(self, first: int, second: int) -> Iterator[Screen]:
-        high, low = first & 0x7F, second & 0x7F
-        is_control = high in (0x14, 0x15) and low < 0x40
-        if is_control and low in _CAPTION_MODES | _TEXT_MODES:
-            self._is_text_service = low in _TEXT_MODES
-        if self._is_text_service:
+    @property
+    def _grid(self) -> Grid:
+        return self._hidden if self._is_pop_on else self._shown
+
+    def feed(self, high: int, low: int) -> Iterator[Screen]:
+        is_in_word = False
+        if high in (0x14, 0x15) and 0x20 <= low < 0x30:
+            self._control(low)
+            is_in_word = low == _BACKSPACE
+        elif self._is_text_service:
             return
-        data = bytes([0xFC, first, second])
-        if high < 0x20 and (first, second) == self._last_pair:
-            data *= 2  # meant twice, such as two backspaces, but FFmpeg would take it for the usual repeat
-        self._last_pair = first, second
-        packet = av.Packet(data)
-        packet.pts = 0
-        try:
-            shown = self._decoder.decode(packet)
-        except av.FFmpegError:
+        elif 0x10 <= high < 0x20 and low >= 0x40:
+            self._move(_ROWS[(high & 7) << 1 | low >> 5 & 1], 2 * (low & 0x0E) if low & 0x10 else 0)
+        elif high == 0x17 and 0x21 <= low <= 0x23:
+            self._grid.column += low - 0x20
+        else:
+            is_in_word = self._write(high, low)
+        if self._shown.lines != self._lines:
+            self._lines = self._shown.lines
+            yield Screen(self._name, self._lines, is_in_word)
+
+    def _write(self, high: int, low: int) -> bool:
+        """Returns whether it ended within a word."""
+        text = ""
+        if high == 0x11 and low >= 0x20:  # a change of style takes a space
+            text = SPECIAL_CHARACTERS[low - 0x30] if low >= 0x30 else " "
+        elif high in EXTENDED_CHARACTERS and low >= 0x20:
+            self._grid.backspace()  # over the plain letter that is sent for older receivers
+            text = EXTENDED_CHARACTERS[high][low - 0x20]
+        elif not 0x10 <= high < 0x20:
+            text = "".join(BASIC_CHARACTERS[code] for code in (high, low) if code >= 0x20)
+        for character in text:
+            self._grid.write(character)
+        return not text.endswith(" ")
+
+    def _move(self, row: int, column: int) -> None:
+        grid = self._grid
+        if self._rolling_rows:  # the rows move as one
+            grid.rows = {old + row - grid.row: text for old, text in grid.rows.items()}
+        grid.row, grid.column = row, column
+
+    def _control(self, code: int) -> None:
+        if code in _TEXT_MODES:
+            self._is_text_service = True
+        elif code in (_POP_ON, _PAINT_ON, *_ROLL_UP_ROWS):
+            self._set_mode(code)
+        elif code == _ERASE_SHOWN:
+            self._shown.rows = {}
+        elif code == _ERASE_HIDDEN:
+            self._hidden.rows = {}
+        elif code == _SWAP:
+            self._set_mode(_POP_ON)
+            self._shown, self._hidden = self._hidden, self._shown
+        elif self._is_text_service:
             return
-        is_accented = high in (0x11, 0x12, 0x13) and 0x20 <= low < 0x40 and (high, low & 0x30) != (0x11, 0x20)
-        is_letter = high >= 0x20 and (low or high) != 0x20
-        is_in_word = is_letter or is_accented or (is_control and low == _BACKSPACE)
-        for subtitle in shown:
-            if isinstance(subtitle, AssSubtitle):
-                yield Screen(self._name, rows_of(subtitle), is_in_word)
+        elif code == _BACKSPACE:
+            self._grid.backspace()
+        elif code == _ERASE_REST:
+            self._grid.erase_rest_of_row()
+        elif code == _CARRIAGE_RETURN and (self._rolling_rows or not self._knows_mode):
+            if not self._knows_mode:
+                self._set_mode(min(_ROLL_UP_ROWS))
+            self._shown.roll_up(self._rolling_rows)
+
+    def _set_mode(self, code: int) -> None:
+        if code != _POP_ON and not self._knows_mode:
+            self._shown, self._hidden = self._hidden, self._shown
+        elif code in _ROLL_UP_ROWS and not self._rolling_rows:
+            self._shown, self._hidden = Grid(row=15), Grid(row=15)
+        self._rolling_rows = _ROLL_UP_ROWS.get(code, 0)
+        self._is_pop_on, self._knows_mode, self._is_text_service = code == _POP_ON, True, False

@@ -1,9 +1,10 @@
 """CEA-708 captions: the text in each service's visible windows. Colours, pens and delays are passed over."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from .decoder import Screen
+from .grid import Grid
 
 _BACKSPACE, _FORM_FEED, _CARRIAGE_RETURN, _ERASE_ROW, _EXTENDED, _WIDE_CHARACTER = 0x08, 0x0C, 0x0D, 0x0E, 0x10, 0x18
 _SELECT, _CLEAR, _DISPLAY, _HIDE, _TOGGLE, _DELETE, _RESET = 0x80, 0x88, 0x89, 0x8A, 0x8B, 0x8C, 0x8F
@@ -14,7 +15,6 @@ _EXTENDED_CHARACTERS = {
     0x20: " ", 0x21: " ", 0x25: "…", 0x2A: "Š", 0x2C: "Œ", 0x30: "█", 0x31: "‘", 0x32: "’", 0x33: "“", 0x34: "”",
     0x35: "•", 0x39: "™", 0x3A: "š", 0x3C: "œ", 0x3D: "℠", 0x3F: "Ÿ", 0x76: "⅛", 0x77: "⅜", 0x78: "⅝", 0x79: "⅞",
 }  # fmt: skip
-_MOST_COLUMNS = 64
 
 
 class Services:
@@ -50,36 +50,23 @@ class Services:
 
 
 @dataclass
-class _Window:
+class _Window(Grid):
     is_visible: bool = False
     top: int = 0
     row_count: int = 1
-    row: int = 0
-    column: int = 0
-    rows: dict[int, str] = field(default_factory=dict)
-
-    def write(self, character: str) -> None:
-        if self.column < _MOST_COLUMNS:
-            text = self.rows.get(self.row, "").ljust(self.column)
-            self.rows[self.row] = text[: self.column] + character + text[self.column + 1 :]
-            self.column += 1
 
     def control(self, code: int) -> None:
-        if code == _BACKSPACE and self.column:
-            self.column -= 1
-            self.write(" ")
-            self.column -= 1
+        if code == _BACKSPACE:
+            self.backspace()
         elif code == _FORM_FEED:
             self.rows, self.row, self.column = {}, 0, 0
         elif code == _ERASE_ROW:
-            self.rows.pop(self.row, None)
             self.column = 0
+            self.erase_rest_of_row()
+        elif code == _CARRIAGE_RETURN and self.row + 1 < self.row_count:
+            self.row, self.column = self.row + 1, 0
         elif code == _CARRIAGE_RETURN:
-            self.column = 0
-            if self.row + 1 < self.row_count:
-                self.row += 1
-            else:
-                self.rows = {row - 1: text for row, text in self.rows.items() if row > 0}
+            self.roll_up(self.row_count)
 
 
 class _Service:
@@ -109,7 +96,7 @@ class _Service:
 
     def _if_changed(self) -> Iterator[Screen]:
         visible = sorted((one for one in self._windows.values() if one.is_visible), key=lambda one: one.top)
-        rows = [window.rows[row] for window in visible for row in sorted(window.rows)]
+        rows = [line for window in visible for line in window.lines]
         if rows != self._rows:
             self._rows = rows
             yield Screen(self._name, rows, self._is_in_word)

@@ -70,8 +70,8 @@ class ClosedCaptions(Decoder):
     def _whole_words(self, screen: Screen, time: float) -> Iterator[Cue]:
         cue = Cue(time, screen.track, tidy_lines(screen.rows))
         unfinished = self._unfinished.pop(cue.track, None)
-        if unfinished and not any(line.startswith(unfinished[1].lines[-1][:-1]) for line in cue.lines):
-            yield from self._if_changed(unfinished[1])  # erased before anything followed its last word
+        if unfinished and (not cue.lines or cue.lines[:-1] != unfinished[1].lines[:-1]):
+            yield from self._if_changed(unfinished[1])  # typing has left that row, so its last word was whole
         if screen.is_in_word and cue.lines:
             self._unfinished[cue.track] = time, cue
             finished_words = cue.lines[-1].rpartition(" ")[0]

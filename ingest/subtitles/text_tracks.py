@@ -31,7 +31,7 @@ class TextTrack(Decoder):
             subtitles = self._decoder.decode(packet)
         except av.FFmpegError:
             return
-        lines = tidy_lines(row for one in subtitles if isinstance(one, AssSubtitle) for row in rows_of(one))
+        lines = tidy_lines(row for one in subtitles if isinstance(one, AssSubtitle) for row in _rows_of(one))
         if lines:
             yield Cue(time, self._track, lines, duration=seconds_of(packet), language=self._language)
 
@@ -60,12 +60,12 @@ def seconds_of(packet: av.Packet[Any]) -> float | None:
     return max(packet.duration or 0, 0) * float(packet.time_base or 0) or None
 
 
-def rows_of(subtitle: AssSubtitle) -> list[str]:
+def _rows_of(subtitle: AssSubtitle) -> list[str]:
     """Without styles. An ASS drawing has no text."""
     if _DRAWING.search(subtitle.ass):
         return []
     text = subtitle.dialogue.decode(errors="replace")
-    return text.replace("\\h", " ").replace("\\n", "\n").replace("\0", "").splitlines()
+    return text.replace("\\h", " ").replace("\\n", "\n").splitlines()
 
 
 def document_cues(text: str, format_name: str) -> list[Cue]:
@@ -89,6 +89,7 @@ def ttml_cues(document: str | bytes) -> list[Cue]:
 
     try:
         model = to_model(ElementTree.ElementTree(ElementTree.fromstring(document)))
+        _leave_open(model.get_body())
         states = ISD.generate_isd_sequence(model, is_multithreaded=False)
         times = [float(time) for time, _ in states]
     except Exception as error:  # ttconv has no error of its own, and raises many kinds at a malformed document
@@ -100,6 +101,17 @@ def ttml_cues(document: str | bytes) -> list[Cue]:
         if lines:
             cues.append(Cue(times[number], "", lines, duration=duration))
     return cues
+
+
+def _leave_open(body: Any) -> None:
+    """ttconv 1.2 ends a division that has a `begin` too early, which would hide its paragraphs."""
+    from ttconv.model import Body, Div, P
+
+    for element in body.dfs_iterator() if body else ():
+        if isinstance(element, Body | Div):
+            paragraphs = [one for one in element.dfs_iterator() if isinstance(one, P)]
+            if all(one.get_end() is not None for one in paragraphs):
+                element.set_end(None)
 
 
 def _ttml_text(region: Any) -> str:

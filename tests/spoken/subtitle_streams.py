@@ -65,7 +65,7 @@ def write_subtitles(path, codec, packets, language="eng"):
         for seconds, data in packets:
             packet = av.Packet(data)
             packet.stream, packet.time_base = stream, Fraction(1, 90_000)
-            packet.pts = packet.dts = round(seconds * 90_000)
+            packet.pts = packet.dts = round((10 + seconds) * 90_000)
             container.mux(packet)
     return path
 

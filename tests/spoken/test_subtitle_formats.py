@@ -5,6 +5,9 @@ import pytest
 from newsspot.core.pictures import unpacked
 from newsspot.ingest.subtitles.captioning import Captioner
 from newsspot.ingest.subtitles.renditions import Rendition
+from ttconv.scc.codes.standard_characters import SCC_STANDARD_CHARACTERS_MAPPING
+from ttconv.scc.word import SccWord
+from newsspot.ingest.subtitles.cea608 import BASIC_CHARACTERS, EXTENDED_CHARACTERS, SPECIAL_CHARACTERS
 from subtitle_streams import (
     cea608,
     cea708,
@@ -24,7 +27,7 @@ ROLL_UP, RETURN, BOTTOM_ROW = b"\x14\x25", b"\x14\x2d", b"\x14\x60"
 POP_ON, SHOW, ERASE, BACKSPACE, TEXT_SERVICE = b"\x14\x20", b"\x14\x2f", b"\x14\x2c", b"\x14\x21", b"\x14\x2a"
 SRT = "1\n00:00:01,000 --> 00:00:02,500\n<i>Die Brücke über den Fluß</i>\nist für Züge geöffnet.\n"
 TTML = """<tt xmlns="http://www.w3.org/ns/ttml" xmlns:ttp="http://www.w3.org/ns/ttml#parameter" ttp:frameRate="25">
-<body><div begin="1s"><p begin="00:00:00:05" dur="2s">Rail <span>strike</span><br/>ends &amp; fares rise</p></div></body>
+<body><div begin="11s"><p begin="00:00:00:05" dur="2s">Rail <span>strike</span><br/>ends &amp; fares rise</p></div></body>
 </tt>"""
 
 
@@ -71,6 +74,17 @@ def test_a_word_that_is_rubbed_out_as_it_is_typed_is_never_given(tmp_path):
     assert shown(captions(tmp_path, triplets)) == ["IN", "IN IRAN", "IN IRAN NOW"]
 
 
+def test_the_608_characters_agree_with_those_of_ttconv():
+    ours = {0x1130 + code: one for code, one in enumerate(SPECIAL_CHARACTERS)}
+    ours |= {high << 8 | 0x20 + low: one for high, row in EXTENDED_CHARACTERS.items() for low, one in enumerate(row)}
+    theirs = {code: SccWord.from_value(code).get_code().get_unicode_value() for code in ours}
+    theirs |= SCC_STANDARD_CHARACTERS_MAPPING
+    ours |= dict(enumerate(BASIC_CHARACTERS))
+    letters = [code for code, one in theirs.items() if one.isalnum() and ours[code] != "^"]
+    assert len(letters) > 100
+    assert [ours[code] for code in letters] == [theirs[code] for code in letters]
+
+
 def test_708_windows_show_only_while_they_are_visible(tmp_path):
     hidden = window708(1, is_visible=False) + b"caf\xe9\r\x10\x2cuvre \x18\x06\x2e"
     triplets = cea708(hidden, b"\x90\x05\x00", b"\x89\x02", b"\x8c\x02", service=9)
@@ -80,7 +94,7 @@ def test_708_windows_show_only_while_they_are_visible(tmp_path):
 
 def test_a_708_window_rolls_up(tmp_path):
     triplets = cea708(window708() + b"one tw", b"o\rthree\rfour ")
-    assert shown(captions(tmp_path, triplets)) == ["one", "one two", "one two / three", "three", "three / four"]
+    assert shown(captions(tmp_path, triplets)) == ["one", "one two", "one two / three", "three / four"]
 
 
 def test_the_captioner_of_the_demo_is_understood(tmp_path):
@@ -102,7 +116,7 @@ def teletext(tmp_path, pages, language="eng"):
         ("deu", 1, b"Gr|~e", "Größe"),
         ("fra", 4, b"d#j@ fen\\tre", "déjà fenêtre"),
         ("spa", 5, b"Espa|a", "España"),
-        ("pol", 0, b"]^d~", "Łódź"),
+        ("pol", 0, b"]_d~", "Łódź"),
         ("ell", 7, b"Ah^ma", "Αθήνα"),
         ("rus", 4, b"Moskwa", "Москва"),
         ("heb", 5, b"mely", "שלום"),
@@ -178,7 +192,7 @@ def test_a_file_beside_the_recording_is_read_however_it_was_saved(tmp_path, save
 def test_a_ttml_file_has_nested_times_and_frames(tmp_path):
     (tmp_path / "a.ttml").write_text(TTML)
     (cue,) = cues_in(write_video(tmp_path / "a.ts", 2))[0]
-    assert (cue.time, cue.duration, cue.lines) == (1.2, 2, ("Rail strike", "ends & fares rise"))
+    assert (cue.time, cue.duration, cue.lines) == (11.2, pytest.approx(2), ("Rail strike", "ends & fares rise"))
 
 
 @pytest.mark.parametrize("name", ["a.srt", "a.vtt", "a.ass", "a.ttml"])
