@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import islice
 from math import inf
 from typing import Self
 
@@ -22,6 +23,7 @@ _LONGEST_FOLD = 1800.0
 _FLICKER = 2.5
 """A caption that is back within these seconds never left."""
 _LOGO_WORDS, _LOGO_SECONDS, _LOGO_BREAK = 3, 90.0, 600.0
+_LOOKED_AT_FOR_EACH = 6
 
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d(?::\d\d)?")
 _CLOCK_WORD = re.compile(r"\b(?:[AaPp]\.?[Mm]|LIVE|UTC|GMT|MSK|[A-Z]{1,2}[SDE]T|[ECMP]T)\b")
@@ -85,6 +87,14 @@ def captions(store: Store, scope: Scope, everything: bool = False) -> Iterator[C
     """Every passage of the scope, oldest first. It streams."""
     passages = (one for one in scanned(store, scope, newest_first=False) if one.text)
     return map(Caption.of, passages) if everything else folded(passages)
+
+
+def latest_captions(store: Store, scope: Scope, most: int, everything: bool = False) -> list[Caption]:
+    """Newest first. Only so many passages are looked at, so it can be asked every few seconds."""
+    newest = islice((one for one in scanned(store, scope) if one.text), _LOOKED_AT_FOR_EACH * most)
+    passages = sorted(newest, key=lambda one: (one.aired.start, one.id))
+    listed = list(map(Caption.of, passages) if everything else folded(passages))
+    return listed[::-1][:most]
 
 
 def without_clock(text: str) -> str:

@@ -31,31 +31,28 @@ def file_name(source: str) -> str:
     return source if is_url(source) else PurePath(source).name
 
 
-def exported(one: Hit | Caption, with_path: bool = False) -> dict[str, object]:
-    """As JSON, with its time in UTC."""
-    fields = one.to_json()
-    if not with_path:
-        fields["source"] = file_name(one.source)
-    return fields
+def exported(one: Hit | Caption) -> dict[str, object]:
+    """As JSON that may leave the machine."""
+    return one.to_json() | {"source": file_name(one.source)}
 
 
-def _row(one: Hit | Caption, zone: tzinfo | None, with_path: bool) -> dict[str, object]:
+def _row(one: Hit | Caption, zone: tzinfo | None) -> dict[str, object]:
     at = one.at.astimezone(zone).isoformat(timespec="milliseconds") if one.at else None
-    return exported(one, with_path) | {"at": at}
+    return exported(one) | {"at": at}
 
 
-def hits_as(kind: FileFormat, hits: Iterable[Hit], zone: tzinfo | None, with_paths: bool = False) -> Iterator[bytes]:
+def hits_as(kind: FileFormat, hits: Iterable[Hit], zone: tzinfo | None) -> Iterator[bytes]:
     if kind == "csv":
-        return as_csv(HIT_COLUMNS, (_row(hit, zone, with_paths) for hit in hits))
+        return as_csv(HIT_COLUMNS, (_row(hit, zone) for hit in hits))
     cues = list(_as_subtitles(sorted(hits, key=lambda hit: hit.start), kind))  # any refusal comes before the first cue
     return iter(cues)
 
 
 def captions_as(
-    kind: FileFormat, captions: Iterable[Caption], zone: tzinfo | None, with_paths: bool = False
+    kind: FileFormat, captions: Iterable[Caption], zone: tzinfo | None
 ) -> Iterator[bytes]:
     if kind == "csv":
-        return as_csv(CAPTION_COLUMNS, (_row(caption, zone, with_paths) for caption in captions))
+        return as_csv(CAPTION_COLUMNS, (_row(caption, zone) for caption in captions))
     return _as_subtitles(captions, kind)
 
 

@@ -38,6 +38,8 @@ def refusal(status: int, message: str, headers: dict[str, str] | None = None) ->
 
 class Guard:
     def __init__(self, address: str, password: str | None, link: str | None) -> None:
+        if password is not None and not password.strip():
+            raise UsageError("the password is blank; give one, or set none at all to serve on this machine alone")
         if not password and not ipaddress.ip_address(address).is_loopback:
             raise UsageError(
                 f"serving on {address} needs a login; set `password` in the config, or NEWSSPOT_PASSWORD for `serve`"
@@ -49,7 +51,9 @@ class Guard:
         self._guesses: TTLCache[str, int] = TTLCache(10_000, _GUESSING_SECONDS, time.monotonic)
 
     async def __call__(self, request: Request, proceed: Callable[[Request], Awaitable[Response]]) -> Response:
-        response = (request.scope["path"] != "/healthz" and self._refused(request)) or await proceed(request)
+        response = None if request.scope["path"] == "/healthz" else self._refused(request)
+        if response is None:
+            response = await proceed(request)
         response.headers.update(_HEADERS)
         response.headers.setdefault("Cache-Control", "private, no-cache")
         return response
@@ -58,7 +62,7 @@ class Guard:
         headers = request.headers
         host = headers.get("host", "").lower()
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
-        # A hostile page can point its own name here, but cannot make a bare address its own.
+        # Against DNS rebinding: another site can point its own name at this server, but not a bare IP address.
         if name not in self._names and not _is_address(name):
             return refusal(421, "this host name is not the console's; name it with `link` in the config, or --link")
         is_change = request.method not in ("GET", "HEAD")

@@ -2,87 +2,78 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from math import isfinite
-from typing import Annotated, Any, Literal
+from itertools import islice
+from typing import Annotated, Any
 
-import numpy as np
 from fastapi import APIRouter, Query, Response
 
-from ..app.exports import HIT_COLUMNS, as_csv, as_subtitles
-from ..app.searching import Order, Request
 from ..core.errors import UsageError
-from ..core.live import WATCHED
 from ..index.coverage import coverage
-from ..index.sources import united
-from .context import Filters, Opened, download
+from ..index.exports import MEDIA_TYPES, FileFormat, hits_as
+from ..index.reports.timeline import timeline_of
+from .cards import hit_cards
+from .context import Asked, Filters, Opened, closed, download, period_of
 
 router = APIRouter(tags=["search"])
 
 MOST_EXPORTED, _MOST_CHARTED, _BINS = 50_000, 2000, 96
 
+Limit = Annotated[int, Query(ge=1, le=500)]
+Offset = Annotated[int, Query(ge=0, le=10_000)]
+
 
 @router.get("/search")
-def search(
-    archive: Opened,
-    filters: Filters,
-    q: str,
-    order: Order = "newest",
-    limit: Annotated[int, Query(ge=1, le=500)] = 20,
-    offset: Annotated[int, Query(ge=0, le=10_000)] = 0,
-) -> dict[str, Any]:
-    """A page of `hits`, whether there are `more`, and what was `searched` of each channel."""
-    request = Request([q], scope=filters.scope, order=order, limit=limit + 1, offset=offset).exactly(filters.exact)
-    hits = request.hits(archive)
-    searched = [str(channel) for channel in coverage(archive, request.scope)]
-    return {"hits": [hit.to_json() for hit in hits[:limit]], "more": len(hits) > limit, "searched": searched}
+def search(store: Opened, asked: Asked, limit: Limit = 20, offset: Offset = 0) -> dict[str, Any]:
+    """A page of `hits`, whether there are `more`, what was `searched`, and the `parameters` that ask for the same."""
+    pinned = replace(asked, scope=closed(store, asked.scope))
+    hits = list(islice(pinned.hits(store), offset, offset + limit + 1))
+    return {
+        "hits": hit_cards(store, hits[:limit]),
+        "more": len(hits) > limit,
+        "searched": [str(channel) for channel in coverage(store, asked.scope)],
+        "period": period_of(asked.scope),
+        "parameters": pinned.parameters,
+    }
 
 
 @router.get("/export", response_class=Response)
-def export(archive: Opened, filters: Filters, q: str, format: Literal["csv", "vtt", "srt"] = "csv") -> Response:
-    """Every hit, as a file. More than 50,000 are refused."""
-    hits = Request([q], scope=filters.scope, limit=MOST_EXPORTED + 1).exactly(filters.exact).hits(archive)
+def export(store: Opened, filters: Filters, asked: Asked, format: FileFormat = "csv") -> Response:
+    """Every hit, as a file, in the order asked for and with times in `zone`. More than 50,000 are refused."""
+    hits = [found.hit for found in islice(asked.hits(store), MOST_EXPORTED + 1)]
     if len(hits) > MOST_EXPORTED:
         raise UsageError(f"more than {MOST_EXPORTED:,} hits; shorten the period, or use `newsspot search --format csv`")
-    if format == "csv":
-        return download(as_csv(HIT_COLUMNS, (hit.to_json() for hit in hits)), "hits.csv", "text/csv")
-    return download(as_subtitles(hits, format), f"hits.{format}", "text/vtt" if format == "vtt" else "text/plain")
+    return download(hits_as(format, hits, filters.tz), f"hits.{format}", MEDIA_TYPES[format])
 
 
 @router.get("/timeline")
-def timeline(archive: Opened, filters: Filters, q: str) -> dict[str, Any]:
-    """Each channel's hits in 96 equal bins, and its gaps, in Unix time. It reaches back over 2,000 hits at most."""
-    request = Request([q], scope=filters.scope, limit=_MOST_CHARTED, with_text=False).exactly(filters.exact)
-    hits, scope = request.hits(archive), request.scope
-    times: dict[str, list[float]] = defaultdict(list)
-    for hit in hits:
-        if hit.at:
-            times[hit.channel].append(hit.at.timestamp())
-    if is_cut := len(hits) == _MOST_CHARTED and bool(times):
-        scope = replace(scope, since=max(scope.since, min(map(min, times.values()))))
-    channels = coverage(archive, scope, dated_only=True)
-    edges = [edge for channel in channels for spans in channel.periods.values() for span in spans for edge in span]
-    if not edges:
+def timeline(store: Opened, filters: Filters, asked: Asked) -> dict[str, Any]:
+    """Each channel's gaps, and its `hits` in bins between `edges`, in Unix time. It reaches back over 2,000 hits."""
+    scope = replace(asked.scope, by_start=True, dated_only=True, order="newest")
+    hits = list(islice(replace(asked, scope=scope).hits(store), _MOST_CHARTED + 1))
+    is_cut = len(hits) > _MOST_CHARTED
+    if is_cut:  # hits come by their ends, so each one that begins after this one's end is here
+        scope = replace(scope, since=min(float(int(hits[-1].aired.end) + 1), scope.until))
+    starts: dict[str, list[float]] = defaultdict(list)
+    for found in hits:
+        starts[found.hit.channel].append(found.aired.start)
+    channels = [one for one in coverage(store, scope) if one.periods or one.still_times or starts[one.channel]]
+    axis = timeline_of(scope, channels, (found.aired.start for found in hits), filters.tz, _BINS)
+    if axis is None:
         return {"channels": []}
-    since = scope.since if isfinite(scope.since) else min(edges)
-    until = max(min(scope.until, max(edges)), since + 1)
-    whole = {one.channel: one for one in coverage(archive, replace(scope, since=since, until=until), dated_only=True)}
-    rows = [
-        {
-            "channel": name,
-            "hits": np.histogram(np.clip(times[name], since, until), _BINS, (since, until))[0].tolist(),
-            "gaps": [
-                {"state": state, "start": start, "end": end}
-                for state, spans in channel.periods.items()
-                if state != WATCHED
-                for start, end in united(spans, (until - since) / 500)
-            ],
-        }
-        for name, channel in whole.items()
-    ]
-    return {"since": since, "until": until, "is_cut": is_cut, "channels": rows}
+
+    rows = []
+    for channel in channels:
+        counts = axis.histogram(starts[channel.channel])
+        scopes = (replace(scope, channels=(channel.channel,), since=start, until=end) for start, end in axis.bins)
+        links = [replace(asked, scope=one).link if count else None for one, count in zip(scopes, counts, strict=True)]
+        whole = replace(scope, channels=(channel.channel,), since=axis.span.start, until=axis.span.end)
+        gaps = [{"state": state, "start": start, "end": end} for state, (start, end) in axis.gaps(channel)]
+        link = replace(asked, scope=whole).link
+        rows.append({"channel": channel.channel, "hits": counts, "links": links, "link": link, "gaps": gaps})
+    return {"since": axis.span.start, "until": axis.span.end, "edges": axis.edges, "is_cut": is_cut, "channels": rows}
 
 
 @router.get("/channels")
-def channels(archive: Opened) -> dict[str, list[str]]:
-    """The names of the archive's channels."""
-    return {"channels": archive.channels()}
+def channels(store: Opened) -> dict[str, Any]:
+    """The names of the archive's channels, and whether any is being watched now."""
+    return {"channels": store.sources.channels(), "is_live": store.live.is_running()}

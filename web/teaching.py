@@ -1,72 +1,125 @@
-"""Corrections."""
+"""Corrections of words and of faces. They only accumulate, and each is undone by its id."""
 
-from dataclasses import asdict
+from dataclasses import replace
 from typing import Annotated, Any
-from urllib.parse import quote
 
 from fastapi import APIRouter, Path, Response
 from pydantic import BaseModel, Field
 
 from ..core.errors import NotFoundError
-from ..core.pictures import marked, unpacked
-from ..index import teaching, vocabulary
-from ..index.people_upkeep import correct_face
-from ..index.places import Place
-from .context import Opened
+from ..core.pictures import marked
+from ..core.terms import LONGEST_TERM
+from ..faces.tracks import ID_PREFIX as FACE_PREFIX
+from ..index import corrections, people
+from ..index.exports import exported
+from ..index.media import cropped
+from ..index.reports.unlisted import unlisted_scope, unlisted_words
+from ..query.scope import channels_called
+from .context import Filters, Opened, Search
 
 router = APIRouter(tags=["teaching"])
+
+_MOST_LISTED, _MOST_FACES, _PICTURE_WIDTH = 500, 24, 440
 
 Number = Annotated[int, Path(ge=0, lt=2**62)]
 
 
-class LessonForm(BaseModel, extra="forbid"):
-    hit: str = Field(description="The id of a hit or of a cluster.")
-    word: str = Field(min_length=1, max_length=200)
+class CorrectionForm(BaseModel, extra="forbid"):
+    hit: str = Field(description="The id of a hit, of a cluster or of a face.")
+    word: str = Field(min_length=1, max_length=LONGEST_TERM)
     is_right: bool = True
     everywhere: bool = Field(False, description="On every channel, not only the hit's.")
 
 
 @router.get("/clusters")
-def clusters(archive: Opened) -> dict[str, Any]:
-    """The most frequent clusters of word images that have no name."""
-    return {"clusters": [asdict(cluster) for cluster in vocabulary.unlabelled(archive)]}
+def clusters(store: Opened) -> dict[str, Any]:
+    """The most frequent words of the archive's last week that no lexicon has, with their near `spellings`."""
+    scope = unlisted_scope(store).exactly()
+    listed = [
+        {
+            "id": cluster.spellings[0].id,
+            "word": cluster.spellings[0].text,
+            "spellings": [spelling._asdict() for spelling in cluster.spellings],
+            "query": cluster.query,
+            "hits": cluster.hits,
+            "link": Search(replace(scope, queries=(cluster.query,))).link,
+        }
+        for cluster in unlisted_words(store, scope)
+    ]
+    return {"clusters": listed}
 
 
 @router.get("/lessons")
-def lessons(archive: Opened) -> dict[str, Any]:
-    """The newest 500 corrections."""
-    rows = archive.rows("SELECT id, channel, word, is_right, made FROM lessons ORDER BY id DESC LIMIT 500")
-    return {"lessons": [dict(row) | {"is_right": bool(row["is_right"])} for row in rows]}
+def word_corrections(store: Opened) -> dict[str, Any]:
+    """The newest 500 corrections of words."""
+    shown = "id", "channel", "word", "shown", "is_right", "made"
+    newest = store.corrections.all()[::-1][:_MOST_LISTED]
+    listed = [{name: getattr(one, name) for name in shown} | {"has_picture": bool(one.pictures)} for one in newest]
+    return {"lessons": listed}
 
 
 @router.post("/lessons")
-def teach(archive: Opened, form: LessonForm) -> dict[str, int]:
+def correct_word(store: Opened, form: CorrectionForm) -> dict[str, int]:
     """Confirm or reject a hit, or name a cluster."""
-    return {"id": teaching.teach(archive, Place.named(form.hit), form.word, form.is_right, form.everywhere)}
+    return {"id": corrections.correct(store, form.hit, form.word, form.is_right, form.everywhere)}
 
 
 @router.delete("/lessons/{lesson}", status_code=204)
-def undo(archive: Opened, lesson: Number) -> None:
-    """Undo a correction."""
-    teaching.undo(archive, lesson)
+def undo_word(store: Opened, lesson: Number) -> None:
+    """Undo a correction of a word. Any earlier one holds again."""
+    corrections.undo(store, lesson)
 
 
 @router.get("/lessons/{lesson}/picture", response_class=Response)
-def picture(archive: Opened, lesson: Number) -> Response:
-    """The word image that a correction is about."""
-    for stored, left, right in archive.rows("SELECT picture, left, right FROM lessons WHERE id = ?", lesson):
-        return Response(marked(unpacked(stored), left, right, (left - 100, right + 100)), media_type="image/png")
-    raise NotFoundError(f"there is no correction {lesson}")
+def picture(store: Opened, lesson: Number) -> Response:
+    """The word that a correction is about, marked in its caption."""
+    for one in store.corrections.all():
+        if one.id == lesson and one.pictures:
+            return Response(cropped(marked(one.pictures, [one.extent]), _PICTURE_WIDTH), media_type="image/png")
+    raise NotFoundError(f"there is no picture of correction {lesson}")
+
+
+@router.get("/faces")
+def faces(store: Opened, filters: Filters) -> dict[str, Any]:
+    """The newest faces, each with its name caption and its corrections."""
+    scope = replace(filters.scope, channels=channels_called(filters.scope.channels, store.sources.channels()))
+    listed = [
+        exported(face.hit) | {"names": [one.name for one in face.corrections if one.is_right]}
+        for face in people.latest_faces(store, scope, _MOST_FACES)
+    ]
+    return {"faces": listed}
+
+
+@router.get("/face-lessons")
+def face_corrections(store: Opened) -> dict[str, Any]:
+    """The newest 500 corrections of faces."""
+    listed = [
+        {
+            "id": one.id,
+            "hit": f"{FACE_PREFIX}{one.face}",
+            "channel": one.channel,
+            "word": one.name,
+            "is_right": one.is_right,
+            "made": one.made,
+        }
+        for one in people.face_corrections(store)[:_MOST_LISTED]
+    ]
+    return {"lessons": listed}
 
 
 @router.post("/face-lessons")
-def correct(archive: Opened, form: LessonForm) -> dict[str, str]:
-    """Confirm or reject that a face is a person."""
-    correct_face(archive, form.hit, form.word, form.is_right)
-    return {"id": f"{form.hit}/{quote(form.word, safe='')}"}
+def correct_face(store: Opened, form: CorrectionForm) -> dict[str, int]:
+    """Name a face, or confirm or reject that it is a person."""
+    return {"id": people.correct_face(store, form.hit, form.word, form.is_right)}
+
+
+@router.delete("/face-lessons/{lesson}", status_code=204)
+def undo_face(store: Opened, lesson: Number) -> None:
+    """Undo a correction of a face. Any earlier one holds again."""
+    people.undo_face_correction(store, lesson)
 
 
 @router.delete("/face-lessons/{hit}/{name:path}", status_code=204)
-def take_back(archive: Opened, hit: str, name: str) -> None:
-    """Undo a correction of a face."""
-    correct_face(archive, hit, name, None)
+def undo_latest_of_face(store: Opened, hit: str, name: str) -> None:
+    """Undo the latest correction that joins a face to a name."""
+    people.undo_face_correction(store, people.latest_face_correction(store, hit, name))

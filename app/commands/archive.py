@@ -18,8 +18,6 @@ type Output = Literal["table", "json", "csv", "vtt", "srt"]
 
 _PAGE = 50
 
-_paths = click.option("--paths", is_flag=True, help="In JSON and CSV, give each file's path, and not only its name.")
-
 
 class _Counted[T]:
     """Counts the items of a stream as they pass."""
@@ -46,7 +44,6 @@ class _Counted[T]:
 @click.option("--limit", type=click.IntRange(0), help=f"0 is all.  [default: {_PAGE} in a query's table, or else all]")
 @click.option("--page", type=click.IntRange(1), default=1, help="Later pages of --limit hits.")
 @options.formats("csv", "vtt", "srt")
-@_paths
 def search(
     query: tuple[str, ...],
     keyword_file: Path | None,
@@ -62,11 +59,10 @@ def search(
     limit: int | None,
     page: int,
     output: Output,
-    paths: bool,
 ) -> None:
     """Search an archive: words, "phrases", prefix*, AND, OR, NOT, NEAR/30s, parentheses, channel:, kind:, person:."""
     from ...index.coverage import coverage
-    from ...index.exports import exported, hits_as
+    from ...index.exports import hits_as
     from ...index.search import search
     from ...index.store import Store
 
@@ -91,9 +87,9 @@ def search(
             print_hits(hits, bool(keyword_file), zone)
         elif output == "json":
             for hit in hits:
-                print_json(exported(hit, paths))
+                print_json(hit.to_json())
         else:
-            print_bytes(hits_as(output, hits, zone, paths))
+            print_bytes(hits_as(output, hits, zone))
         note_coverage(coverage(store, scope))
     if not hits.count:
         note(f"page {page} is past the last hit" if offset else "no hits")
@@ -108,7 +104,6 @@ def search(
 @options.period
 @click.option("--all", "everything", is_flag=True, help="Clocks, stray marks and every repeat too.")
 @options.formats("csv", "vtt", "srt")
-@_paths
 def captions(
     data: str,
     channels: tuple[str, ...],
@@ -118,12 +113,11 @@ def captions(
     zone: tzinfo | None,
     everything: bool,
     output: Output,
-    paths: bool,
 ) -> None:
     """List what was shown and said, in time order."""
     from ...index.captions import captions
     from ...index.coverage import coverage
-    from ...index.exports import captions_as, exported
+    from ...index.exports import captions_as
     from ...index.store import Store
 
     start, end = period_in(since, until, zone)
@@ -134,9 +128,9 @@ def captions(
             print_captions(listed, zone)
         elif output == "json":
             for caption in listed:
-                print_json(exported(caption, paths))
+                print_json(caption.to_json())
         else:
-            print_bytes(captions_as(output, listed, zone, paths))
+            print_bytes(captions_as(output, listed, zone))
         note_coverage(coverage(store, scope))
     if not listed.count:
         note("no captions")

@@ -125,13 +125,12 @@ def _print_stories(store: Store, scope: Scope, zone: tzinfo | None, output: Outp
 
 
 def _print_firsts(store: Store, scope: Scope, zone: tzinfo | None, output: Output) -> None:
-    from ...index.exports import exported
     from ...index.reports.counts import counted
 
     rows = []
     for found in counted(store, scope, "channel", zone).firsts():
         at = utc(found.aired.start).astimezone(zone).isoformat(timespec="seconds")
-        rows.append(exported(found.hit) | {"at": at})
+        rows.append(found.hit.to_json() | {"at": at})
     _print(output, _FIRST_COLUMNS, rows)
 
 
