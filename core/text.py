@@ -1,19 +1,32 @@
 """What counts as a word, and which spellings are the same word."""
 
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 import regex
+from anyascii import anyascii
 from fontTools.unicodedata import script as unicode_script
 
 UNSPACED_SCRIPTS = "Hani", "Hira", "Kana", "Thai", "Khmr", "Mymr", "Laoo", "Tibt"
-_UNSPACED_SCRIPTS = "".join(rf"\p{{Script={script}}}" for script in UNSPACED_SCRIPTS) + "ー"
-_UNSPACED = regex.compile(f"[{_UNSPACED_SCRIPTS}]")
-_LETTER = r"[\p{L}\p{M}\p{N}]"
-_WORD = regex.compile(f"[{_LETTER}&&[{_UNSPACED_SCRIPTS}]]+|[{_LETTER}--[{_UNSPACED_SCRIPTS}]]+", regex.V1)
+_LETTER = r"[\p{L}\p{M}\p{N}--\p{Default_Ignorable_Code_Point}--ʼʻ]"
+_IGNORABLE = r"[\p{Default_Ignorable_Code_Point}--\u200b]"
+_IN_UNSPACED_SCRIPT = "".join(rf"\p{{Script={script}}}" for script in UNSPACED_SCRIPTS) + "ーｰﾞﾟ\u3099\u309a"
+_UNSPACED_LETTER = rf"[{_LETTER}&&[{_IN_UNSPACED_SCRIPT}]--\p{{Nd}}]"
+_SPACED_LETTER = f"[{_LETTER}--{_UNSPACED_LETTER}]"
+_UNSPACED = regex.compile(_UNSPACED_LETTER, regex.V1)
+
+WORD = regex.compile(
+    f"{_UNSPACED_LETTER}[{_UNSPACED_LETTER}{_IGNORABLE}]*|{_SPACED_LETTER}[{_SPACED_LETTER}{_IGNORABLE}]*", regex.V1
+)
+"""A run of letters, marks and digits. In a script without spaces it may hold many words."""
+
 # Marks that writers use or omit freely: joiners, tatweel, Arabic and Hebrew vowel points, nukta.
 _OPTIONAL = regex.compile(r"[\p{Default_Ignorable_Code_Point}\u0640\u064b-\u0652\u0670\u05b0-\u05bd\u093c]")
+_NOT_A_LETTER = regex.compile(r"[^\p{L}\p{M}\p{N}]")
+_DIGIT = regex.compile(r"\p{Nd}")
 _VARIANTS = str.maketrans("أإآىیکة\u0901", "اااييكه\u0902")
+# Capitals do not show these differences: I is both i and the Turkish ı, and Greek capitals have no accents.
+_LOST_IN_CAPITALS = str.maketrans("ıάέήίόύώϊϋΐΰ", "iαεηιουωιυιυ")
 _CHILLUS = dict(zip("ണനരലള", "ൺൻർൽൾ", strict=True))
 _OLD_CHILLU = regex.compile("([ണനരലള])\u0d4d\u200d")
 
@@ -22,15 +35,44 @@ def fold(text: str) -> str:
     """One spelling for all that a reader takes as the same: lower-case words with single spaces between them."""
     if text.isascii() and text.isalnum():
         return text.lower()
-    text = _OLD_CHILLU.sub(lambda found: _CHILLUS[found[1]], text)
-    text = unicodedata.normalize("NFKC", text).casefold().replace("i\u0307", "i")
-    text = unicodedata.normalize("NFC", _OPTIONAL.sub("", text)).translate(_VARIANTS)
-    return " ".join(_WORD.findall(text))
+    return " ".join(filter(None, map(fold_word, WORD.findall(text))))
 
 
+@lru_cache(20_000)
+def fold_word(word: str) -> str:
+    """`fold` for one match of `WORD`. Every script's digits become 0 to 9."""
+    if word.isascii():
+        return word.lower()
+    word = _OLD_CHILLU.sub(lambda found: _CHILLUS[found[1]], word)
+    word = unicodedata.normalize("NFKC", word).casefold().replace("i\u0307", "i")
+    word = unicodedata.normalize("NFC", _OPTIONAL.sub("", word))
+    word = _DIGIT.sub(lambda found: str(unicodedata.decimal(found[0], 0)), word)
+    return _NOT_A_LETTER.sub("", word).translate(_VARIANTS).translate(_LOST_IN_CAPITALS)
+
+
+def without_accents(folded: str) -> str:
+    """Only Latin letters and ё lose theirs. In other scripts a mark makes another letter."""
+    return folded if folded.isascii() else "".join(map(_without_accent, folded))
+
+
+@cache
+def _without_accent(character: str) -> str:
+    if "\u0300" <= character <= "\u036f":
+        return ""
+    if character == "ё":
+        return "е"
+    plain = anyascii(character).lower()
+    return plain if script_of(character) == "Latn" and plain.isalpha() else character
+
+
+@cache
 def is_unspaced(character: str) -> bool:
-    """Whether the character's script is written without spaces, so that a word may start or end anywhere."""
+    """Whether a letter's script is written without spaces, so that a word may start or end anywhere."""
     return _UNSPACED.match(character) is not None
+
+
+def is_right_to_left(character: str) -> bool:
+    return unicodedata.bidirectional(character) in ("R", "AL")
 
 
 @cache

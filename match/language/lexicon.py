@@ -1,66 +1,142 @@
-"""The rendered words of a channel's languages. They label word images, and they are every keyword's rivals."""
+"""The words of a channel's languages. They are a prior for its text, and every term's rivals."""
 
-from collections.abc import Sequence
-from functools import cached_property, lru_cache
+import math
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property, lru_cache
+from importlib.metadata import version
+from itertools import accumulate
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints
+from ...core.arrays import Floats
 from ...core.cache import Arrays, cached
-from ...core.errors import MissingGlyphError
-from ...core.text import fold, scripts_in
-from ..learned.tree import Tree, tree_of
-from ..learned.warp import row_hash
-from ..render.fonts import reference_fonts
-from ..render.glyphs import RENDERING, Word, words_of
+from ...core.text import fold, script_of, scripts_in
+from ..render.glyphs import is_virama
+from ..render.inventory import rendering
+from ..render.order import row_of, syllables
 from .tags import LISTED_FREQUENCY, LONGEST_WORD, scripts_of, word_frequencies
 
 _NUMBERS = 2100
+_BORROWED_WORDS, _BORROWED_SHARE = 20_000, 0.05  # of English, in another language of the Latin script
+_SURPRISES = {"Hani": 6.0, "Hang": 5.0, "Ethi": 4.0}  # where there are many glyphs to choose from
+_USUAL_SURPRISE = 2.6
+_RAREST_LETTER = 2e-5  # of all words, the share that must hold a letter for it to be the language's own
+_UNLISTED_COST = 20.0  # nats, for a syllable that belongs to no listed word
+
+
+def surprise_of(row: str) -> float:
+    """How unlikely a word's glyphs are to come together by chance, in nats."""
+    return sum(map(_surprise, row))
+
+
+@cache
+def _surprise(character: str) -> float:
+    return 0.0 if is_virama(character) else _SURPRISES.get(script_of(character), _USUAL_SURPRISE)
 
 
 class Lexicon:
+    """A word's number is its place in `rows`, which holds the `row_of` each word, sorted."""
+
     def __init__(self, arrays: Arrays) -> None:
-        self.tree = Tree(arrays["children"], arrays["shapes"], arrays["words"])
+        self.rows = arrays["rows"].tobytes().decode().split("\n")
         self.frequencies: Floats = arrays["frequencies"]
         self.surprises: Floats = arrays["surprises"]
-        self.hashes: Ints = arrays["hashes"]
-        self._spellings = arrays["spellings"]
-
-    @property
-    def has_words(self) -> bool:
-        return len(self.frequencies) > _NUMBERS + 1000
+        self._letters = arrays["letters"]
 
     @cached_property
-    def spellings(self) -> list[str]:
-        return self._spellings.tobytes().decode().split("\n")
+    def letters(self) -> frozenset[str]:
+        """The small letters and marks that the words are written with, unfolded."""
+        return frozenset(self._letters.tolist())
+
+    def number_of(self, row: str) -> int:
+        """-1 if the word is not listed."""
+        place = bisect_left(self.rows, row)
+        return place if place < len(self.rows) and self.rows[place] == row else -1
+
+    def frequency_of(self, folded: str) -> float:
+        number = self.number_of(row_of(folded))
+        return float(self.frequencies[number]) if number >= 0 else 0.0
+
+    def word_spans(self, run: str) -> list[tuple[int, int]]:
+        """The likeliest words in a run of text without spaces. Unlisted syllables that adjoin make one word."""
+        parts = syllables(run)
+        rows = [row_of(fold(part)) for part in parts]
+        # For the first so many syllables: the least cost, where its last word starts, and whether that is listed.
+        best = [(0.0, 0, True), *[(math.inf, 0, True)] * len(parts)]
+        for start in range(len(parts)):
+            cost, last_start, is_listed = best[start]
+            best[start + 1] = min(best[start + 1], (cost + _UNLISTED_COST, start if is_listed else last_start, False))
+            for end, number in self._words_at(rows, start):
+                best[end] = min(best[end], (cost - math.log(self.frequencies[number]), start, True))
+        offsets = list(accumulate(map(len, parts), initial=0))
+        spans, end = [], len(parts)
+        while end:
+            start = best[end][1]
+            spans.append((offsets[start], offsets[end]))
+            end = start
+        return spans[::-1]
+
+    def _words_at(self, rows: Sequence[str], start: int) -> Iterator[tuple[int, int]]:
+        """The end and the number of each listed word that begins at a syllable."""
+        row = ""
+        for end in range(start + 1, len(rows) + 1):
+            row += rows[end - 1]
+            place = bisect_left(self.rows, row)
+            if place == len(self.rows) or not self.rows[place].startswith(row):
+                return
+            if self.rows[place] == row:
+                yield end, place
+
+
+def lexicon_of(languages: tuple[str, ...], own_words: tuple[str, ...] = ()) -> Lexicon:
+    """English is always among the languages."""
+    has_latin = any("Latn" in scripts_of(language) for language in languages)
+    return _lexicon_of(languages if has_latin else tuple(sorted([*languages, "en"])), own_words)
 
 
 @lru_cache(16)
-def lexicon_of(languages: tuple[str, ...], own_words: tuple[str, ...] = ()) -> Lexicon:
-    what = f"the lexicon of {', '.join(languages)}"
-    return Lexicon(cached(what, (RENDERING, own_words), lambda: _rendered(languages, own_words)))
+def _lexicon_of(languages: tuple[str, ...], own_words: tuple[str, ...]) -> Lexicon:
+    scripts = sorted({script for language in languages for script in scripts_of(language)})
+    depends_on = rendering(scripts), version("wordfreq"), own_words
+    return Lexicon(cached(f"the lexicon of {', '.join(languages)}", depends_on, lambda: _listed(languages, own_words)))
 
 
-def _rendered(languages: Sequence[str], own_words: Sequence[str]) -> Arrays:
-    frequencies = {word: LISTED_FREQUENCY for entry in own_words for word in fold(entry).split()}
-    spellings = {fold(entry): entry.lower() for entry in own_words}
+def _listed(languages: Sequence[str], own_words: Sequence[str]) -> Arrays:
+    frequencies: dict[str, float] = {}
+    letters: Counter[str] = Counter()
+
+    def add(folded: str, frequency: float) -> None:
+        row = row_of(folded)
+        frequencies[row] = max(frequencies.get(row, 0), frequency)
+
     for language in languages:
-        scripts = scripts_of(language)
-        for spelling, frequency in word_frequencies(language).items():
-            folded = fold(spelling)
-            usable = " " not in folded and 0 < len(folded) < LONGEST_WORD and folded.isalpha() >= folded.isascii()
-            if usable and set() < scripts_in(folded) <= scripts and frequency > frequencies.get(folded, 0):
-                frequencies[folded], spellings[folded] = frequency, spelling
-    frequencies |= {str(number): 1e-3 / (10 + number) for number in range(_NUMBERS)}
-    words: dict[str, Word] = {}
-    for folded in sorted(frequencies, key=lambda word: -frequencies[word]):
-        try:
-            words[folded] = words_of(folded, reference_fonts())[0]
-        except MissingGlyphError:
-            continue
-    return tree_of(list(words.values()))._asdict() | {
-        "frequencies": np.array([frequencies[folded] for folded in words], np.float32),
-        "surprises": np.array([word.surprise for word in words.values()], np.float32),
-        "hashes": np.array([row_hash(word.ends, word.shapes) for word in words.values()], np.int32),
-        "spellings": np.frombuffer("\n".join(spellings.get(folded, folded) for folded in words).encode(), np.uint8),
+        for spelling, folded, frequency in _words_of(language):
+            add(folded, frequency)
+            letters.update(dict.fromkeys(spelling, frequency))
+    if not any(language.partition("-")[0] == "en" for language in languages):
+        for _, folded, frequency in list(_words_of("en"))[:_BORROWED_WORDS]:
+            add(folded, frequency * _BORROWED_SHARE)
+    for folded in fold("\n".join(own_words)).split():
+        add(folded, LISTED_FREQUENCY)
+    for number in range(_NUMBERS):
+        add(str(number), 1e-3 / (10 + number))
+    rows = sorted(frequencies)
+    return {
+        "rows": np.frombuffer("\n".join(rows).encode(), np.uint8),
+        "frequencies": np.array([frequencies[row] for row in rows], np.float32),
+        "surprises": np.array([surprise_of(row) for row in rows], np.float32),
+        "letters": np.array([letter for letter, share in letters.items() if share > _RAREST_LETTER], str),
     }
+
+
+def _words_of(language: str) -> Iterator[tuple[str, str, float]]:
+    """Each word's spelling, its folded form and its frequency, the commonest first."""
+    scripts = scripts_of(language)
+    for spelling, frequency in word_frequencies(language).items():
+        folded = fold(spelling)
+        is_one_word = 0 < len(folded) < LONGEST_WORD and " " not in folded
+        own_scripts = scripts_in(folded)
+        if is_one_word and own_scripts and own_scripts <= scripts and not any(map(str.isdigit, folded)):
+            yield spelling, folded, frequency

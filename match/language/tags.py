@@ -43,9 +43,14 @@ def covering(languages: Iterable[str], scripts: Iterable[str]) -> list[str]:
     languages = list(languages)
     for script in sorted(scripts, key=lambda script: script == "Hani"):  # kana imply Japanese, which covers Han
         if not any(script in scripts_of(language) for language in languages):
-            likeliest = langcodes.Language.make(script=script).maximize().language or "und"
-            languages.append(likeliest if script in scripts_of(likeliest) else f"und-{script}")
+            languages.append(_commonest_language(script))
     return sorted(languages)
+
+
+@cache
+def _commonest_language(script: str) -> str:
+    likeliest = langcodes.Language.make(script=script).maximize().language or "und"
+    return likeliest if script in scripts_of(likeliest) else f"und-{script}"
 
 
 def _wordfreq_code(language: str) -> str | None:
@@ -68,10 +73,18 @@ def word_frequencies(language: str) -> dict[str, float]:
     """The language's commonest words, each with its share of all text. Empty if wordfreq has no list."""
     import wordfreq
 
-    if not (code := _wordfreq_code(language)):
+    code = _wordfreq_code(language)
+    if not code:
         return {}
     words = dict(islice(wordfreq.get_frequency_dict(code).items(), _LEXICON_WORDS))
-    return in_traditional_characters(words) if langcodes.get(language).maximize().script == "Hant" else words
+    script = langcodes.get(language).maximize().script
+    if script == "Hant":
+        return in_traditional_characters(words)
+    if code == "sh" and script == "Cyrl":  # wordfreq lists Serbian in Latin letters, which are in use too
+        import cyrtranslit
+
+        return {cyrtranslit.to_cyrillic(word, "sr"): frequency for word, frequency in words.items()} | words
+    return words
 
 
 def in_traditional_characters(words: dict[str, float]) -> dict[str, float]:

@@ -4,13 +4,14 @@ The warping takes all rows of glyphs as equally likely. A real word is likelier 
 and commoner it is, so its chance is raised, and so are those of the lexicon's words that would take its place.
 """
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from ...core.arrays import Floats, Ints
-from ..render.glyphs import CLOSED, UNSPACED
-from .warp import Warped
+
+if TYPE_CHECKING:
+    from .warp import Warped
 
 THRESHOLD = 0.5
 _SAME_PLACE = 3  # columns
@@ -47,11 +48,7 @@ def opposed(found: Warped, twins: Ints, rivals: Warped) -> np.ndarray:
     overlap = (rivals.firsts <= middles + 1) & (middles - 1 <= rivals.lasts)
     # Where words run on, one inside another is no rival: only one in the very same place is.
     same_place = (np.abs(rivals.firsts - firsts) <= _SAME_PLACE) & (np.abs(rivals.lasts - lasts) <= _SAME_PLACE)
-    # A prefix has no rivals, as the word in its place may be the very one that it begins.
-    ends = found.ends[:, None]
-    return np.asarray(
-        np.where(ends == UNSPACED, same_place, overlap & (ends == CLOSED)) & (rivals.words != twins[:, None])
-    )
+    return np.asarray(np.where(found.is_unspaced[:, None], same_place, overlap) & (rivals.words != twins[:, None]))
 
 
 def scores(

@@ -1,117 +1,196 @@
-"""The cost matrix between a line's columns and a bank of glyphs, without the cells that no match could use."""
+"""The chances of each glyph at each column of a line, without the cells that no match could use."""
 
-import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
+import numba
 import numpy as np
 
 from ...core.arrays import Floats, Ints
-from ...core.kernels import kernel
+from ...core.text import is_unspaced, script_of
 from ..render.glyphs import BLANK, GAP
-from .bank import Bank
+from .bank import BLANK_NAME, GAP_NAME, Bank
 
 SHARPNESS = 32.0
 """What the encoder's cosines are multiplied by to give logits."""
 
-FOREIGN = 2
+FOREIGN = -1
 """Stands for any glyph that is not in the bank."""
 
+UNSPACED = 1
+"""The kind of a glyph of a script without spaces. Each alphabet with Latin look-alikes has a kind too, and 0 is any."""
+
+_ALPHABETS = {"Latn": 2, "Cyrl": 3, "Grek": 4}
 _FOREIGN_COSINE = 0.3
 _LEAST_CHANCE = 7e-4  # about the least that a word can have and be a hit
-_MOST_PER_COLUMN = 8
+_MOST_PER_COLUMN = 10
 _MOST_ODDS, _STEPS_A_NAT = 8, 4
 _CHANCES = (1 / (1 + np.exp(_MOST_ODDS - np.arange(256) / _STEPS_A_NAT))).astype(np.float32)
 _CHANCES[2 * _MOST_ODDS * _STEPS_A_NAT :] = 1
-_CELL = np.dtype([("step", "<u2"), ("shape", "<u2"), ("chance", "u1")])
-_MOST_BYTES = 4_000_000
 
 
-@dataclass(frozen=True)
-class Lattice:
-    """Cells in order of column, the likeliest of each column first. A run of blank columns is kept as one."""
+class Cells(NamedTuple):
+    """The likely glyphs of a bank, as they are written, in order of column. A run of blank columns is kept as one."""
 
     columns: Ints
-    shapes: Ints
+    glyphs: Ints
     chances: Floats
 
     @classmethod
     def of(cls, cosines: Floats, bank: Bank) -> Self:
         """`cosines` are shaped (columns, the bank's glyphs)."""
-        most, near = len(cosines) * _MOST_PER_COLUMN, len(bank.shapes) + 1
-        cells, chances = np.empty((2, most), np.int32), np.empty(most, np.float32)
-        count = int(
-            _likely_cells(cosines, bank.shapes, np.empty(near, np.int32), np.empty(near, np.float32), cells, chances)
-        )
-        columns, shapes = cells[:, :count].copy()
-        return cls(columns, shapes, _CHANCES[_coded(chances[:count])])  # as it would be stored
+        return cls(*_likely_cells(cosines, bank.shares))
 
-    def to_bytes(self) -> bytes:
-        """Deflated: a count, the distinct shapes, then the cells' first bytes, their second bytes and so on."""
-        shapes, numbers = np.unique(self.shapes, return_inverse=True)
-        cells = np.rec.fromarrays([np.diff(self.columns, prepend=0), numbers, _coded(self.chances)], _CELL)
-        planes = np.frombuffer(cells.tobytes(), np.uint8).reshape(-1, _CELL.itemsize).T
-        return zlib.compress(np.r_[len(shapes), shapes].astype("<i4").tobytes() + planes.tobytes())
+
+@dataclass(frozen=True)
+class Lattice:
+    """Folded glyphs in order of column. A folded letter's chance is the sum of its forms' chances.
+
+    A label is a place in `names`, which are sorted, so that the blank and the gap come first.
+    """
+
+    columns: Ints
+    labels: Ints
+    chances: Floats
+    names: np.ndarray
 
     @classmethod
-    def from_bytes(cls, stored: bytes) -> Self:
-        """Raises ValueError if they are not a lattice's."""
-        try:
-            plain = zlib.decompressobj().decompress(stored, _MOST_BYTES)
-            shapes = np.frombuffer(plain, "<i4", int.from_bytes(plain[:4], "little"), 4)
-            planes = np.frombuffer(plain, np.uint8, offset=4 + shapes.nbytes).reshape(_CELL.itemsize, -1)
-            cells = np.frombuffer(planes.T.tobytes(), _CELL)
-            return cls(
-                cells["step"].cumsum(dtype=np.int32), shapes.take(cells["shape"]), _CHANCES.take(cells["chance"])
-            )
-        except (zlib.error, IndexError) as error:
-            raise ValueError(error) from None
+    def of(cls, cells: Cells, bank: Bank) -> Self:
+        """The chances are rounded as they will be stored."""
+        names, folded = bank.folded
+        columns, labels, chances = _folded_cells(*cells, folded)
+        used, labels = np.unique(np.concatenate([[BLANK, GAP], labels]), return_inverse=True)
+        return cls(columns, labels[2:].astype(np.int32), _CHANCES[coded(chances)], names[used])
+
+    @classmethod
+    def certain(cls, column: int, labels: Sequence[int]) -> Self:
+        """One column that is wholly a blank, or a gap, or either."""
+        columns = np.full(len(labels), column, np.int32)
+        return cls(columns, np.array(labels, np.int32), np.ones(len(labels), np.float32), _NO_GLYPHS)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Lattice]) -> Self:
+        names = np.unique(np.concatenate([part.names for part in parts]))
+        labels = [names.searchsorted(part.names)[part.labels] for part in parts]
+        columns = np.concatenate([part.columns for part in parts])
+        return cls(
+            columns, np.concatenate(labels, dtype=np.int32), np.concatenate([part.chances for part in parts]), names
+        )
+
+    def part(self, first: int, end: int, shift: int) -> Lattice:
+        """The columns from `first` up to `end`, moved along by `shift`."""
+        own = slice(*self.columns.searchsorted([first, end]))
+        return Lattice(self.columns[own] + np.int32(shift), self.labels[own], self.chances[own], self.names)
+
+    def planes(self) -> list[bytes]:
+        """The names, the steps between columns, the labels' low and high bytes, and the chances."""
+        steps = np.diff(self.columns, prepend=0).astype("<u4")
+        labels = self.labels.astype("<u2")
+        by_byte = (values.view(np.uint8).reshape(-1, values.itemsize).T.tobytes() for values in (steps, labels))
+        return ["\n".join(self.names.tolist()).encode(), *by_byte, coded(self.chances).tobytes()]
+
+    @classmethod
+    def from_planes(cls, planes: Sequence[bytes]) -> Self:
+        names, steps, labels, chances = planes
+        return cls(
+            _from_byte_planes(steps, "<u4").cumsum(dtype=np.int32),
+            _from_byte_planes(labels, "<u2").astype(np.int32),
+            decoded(chances),
+            np.array(names.decode().split("\n")),
+        )
 
     @cached_property
-    def best_path(self) -> tuple[Ints, Ints]:
-        """The column at which each likeliest glyph or gap begins, and its shape."""
-        best = np.flatnonzero(np.diff(self.columns, prepend=-1))
-        shapes = self.shapes[best]
-        begins = (np.diff(shapes, prepend=BLANK) != 0) & (shapes != BLANK)
-        return self.columns[best[begins]], shapes[begins]
+    def characters(self) -> Ints:
+        return characters_of(self.names)
 
     @cached_property
-    def glyph_columns(self) -> Ints:
-        columns, shapes = self.best_path
-        return np.compress(shapes != GAP, columns)
+    def kinds(self) -> Ints:
+        return np.array([_kind_of(name) for name in self.names.tolist()], np.int32)
 
 
-def _coded(chances: Floats) -> np.ndarray:
+_NO_GLYPHS = np.array([BLANK_NAME, GAP_NAME])
+
+
+def characters_of(names: np.ndarray) -> Ints:
+    """The code points of each name, padded with zeros."""
+    return np.ascontiguousarray(names).view(np.int32).reshape(len(names), -1)
+
+
+def coded(chances: Floats) -> np.ndarray:
     """A byte for each chance, in even steps of its log odds."""
-    odds = np.log(chances.clip(1e-9) / (1 - chances).clip(1e-9)).clip(-_MOST_ODDS, _MOST_ODDS)
+    odds = np.log(np.maximum(chances, 1e-9) / np.maximum(1 - chances, 1e-9)).clip(-_MOST_ODDS, _MOST_ODDS)
     return np.asarray(np.rint((odds + _MOST_ODDS) * _STEPS_A_NAT), np.uint8)
 
 
-@kernel
-def _likely_cells(
-    cosines: Floats, bank_shapes: Ints, near_shapes: Ints, near: Floats, cells: Ints, chances: Floats
-) -> int:
-    """Fill the columns and shapes of `cells`, and `chances`, and return how many there are."""
+def decoded(chances: bytes) -> Floats:
+    return _CHANCES[np.frombuffer(chances, np.uint8)]
+
+
+def _from_byte_planes(planes: bytes, dtype: str) -> np.ndarray:
+    by_byte = np.frombuffer(planes, np.uint8).reshape(np.dtype(dtype).itemsize, -1)
+    return np.frombuffer(by_byte.T.tobytes(), dtype)
+
+
+def _kind_of(name: str) -> int:
+    if not name:
+        return 0
+    return UNSPACED if is_unspaced(name[0]) else _ALPHABETS.get(script_of(name[0]), 0)
+
+
+@numba.njit(cache=True, nogil=True)
+def _likely_cells(cosines: Floats, shares: Floats) -> tuple[Ints, Ints, Floats]:
+    most = len(cosines) * _MOST_PER_COLUMN
+    columns, glyphs, chances = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.float32)
+    near_glyphs, weights = np.empty(len(shares) + 1, np.int32), np.empty(len(shares) + 1, np.float32)
     count, was_blank = 0, False
     for column in range(len(cosines)):
-        row, best = cosines[column], np.float32(_FOREIGN_COSINE)
+        row = cosines[column]
+        best = np.float32(_FOREIGN_COSINE)
         for glyph in range(len(row)):
             best = max(best, row[glyph])
         least = best + np.float32(np.log(_LEAST_CHANCE) / SHARPNESS)
-        near_shapes[0], near[0], found = FOREIGN, np.exp(SHARPNESS * (_FOREIGN_COSINE - best)), 1
-        total = near[0]
+
+        near_glyphs[0], weights[0] = FOREIGN, np.exp(SHARPNESS * (_FOREIGN_COSINE - best))
+        total, found = weights[0], 1
         for glyph in range(len(row)):
             if row[glyph] > least:
-                near_shapes[found], near[found] = bank_shapes[glyph], np.exp(SHARPNESS * (row[glyph] - best))
-                total, found = total + near[found], found + 1
-        blank = found > 1 and near_shapes[1] == BLANK and near[1] > (1 - 2 * _LEAST_CHANCE) * total
-        for _ in range(0 if blank and was_blank else min(found, _MOST_PER_COLUMN)):
-            likeliest = 0
-            for other in range(found):
-                likeliest = other if near[other] > near[likeliest] else likeliest
-            if near[likeliest] > _LEAST_CHANCE * total:
-                cells[0, count], cells[1, count] = column, near_shapes[likeliest]
-                chances[count], near[likeliest], count = near[likeliest] / total, 0, count + 1
-        was_blank = blank
-    return count
+                near_glyphs[found], weights[found] = glyph, np.exp(SHARPNESS * (row[glyph] - best))
+                total += weights[found] * shares[glyph]
+                found += 1
+
+        is_blank = found > 1 and near_glyphs[1] == BLANK and weights[1] > (1 - 2 * _LEAST_CHANCE) * total
+        if is_blank and was_blank:
+            continue
+        was_blank = is_blank
+        for _ in range(min(found, _MOST_PER_COLUMN)):
+            likeliest = weights[:found].argmax()
+            if weights[likeliest] > _LEAST_CHANCE * total:
+                columns[count], glyphs[count], chances[count] = (
+                    column,
+                    near_glyphs[likeliest],
+                    weights[likeliest] / total,
+                )
+                count += 1
+            weights[likeliest] = 0
+    return columns[:count], glyphs[:count], chances[:count]
+
+
+@numba.njit(cache=True, nogil=True)
+def _folded_cells(columns: Ints, glyphs: Ints, chances: Floats, folded: Ints) -> tuple[Ints, Ints, Floats]:
+    """Sum each column's cells by label. A foreign glyph leaves a blank cell with no chance, so its column stays."""
+    new_columns, labels, sums = np.empty_like(columns), np.empty_like(glyphs), np.zeros_like(chances)
+    count = first = 0
+    for cell in range(len(columns)):
+        if cell and columns[cell] != columns[cell - 1]:
+            first = count
+        label = BLANK if glyphs[cell] == FOREIGN else folded[glyphs[cell]]
+        place = first
+        while place < count and labels[place] != label:
+            place += 1
+        new_columns[place], labels[place] = columns[cell], label
+        if glyphs[cell] != FOREIGN:
+            sums[place] += chances[cell]
+        count = max(count, place + 1)
+    return new_columns[:count], labels[:count], sums[:count]

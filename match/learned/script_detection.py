@@ -1,47 +1,50 @@
-"""Notice scripts that are not among a channel's languages, so that a later search knows where to look for them."""
+"""Find by sight the scripts that a line shows, beyond those of its channel's languages."""
 
 from functools import cache
 
 import numpy as np
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Ints
 from ...core.cache import Arrays, cached
-from ..render.glyphs import RENDERING
-from .bank import Bank, glyph_encoder, script_bank
+from ..render.inventory import COMMON_SCRIPTS, rendering
+from .bank import FIRST_GLYPH, glyph_encoder, script_bank
 
-SURVEYED = (
-    "Arab", "Armn", "Beng", "Cyrl", "Deva", "Ethi", "Geor", "Grek", "Gujr", "Guru", "Hang", "Hani", "Hebr", "Hira",
-    "Kana", "Khmr", "Knda", "Laoo", "Mlym", "Mymr", "Orya", "Sinh", "Taml", "Telu", "Thai",
-)  # fmt: skip
-UNKNOWN = "Zzzz"
-"""Stands for every script that is not surveyed."""
-
-_DOUBTFUL, _LIKE, _BETTER_BY = 0.5, 0.5, 0.12
-_MOST_COLUMNS = 12
+_DOUBTFUL, _LIKE, _BETTER_BY = 0.55, 0.55, 0.12  # cosines
+_MOST_COLUMNS, _FEWEST_GLYPHS = 12, 2
+_GLYPH_APART = 3  # columns
 
 
 @cache
-def _all_glyphs() -> Arrays:
+def _all_glyphs() -> tuple[Floats, Ints]:
+    """The vectors of the common scripts' glyphs, and where each script's begin."""
+
     def make() -> Arrays:
-        vectors = [script_bank(script).vectors[2:] for script in SURVEYED]
+        vectors = [script_bank(script).vectors[FIRST_GLYPH:] for script in COMMON_SCRIPTS]
         return {"vectors": np.vstack(vectors), "firsts": np.cumsum([0, *map(len, vectors[:-1])])}
 
-    return cached("the glyphs of all scripts", (RENDERING, glyph_encoder.digest, SURVEYED), make)
+    arrays = cached("the look of all scripts", (rendering(COMMON_SCRIPTS), glyph_encoder.digest), make)
+    return arrays["vectors"], arrays["firsts"]
 
 
-def doubtful(columns: Floats, cosines: Floats) -> Floats:
-    """The few columns that a bank explains worst, given their cosines with its glyphs."""
+def other_script(columns: Floats, cosines: Floats) -> str | None:
+    """The script that best explains the columns which a bank does not, given their cosines with its glyphs."""
     own = cosines.max(1)
-    worst = np.argsort(own)[:_MOST_COLUMNS]
-    return np.asarray(columns[worst[own[worst] < _DOUBTFUL]])
+    doubtful = _doubtful_columns(own)
+    if len(doubtful) < _FEWEST_GLYPHS:
+        return None
+    vectors, firsts = _all_glyphs()
+    best = np.maximum.reduceat(columns[doubtful] @ vectors.T, firsts, axis=1)
+    gains = best - own[doubtful, None]
+    explains = (best > _LIKE) & (gains > _BETTER_BY)
+    script = int((gains * explains).sum(0).argmax())
+    return COMMON_SCRIPTS[script] if explains[:, script].sum() >= _FEWEST_GLYPHS else None
 
 
-def other_scripts(columns: Floats, bank: Bank) -> set[str]:
-    """The scripts that explain doubtful columns."""
-    if not len(columns):
-        return set()
-    own = (columns @ bank.vectors.T).max(1)
-    glyphs = _all_glyphs()
-    best = np.maximum.reduceat(columns @ glyphs["vectors"].T, glyphs["firsts"], axis=1)
-    explains = (best > np.maximum(_LIKE, own[:, None] + _BETTER_BY)) & (best > best.max(1)[:, None] - _BETTER_BY)
-    return {UNKNOWN, *(script for script, count in zip(SURVEYED, explains.sum(0), strict=True) if count)}
+def _doubtful_columns(own: Floats) -> list[int]:
+    """The worst column of each of the glyphs that are explained worst."""
+    candidates = np.flatnonzero(own < _DOUBTFUL)
+    chosen: list[int] = []
+    for column in candidates[own[candidates].argsort()][: 4 * _MOST_COLUMNS].tolist():
+        if all(abs(column - other) >= _GLYPH_APART for other in chosen):
+            chosen.append(column)
+    return chosen[:_MOST_COLUMNS]

@@ -1,9 +1,11 @@
 """Font files, and the choice of one for each character."""
 
 import os
+import threading
 import unicodedata
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from importlib.resources import files
 from itertools import chain
 from pathlib import Path
@@ -36,6 +38,12 @@ class Font:
     def units_per_em(self) -> int:
         return int(self.shaper.face.upem)
 
+    @cached_property
+    def identity(self) -> tuple[str, int, int, int]:
+        """Changes with the file's contents, since a font's header holds their checksum."""
+        header = bytes(self.shaper.face.reference_table("head").data)
+        return self.path.name, self.index, self.weight, zlib.crc32(header)
+
     def covers(self, text: str) -> bool:
         return all(self.shaper.get_nominal_glyph(ord(character)) for character in text)
 
@@ -44,31 +52,32 @@ class FontStack:
     """Fonts in order of preference. Later ones are not looked at until a character needs them."""
 
     def __init__(self, fonts: Iterable[Font]) -> None:
-        self._fonts = _Remembered(iter(fonts))
-        self._chosen: dict[str, Font] = {}
+        self._unseen = iter(fonts)
+        self._seen: list[Font] = []
+        self._chosen: dict[str, Font | None] = {}
+        self._lock = threading.Lock()
 
     def font_for(self, character: str) -> Font:
         if character not in self._chosen:
-            font = next((font for font in self._fonts if font.covers(character)), None)
-            if font is None:
-                raise MissingGlyphError(
-                    f"no font has U+{ord(character):04X} {unicodedata.name(character, 'unnamed character')}: "
-                    f"install one that does, or set {FONTS_VARIABLE} to its file or folder"
-                )
-            self._chosen[character] = font
-        return self._chosen[character]
+            with self._lock:
+                self._chosen[character] = self._first_with(character)
+        font = self._chosen[character]
+        if font is None:
+            raise MissingGlyphError(
+                f"no font has U+{ord(character):04X} {unicodedata.name(character, 'unnamed character')}: "
+                f"install one that does, or set {FONTS_VARIABLE} to its file or folder"
+            )
+        return font
 
-
-class _Remembered:
-    def __init__(self, source: Iterator[Font]) -> None:
-        self._source = source
-        self._seen: list[Font] = []
-
-    def __iter__(self) -> Iterator[Font]:
-        yield from self._seen
-        for font in self._source:
+    def _first_with(self, character: str) -> Font | None:
+        for font in self._seen:
+            if font.covers(character):
+                return font
+        for font in self._unseen:
             self._seen.append(font)
-            yield font
+            if font.covers(character):
+                return font
+        return None
 
 
 def font_files(places: Sequence[str | Path]) -> Iterator[Path]:
@@ -87,8 +96,14 @@ def bundled_fonts(weight: int = REFERENCE_WEIGHT) -> list[Font]:
     return [Font(path, weight=weight) for path in paths]
 
 
-@cache
+def _other_fonts() -> Iterator[Font]:
+    own = [place for place in os.environ.get(FONTS_VARIABLE, "").split(os.pathsep) if place]
+    yield from map(Font, font_files([*own, *_SYSTEM_FOLDERS]))
+
+
+_reference_fonts = FontStack(chain(bundled_fonts(), _other_fonts()))
+
+
 def reference_fonts() -> FontStack:
     """The fonts that keywords are drawn in: the bundled ones, then the user's, then the system's."""
-    own = [place for place in os.environ.get(FONTS_VARIABLE, "").split(os.pathsep) if place]
-    return FontStack(chain(bundled_fonts(), map(Font, font_files([*own, *_SYSTEM_FOLDERS]))))
+    return _reference_fonts

@@ -46,20 +46,26 @@ def runs(text: str, fonts: FontStack) -> list[Run]:
         return [Run(piece, font, False) for piece, font in pieces]
     if len(pieces) == 1:
         return [Run(*pieces[0], True)]
-    # The bidirectional algorithm orders the pieces, with each one's first character standing for it.
+    # Each piece's first character stands for it.
     initials = "".join(piece[0] for piece, _ in pieces)
+    order = bidi_order(initials, right_to_left=bool(bidi.get_base_level(initials)))
+    return [Run(*pieces[place], right_to_left) for place, right_to_left in order]
+
+
+def bidi_order(text: str, right_to_left: bool) -> list[tuple[int, bool]]:
+    """The places of a line's characters from left to right, each with whether it runs right to left."""
     state = bidi.get_empty_storage()
-    state["base_level"] = bidi.get_base_level(initials)
-    state["base_dir"] = "LR"[state["base_level"]]
-    bidi.get_embedding_levels(initials, state)
-    for entry, piece in zip(state["chars"], pieces, strict=True):
-        entry["piece"] = piece
+    state["base_level"] = int(right_to_left)
+    state["base_dir"] = "R" if right_to_left else "L"
+    bidi.get_embedding_levels(text, state)
+    for place, entry in enumerate(state["chars"]):
+        entry["place"] = place
     for step in (
         bidi.explicit_embed_and_overrides, bidi.resolve_weak_types, bidi.resolve_neutral_types,
         bidi.resolve_implicit_levels, bidi.reorder_resolved_levels,
     ):  # fmt: skip
         step(state, False)
-    return [Run(entry["piece"][0], entry["piece"][1], entry["level"] % 2 == 1) for entry in state["chars"]]
+    return [(entry["place"], entry["level"] % 2 == 1) for entry in state["chars"]]
 
 
 def _pieces(text: str, fonts: FontStack) -> Iterator[tuple[str, Font]]:

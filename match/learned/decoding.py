@@ -1,0 +1,211 @@
+"""The likeliest row of written glyphs in a line: a beam search, with the lexicon as a prior and never a gate."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numba
+import numpy as np
+
+from ...core.arrays import Floats, Ints
+from ...core.text import WORD, is_unspaced
+from ..language.lexicon import Lexicon
+from ..render.glyphs import BLANK, GAP
+from .bank import Bank
+from .lattice import FOREIGN, Cells, characters_of
+from .tree import NOWHERE, ROOT, descend, lexicon_tree
+
+# What a glyph is. Those from _SMALL on belong to words.
+_SPACE, _SIGN, _SMALL, _CAPITAL, _DIGIT, _CASELESS, _UNSPACED = range(7)
+# What the word so far is.
+_NONE, _NONE_AFTER_CAPITALS, _INITIAL, _CAPITALS, _SMALLS, _DIGITS, _OTHER, _RUN = range(8)
+
+# For each state of the word, in order, and each kind of glyph: the next state, and how likely that glyph is.
+_NEXT_STATE = np.array([
+    [_NONE, _NONE, _SMALLS, _INITIAL, _DIGITS, _OTHER, _RUN],
+    [_NONE_AFTER_CAPITALS, _NONE_AFTER_CAPITALS, _SMALLS, _INITIAL, _DIGITS, _OTHER, _RUN],
+    [_NONE, _NONE, _SMALLS, _CAPITALS, _DIGITS, _INITIAL, _RUN],
+    [_NONE_AFTER_CAPITALS, _NONE_AFTER_CAPITALS, _SMALLS, _CAPITALS, _DIGITS, _CAPITALS, _RUN],
+    [_NONE, _NONE, _SMALLS, _INITIAL, _DIGITS, _SMALLS, _RUN],
+    [_NONE, _NONE, _SMALLS, _INITIAL, _DIGITS, _OTHER, _RUN],
+    [_NONE, _NONE, _SMALLS, _INITIAL, _DIGITS, _OTHER, _RUN],
+    [_NONE, _NONE, _SMALLS, _INITIAL, _DIGITS, _OTHER, _RUN],
+], np.int32)  # fmt: skip
+_WEIGHTS = np.array([
+    # space, sign, small, capital, digit, caseless, unspaced
+    [1, 0.5, 1.00, 0.80, 0.80, 1.0, 1.0],
+    [1, 0.5, 0.40, 1.00, 0.80, 1.0, 1.0],
+    [1, 0.5, 1.00, 0.70, 0.10, 1.0, 1.0],
+    [1, 0.5, 0.03, 1.00, 0.05, 1.0, 1.0],
+    [1, 0.5, 1.00, 0.02, 0.03, 1.0, 1.0],
+    [1, 0.5, 0.10, 0.10, 1.00, 0.3, 1.0],
+    [1, 0.5, 0.30, 0.30, 0.05, 1.0, 1.0],
+    [1, 0.5, 0.30, 0.30, 0.50, 0.3, 1.0],
+])  # fmt: skip
+_OTHER_SCRIPT_IN_WORD, _OTHER_SCRIPT = 0.01, 0.25
+_UNUSUAL_LETTER = 0.05  # one that the languages' words are not written with
+_LATIN_ELSEWHERE = 0.97  # settles a tie between look-alikes in favour of the channel's own script
+
+# A listed word's weight is its frequency over that of an unlisted word of its length, softened.
+_UNLISTED_SHARE, _LEXICON_WEIGHT = 0.02, 0.6
+_KNEE, _SLOPE_PAST_KNEE = 4.0, 0.2  # nats
+
+_BEAM, _NARROWEST = 32, 1e-5
+_WORD, _NODE, _GLYPH, _STATE, _SCRIPT, _STEP = range(6)
+
+
+class Prior(NamedTuple):
+    """What the search needs to know of each glyph of a bank, and of each word of a lexicon."""
+
+    kinds: Ints
+    scripts: Ints
+    weights: Floats
+    names: Ints
+    word_weights: Floats
+
+
+def likeliest_glyphs(cells: Cells, bank: Bank, lexicon: Lexicon) -> tuple[Ints, Ints]:
+    """The glyphs and gaps from left to right, and the column of each."""
+    steps = _search(*cells, *_prior(bank, lexicon), *lexicon_tree(lexicon))
+    return steps[:, 0], steps[:, 1]
+
+
+@lru_cache(32)
+def _prior(bank: Bank, lexicon: Lexicon) -> Prior:
+    kinds = np.array([_kind_of(name) for name in bank.names], np.int32)
+    scripts = np.where(np.isin(bank.scripts, ["Hira", "Kana"]), "Hani", bank.scripts)  # Japanese mixes the three
+    is_letter = np.isin(kinds, [_SMALL, _CAPITAL, _CASELESS, _UNSPACED])
+    is_usual = np.array([lexicon.letters.issuperset(name.casefold()[:1]) for name in bank.names])
+    weights = np.ones(len(kinds), np.float32)
+    for script in set(scripts[is_letter & is_usual].tolist()) - {"Hani", "Hang"}:
+        weights[is_letter & ~is_usual & (scripts == script)] = _UNUSUAL_LETTER
+    weights[scripts == "Latn"] *= _LATIN_ELSEWHERE
+
+    evidence = _LEXICON_WEIGHT * np.maximum(np.log(lexicon.frequencies / _UNLISTED_SHARE) + lexicon.surprises, 0)
+    evidence = np.minimum(evidence, _KNEE + _SLOPE_PAST_KNEE * (evidence - _KNEE))
+    names, folded = bank.folded
+    script_numbers = np.unique(scripts, return_inverse=True)[1].astype(np.int32)
+    return Prior(kinds, script_numbers, weights, characters_of(names)[folded], np.exp(evidence, dtype=np.float32))
+
+
+def _kind_of(name: str) -> int:
+    if not name.strip():
+        return _SPACE
+    if not WORD.match(name):
+        return _SIGN
+    if name.isdigit():
+        return _DIGIT
+    if is_unspaced(name[0]):
+        return _UNSPACED
+    return _CAPITAL if name.isupper() else _SMALL if name.islower() else _CASELESS
+
+
+@numba.njit(cache=True, nogil=True)
+def _search(
+    columns: Ints, glyphs: Ints, chances: Floats,
+    kinds: Ints, scripts: Ints, weights: Floats, names: Ints, word_weights: Floats,
+    children: Ints, characters: Ints, words: Ints,
+) -> Ints:  # fmt: skip
+    """A path stands for all rows that end in the same unfinished word, and remembers the likeliest of them."""
+    # Each path has three masses: its chances of being in a blank and in its last glyph, and its largest part.
+    paths, next_paths = np.zeros((_BEAM, 6), np.int64), np.zeros((_BEAM, 6), np.int64)
+    mass, next_mass = np.zeros((_BEAM, 3)), np.zeros((_BEAM, 3))
+    steps = [(-1, GAP, 0)]  # the step before, a glyph and its column
+    paths[0, _GLYPH], mass[0, 0] = GAP, 1
+    count, begin = 1, 0
+    while begin < len(columns):
+        end = begin
+        while end < len(columns) and columns[end] == columns[begin]:
+            end += 1
+        strongest = (mass[:count, 0] + mass[:count, 1]).max()
+        kept = 0
+        for path in range(count):
+            word, node, last, state, script, step = paths[path]
+            rested, in_glyph = mass[path, 0] / strongest, mass[path, 1] / strongest
+            total = rested + in_glyph
+            resting = staying = 0.0
+            for cell in range(begin, end):
+                if glyphs[cell] == BLANK or glyphs[cell] == FOREIGN:
+                    resting += total * chances[cell]
+                elif glyphs[cell] == last:
+                    staying += (total if last == GAP else in_glyph) * chances[cell]
+            kept, _ = _keep(next_paths, next_mass, kept, (word, node, last, state, script, step), resting, staying)
+
+            ending = word_weights[words[node]] if node > ROOT and words[node] >= 0 else 1.0
+            for cell in range(begin, end):
+                glyph = np.int64(glyphs[cell])
+                if glyph <= BLANK or glyph == last == GAP:
+                    continue
+                kind = kinds[glyph]
+                chance = chances[cell] * (rested if glyph == last else total) * weights[glyph] * _WEIGHTS[state, kind]
+                is_in_word = kind >= _SMALL and state >= _INITIAL and (kind == _UNSPACED) == (state == _RUN)
+                if scripts[glyph] and script and scripts[glyph] != script:
+                    chance *= _OTHER_SCRIPT_IN_WORD if is_in_word else _OTHER_SCRIPT
+                next_script = np.int64(scripts[glyph]) if scripts[glyph] else script
+
+                # Where words run on, a glyph may both go on with a listed word and begin another.
+                for goes_on in (True, False):
+                    if goes_on and is_in_word:
+                        next_node, next_word, weight = node, word, 1.0
+                    elif not goes_on and (not is_in_word or kind == _UNSPACED):
+                        next_node, next_word, weight = ROOT, 0, ending
+                    else:
+                        continue
+                    if kind >= _SMALL:
+                        next_node = descend(children, characters, next_node, names[glyph])
+                        next_word = (next_word * 1_000_003 + glyph) % 2_147_483_647
+                    if goes_on and kind == _UNSPACED and next_node == NOWHERE:
+                        continue
+                    longer = next_word, next_node, glyph, np.int64(_NEXT_STATE[state, kind]), next_script, len(steps)
+                    kept, is_remembered = _keep(next_paths, next_mass, kept, longer, 0.0, chance * weight)
+                    if is_remembered:
+                        steps.append((step, glyph, columns[begin]))
+        if kept:
+            paths, next_paths, mass, next_mass, count = next_paths, paths, next_mass, mass, kept
+        begin = end
+
+    totals = mass[:count, 0] + mass[:count, 1]
+    for path in range(count):
+        node = paths[path, _NODE]
+        if node > ROOT and words[node] >= 0:
+            totals[path] *= word_weights[words[node]]
+    backwards = []
+    step = paths[totals.argmax(), _STEP]
+    while step > 0:
+        step, glyph, column = steps[step]
+        backwards.append((glyph, column))
+    row = np.empty((len(backwards), 2), np.int32)
+    for place in range(len(backwards)):
+        row[-1 - place, 0], row[-1 - place, 1] = backwards[place]
+    return row
+
+
+@numba.njit(cache=True, nogil=True)
+def _keep(
+    paths: np.ndarray, mass: np.ndarray, count: int, path: tuple[int, ...], resting: float, staying: float
+) -> tuple[int, bool]:
+    """Add to a path of the beam. Returns the beam's size, and whether the path now remembers this row."""
+    added = resting + staying
+    if added < _NARROWEST:
+        return count, False
+    place = weakest = 0
+    while place < count:
+        is_same = paths[place, _WORD] == path[_WORD] and paths[place, _GLYPH] == path[_GLYPH]
+        if is_same and paths[place, _STATE] == path[_STATE] and paths[place, _SCRIPT] == path[_SCRIPT]:
+            break
+        if mass[place, 0] + mass[place, 1] < mass[weakest, 0] + mass[weakest, 1]:
+            weakest = place
+        place += 1
+    if place == count:
+        if count == _BEAM:
+            if mass[weakest, 0] + mass[weakest, 1] > added:
+                return count, False
+            place = weakest
+        mass[place] = 0
+    mass[place, 0] += resting
+    mass[place, 1] += staying
+    is_remembered = added > mass[place, 2]
+    if is_remembered:
+        mass[place, 2] = added
+        for field in range(6):
+            paths[place, field] = path[field]
+    return max(count, place + 1), is_remembered

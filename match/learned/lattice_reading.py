@@ -1,0 +1,254 @@
+"""A reading of pictures. Terms are warped against its lattice, so a word that the text has wrong is still found."""
+
+import zlib
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple, Self
+
+import msgspec
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from ...core.arrays import Floats, Grey, Ints
+from ...core.passages import Extent, StoredReading
+from ...core.terms import THRESHOLD
+from ...core.text import fold_word, is_unspaced, scripts_in
+from ..keys import is_han, row_keys
+from ..language.lexicon import surprise_of
+from ..language.tags import scripts_of
+from ..phrases import Place
+from ..render.inventory import has_glyph
+from ..render.order import row_of
+from ..spellings import Spelling
+from ..term_sets import TermSet
+from ..text_reading import Places, TextReading
+from .bank import bank_of
+from .decision import boosts, opposed, scores
+from .features import COLUMN_WIDTH, learned_columns
+from .lattice import Cells, Lattice, coded, decoded
+from .lines import LineReading, column_offsets, half_width, joined_lattice, read_line
+from .model import lattice_model
+from .tree import lexicon_tree, tree_of
+from .warp import Warped, warp, warp_all
+
+_CERTAIN = 0.9
+_LEAST_UNLISTED, _LEAST_PART = 0.004, 0.01  # the chances below which a word, and a part of one, are not filed
+_CHECKSUM_BYTES = 4
+
+type Strips = Callable[[], Sequence[Grey]]
+
+
+class Layout(NamedTuple):
+    """Where a passage's text lies. `columns` and `certainties` have an entry for each character."""
+
+    lattice: Lattice
+    columns: Ints
+    certainties: Floats
+    line_starts: list[int]
+    widths: list[int]
+
+    def to_bytes(self) -> bytes:
+        steps = np.diff(self.columns, prepend=0).tolist()
+        parts = self.lattice.planes(), steps, coded(self.certainties).tobytes(), self.line_starts, self.widths
+        return zlib.compress(msgspec.msgpack.encode(parts), wbits=-15)
+
+    @classmethod
+    def from_bytes(cls, packed: bytes) -> Self:
+        planes, steps, certainties, line_starts, widths = msgspec.msgpack.decode(zlib.decompress(packed, wbits=-15))
+        return cls(
+            Lattice.from_planes(planes), np.cumsum(steps, dtype=np.int32), decoded(certainties), line_starts, widths
+        )
+
+
+class LatticeReading(TextReading):
+    def __init__(
+        self,
+        text: str,
+        languages: tuple[str, ...],
+        own_words: tuple[str, ...],
+        layout: Layout | bytes,
+        strips: Strips,
+        keys: Iterable[str] = (),
+    ) -> None:
+        super().__init__(lattice_model(), text, languages, own_words, keys=keys)
+        self._given_layout = layout
+        self._strips = strips
+
+    @classmethod
+    def of(
+        cls, lines: Sequence[LineReading], languages: tuple[str, ...], own_words: tuple[str, ...], strips: Strips
+    ) -> Self:
+        widths = [line.width for line in lines]
+        texts, columns, certainties = [], [np.empty(0, np.int32)], [np.empty(0, np.float32)]
+        for line, offset in zip(lines, column_offsets(widths), strict=False):
+            texts.append(line.text + " " if line.text else "")
+            if line.text:
+                columns += [line.columns + offset, line.columns[-1:] + offset]
+                certainties += [line.certainties, np.ones(1, np.float32)]
+        line_starts = list(accumulate(map(len, texts[:-1]), initial=0))
+        layout = Layout(
+            joined_lattice(lines), np.concatenate(columns)[:-1], np.concatenate(certainties)[:-1], line_starts, widths
+        )
+        return cls("".join(texts)[:-1], languages, own_words, layout, strips)
+
+    @classmethod
+    def from_stored(cls, stored: StoredReading, own_words: tuple[str, ...], strips: Strips) -> Self:
+        """Raises ValueError if it is damaged."""
+        checksum, packed = stored.lattices[:_CHECKSUM_BYTES], stored.lattices[_CHECKSUM_BYTES:]
+        if not packed or checksum != _checksum(stored.text, packed):
+            raise ValueError("the stored lattice is damaged")
+        return cls(stored.text, stored.languages, own_words, packed, strips, stored.keys)
+
+    def stored(self) -> StoredReading:
+        packed = self._given_layout if isinstance(self._given_layout, bytes) else self._given_layout.to_bytes()
+        return replace(super().stored(), lattices=_checksum(self.text, packed) + packed)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout.from_bytes(self._given_layout) if isinstance(self._given_layout, bytes) else self._given_layout
+
+    @cached_property
+    def wording(self) -> str:
+        is_doubtful = (self.layout.certainties < _CERTAIN).tolist()
+        parts = []
+        for start, end, folded in self._runs:
+            if not any(is_doubtful[start:end]):
+                parts.append(folded)
+                continue
+            for place in range(start, end):
+                mark = "?" if is_doubtful[place] else ""
+                parts += [character + mark for character in fold_word(self.text[place])]
+        return "".join(parts)
+
+    @cached_property
+    def rivals(self) -> Warped:
+        """Each place where a word of the lexicon may stand."""
+        return warp(self.layout.lattice, lexicon_tree(self.lexicon))
+
+    @cached_property
+    def _rival_boosts(self) -> Floats:
+        return boosts(self.lexicon.frequencies[self.rivals.words], self.lexicon.surprises[self.rivals.words])
+
+    def scores(self, found: Warped, rows: Sequence[str]) -> Floats:
+        """Of places where words may stand, given the row of each."""
+        twins = np.array([self.lexicon.number_of(row) for row in rows], np.int32)
+        frequencies = np.where(twins >= 0, self.lexicon.frequencies[twins], 0)
+        return self._scores(found, boosts(frequencies, np.array([surprise_of(row) for row in rows], np.float32)), twins)
+
+    def _scores(self, found: Warped, boost: Floats, twins: Ints) -> Floats:
+        added = self.rivals.chances * (self._rival_boosts - 1)
+        return scores(found.chances, boost, opposed(found, twins, self.rivals) @ added, found.is_unspaced & (twins < 0))
+
+    def _made_keys(self) -> Iterator[str]:
+        """Besides the words of the text, every other word that would be a hit."""
+        yield from super()._made_keys()
+        if not self.text:
+            return
+        is_hit = self._scores(self.rivals, self._rival_boosts, self.rivals.words) >= THRESHOLD
+        for number in self.rivals.words[is_hit].tolist():
+            yield from row_keys(self.lexicon.rows[number])
+        found, rows = warp_all(self.layout.lattice, _LEAST_UNLISTED)
+        for place in np.flatnonzero(self.scores(found, rows) >= THRESHOLD).tolist():
+            yield from row_keys(rows[place])
+        if self._unspaced[0]:
+            yield from self._likely_parts()
+
+    def _likely_parts(self) -> Iterator[str]:
+        """The keys of any word that may run on with others."""
+        names = [name for name in self.layout.lattice.names.tolist() if name and is_unspaced(name[0])]
+        pairing = [name for name in names if not is_han(name[0])]
+        rows = sorted({*names, *(one + other for one in pairing for other in pairing)})
+        found = warp(self.layout.lattice, tree_of(rows))
+        for number in found.words[found.chances >= _LEAST_PART].tolist():
+            yield from row_keys(rows[number])
+
+    def _candidates(self, terms: TermSet) -> tuple[Iterable[Spelling], Places]:
+        spellings = dict.fromkeys(terms.filed_under(self.keys))
+        is_lenient = terms.threshold < THRESHOLD
+        if not self.text or not (spellings or is_lenient):
+            return (), {}
+        found = warp(self.layout.lattice, terms.tree)
+        rows = [terms.rows[number] for number in found.words.tolist()]
+        seen: dict[str, list[Place]] = defaultdict(list)
+        for number, place in self._hits(found, self.scores(found, rows), terms.threshold):
+            for word in terms.words_by_row[terms.rows[number]]:
+                seen[word].append(place)
+        if is_lenient:
+            spellings |= dict.fromkeys(terms.beginning_with(seen))
+        for word in {word for spelling in spellings for word in spelling.words if not word.isascii()}:
+            if self._may_show_rare_glyph(word):
+                seen[word] += self._seen_in_pictures(word, terms.threshold)
+        return spellings, seen
+
+    def _hits(self, found: Warped, found_scores: Floats, threshold: float) -> Iterator[tuple[int, Place]]:
+        """The number of each word that is a hit, and the characters of the text in its place."""
+        columns = self.layout.columns
+        for at in np.flatnonzero(found_scores >= threshold).tolist():
+            is_inside = (columns >= found.firsts[at] - 2) & (columns <= found.lasts[at] + 2)
+            inside = np.flatnonzero(is_inside & self._is_in_word).tolist()
+            if inside:
+                yield int(found.words[at]), Place(inside[0], inside[-1] + 1, float(found_scores[at]))
+
+    @cached_property
+    def _is_in_word(self) -> np.ndarray:
+        is_in_word = np.zeros(len(self.text), bool)
+        for start, end, _ in self._runs:
+            is_in_word[start:end] = True
+        return is_in_word
+
+    def _may_show_rare_glyph(self, word: str) -> bool:
+        """Whether a word has a glyph that no lattice allows for, and the text is like it otherwise."""
+        rare = [character for character in word if not has_glyph(character)]
+        if not rare:
+            return False
+        if is_unspaced(word[0]):
+            return not scripts_in(word).isdisjoint(scripts_in(self.text))
+        return any(Levenshtein.distance(word, shown) <= len(rare) + len(word) // 4 for shown in self._spans_by_word)
+
+    def _seen_in_pictures(self, word: str, threshold: float) -> list[Place]:
+        """Read the pictures again, with the word's own glyphs in the bank."""
+        scripts = frozenset(script for language in self.languages for script in scripts_of(language))
+        bank = bank_of(scripts).with_letters(word)
+        lines = [
+            read_line(Cells.of(columns @ bank.vectors.T, bank), len(columns), bank, self.lexicon)
+            for columns in self._encoded_strips
+        ]
+        again = LatticeReading.of(lines, self.languages, self.own_words, self._strips)
+        found = warp(again.layout.lattice, tree_of([row_of(word)]))
+        found_scores = again.scores(found, [row_of(word)] * len(found.words))
+        return [place for _, place in self._hits(found, found_scores, threshold)]
+
+    @cached_property
+    def _encoded_strips(self) -> list[Floats]:
+        return [
+            learned_columns(strip)[:width] for strip, width in zip(self._strips(), self.layout.widths, strict=False)
+        ]
+
+    def _extents(self, start: int, end: int) -> tuple[Extent, ...]:
+        layout, extents = self.layout, []
+        starts = [*layout.line_starts, len(self.text) + 1]
+        offsets = column_offsets(layout.widths)
+        for line in range(bisect_right(starts, start) - 1, bisect_right(starts, end - 1)):
+            first = max(start, starts[line])
+            columns = layout.columns[first : min(end, starts[line + 1] - 1)].tolist()
+            if columns:
+                half = half_width(self.text[first])
+                left = (min(columns) - offsets[line]) * COLUMN_WIDTH - half
+                right = (max(columns) - offsets[line] + 1) * COLUMN_WIDTH + half
+                extents.append(Extent(line, max(left, 0), min(right, layout.widths[line] * COLUMN_WIDTH)))
+        return tuple(extents)
+
+    def _certainty(self, start: int, end: int) -> float:
+        return float(self.layout.certainties[start:end].prod())
+
+    @property
+    def _line_starts(self) -> Sequence[int]:
+        return self.layout.line_starts
+
+
+def _checksum(text: str, packed: bytes) -> bytes:
+    return zlib.crc32(packed, zlib.crc32(text.encode())).to_bytes(_CHECKSUM_BYTES)

@@ -1,0 +1,156 @@
+"""One line's text and lattice, and the joining of a passage's lines."""
+
+import unicodedata
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+import numba
+import numpy as np
+import regex
+
+from ...core.arrays import Floats, Ints
+from ...core.text import WORD, fold_word, is_unspaced
+from ..language.lexicon import Lexicon
+from ..render.glyphs import BLANK, GAP
+from ..render.order import text_of
+from .bank import Bank
+from .decoding import likeliest_glyphs
+from .features import COLUMN_WIDTH
+from .lattice import Cells, Lattice, coded, decoded
+
+_MARGIN = 2  # columns before and after each line, where a gap may be added
+_ROOM_AT_EDGE = 6  # columns from the strip's edge to the middle of a glyph that surely has no neighbour there
+_BROKEN_WORD = regex.compile(r"\p{L}\p{M}*-$")
+_BESIDE_HAN = regex.compile(
+    r"(?<=[\p{Han}\p{Hiragana}\p{Katakana}》」】])[,:;!?)]|[(,:](?=[\p{Han}\p{Hiragana}\p{Katakana}])"
+)
+_FULL_WIDTH = str.maketrans(",:;!?()", "，：；！？（）")
+_PERCENT_FIRST = regex.compile(r"(?<![\d\p{L}])([%٪])(\d[\d.,]*\d|\d)")
+_PERSIAN = str.maketrans("يىك", "ییک")
+_ARABIC = str.maketrans("یک", "ىك")
+
+
+class LineReading(NamedTuple):
+    """`columns` and `certainties` have an entry for each character of `text`."""
+
+    text: str
+    columns: Ints
+    certainties: Floats
+    lattice: Lattice
+    width: int
+    """In columns."""
+
+
+def read_line(cells: Cells, width: int, bank: Bank, lexicon: Lexicon) -> LineReading:
+    lattice = Lattice.of(cells, bank)
+    glyphs, columns = likeliest_glyphs(cells, bank, lexicon)
+    inked = np.flatnonzero(glyphs != GAP)
+    if not len(inked):
+        return _no_text(width)
+    is_cut_left = inked[0] == 0 and columns[0] < _ROOM_AT_EDGE
+    is_cut_right = inked[-1] == len(glyphs) - 1 and width - 1 - columns[-1] < _ROOM_AT_EDGE
+    glyphs, columns = glyphs[inked[0] : inked[-1] + 1], columns[inked[0] : inked[-1] + 1]
+    names = [bank.names[glyph] for glyph in glyphs.tolist()]
+    folded = bank.folded[1]
+    certainties = _certainties(*cells, folded, folded[glyphs], columns)
+    if is_cut_left:
+        certainties[: _length_of_word(names)] = 0
+    if is_cut_right:
+        certainties[len(names) - _length_of_word(names[::-1]) :] = 0
+
+    text, places = text_of(names)
+    certainties = decoded(coded(certainties[places]).tobytes())
+    if not _is_text(text, certainties, lexicon):
+        return _no_text(width)
+    parts = [lattice.part(0, width, _MARGIN)]
+    if not is_cut_left:
+        parts.insert(0, Lattice.certain(0, [GAP]))
+    if not is_cut_right:
+        parts.append(Lattice.certain(width + 2 * _MARGIN - 1, [GAP]))
+    return LineReading(_as_typed(text, lexicon), columns[places], certainties, Lattice.joined(parts), width)
+
+
+def _no_text(width: int) -> LineReading:
+    return LineReading("", np.empty(0, np.int32), np.empty(0, np.float32), Lattice.certain(0, [GAP]), width)
+
+
+def _length_of_word(names: Sequence[str]) -> int:
+    """The glyphs that an edge would leave in doubt, from the first on."""
+    return next((at for at, name in enumerate(names) if not WORD.match(name) or is_unspaced(name[0])), len(names))
+
+
+def _is_text(text: str, certainties: Floats, lexicon: Lexicon) -> bool:
+    """Logos and textures give a few doubtful glyphs that spell nothing."""
+    runs = list(WORD.finditer(text))
+    letters = np.concatenate([certainties[run.start() : run.end()] for run in runs]) if runs else certainties[:0]
+    if len(letters) < 2:
+        return len(letters) == 1 and letters[0] > 0.98
+    if len(letters) >= 8 or letters.mean() > 0.7:
+        return True
+    return any(len(run[0]) > 2 and lexicon.frequency_of(fold_word(run[0])) > 0 for run in runs)
+
+
+def _as_typed(text: str, lexicon: Lexicon) -> str:
+    """Choose among characters that look the same. The text keeps its length."""
+    if text.isascii():
+        return text
+    text = _BESIDE_HAN.sub(lambda found: found[0].translate(_FULL_WIDTH), text)
+    if regex.search(r"\p{Arabic}|\p{Hebrew}", text):
+        text = _PERCENT_FIRST.sub(r"\2\1", text)
+    if "ی" in lexicon.letters and "ة" not in lexicon.letters:
+        return text.translate(_PERSIAN)
+    return text.translate(_ARABIC) if "ة" in lexicon.letters and "ی" not in lexicon.letters else text
+
+
+def column_offsets(widths: Sequence[int]) -> list[int]:
+    """What to add to each line's columns to give those of the passage's lattice."""
+    return list(accumulate((width + 2 * _MARGIN for width in widths[:-1]), initial=_MARGIN))
+
+
+def joined_lattice(lines: Sequence[LineReading]) -> Lattice:
+    """One lattice in which a word may go on at the next line: after a hyphen, or in a script without spaces."""
+    parts = [Lattice.certain(0, [GAP])] if not lines else []
+    first = 0
+    for number, (line, offset) in enumerate(zip(lines, column_offsets([line.width for line in lines]), strict=False)):
+        following = lines[number + 1] if number + 1 < len(lines) else None
+        joint = _joint(line, following) if following and line.text and following.text else None
+        if joint is None or following is None:
+            parts.append(line.lattice.part(first, line.width + 2 * _MARGIN, offset - _MARGIN))
+            first = 0
+            continue
+        end, labels = joint
+        parts += [line.lattice.part(first, end + _MARGIN, offset - _MARGIN), Lattice.certain(offset + end, labels)]
+        first = int(following.columns.min()) - 2 + _MARGIN
+    return Lattice.joined(parts)
+
+
+def _joint(line: LineReading, following: LineReading) -> tuple[int, list[int]] | None:
+    """The column at which a line's last word breaks off, and what may stand there."""
+    last_column = int(line.columns.max())
+    if is_unspaced(line.text[-1]) and is_unspaced(following.text[0]):
+        return min(last_column + 4, line.width), [BLANK]
+    if _BROKEN_WORD.search(line.text) and following.text[0].isalpha() and line.columns[-1] == last_column:
+        return max(last_column - 1, int(line.columns[-2]) + 1), [BLANK, GAP]
+    return None
+
+
+def half_width(character: str) -> int:
+    """Of a glyph, in strip pixels."""
+    return 6 * COLUMN_WIDTH if unicodedata.east_asian_width(character) in "WF" else 7
+
+
+@numba.njit(cache=True, nogil=True)
+def _certainties(columns: Ints, glyphs: Ints, chances: Floats, folded: Ints, labels: Ints, places: Ints) -> Floats:
+    """For each folded label, the chance that it is at some column near its place."""
+    certainties = np.empty(len(labels), np.float32)
+    for number in range(len(labels)):
+        absent = 1.0
+        for column in range(places[number] - 1, places[number] + 3):
+            chance = 0.0
+            for cell in range(np.searchsorted(columns, column), np.searchsorted(columns, column + 1)):
+                if glyphs[cell] >= 0 and folded[glyphs[cell]] == labels[number]:
+                    chance += chances[cell]
+            absent *= max(1 - chance, 0)
+        certainties[number] = 1 - absent
+    return certainties

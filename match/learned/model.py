@@ -1,0 +1,18 @@
+"""The name of all that a stored lattice depends on."""
+
+import hashlib
+from functools import cache
+
+from ..render.inventory import inventory_digest
+from .bank import glyph_encoder
+from .decision import CALIBRATION
+from .features import line_encoder
+
+_FORMAT = 1
+"""Rises when the same networks would give another text, other keys or other bytes."""
+
+
+@cache
+def lattice_model() -> str:
+    parts = _FORMAT, line_encoder.digest, glyph_encoder.digest, inventory_digest(), tuple(CALIBRATION)
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]

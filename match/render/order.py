@@ -1,0 +1,135 @@
+"""Turn text into the order in which its glyphs stand from left to right, and glyphs back into text."""
+
+import unicodedata
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from itertools import islice, permutations
+
+import regex
+from bidi.mirror import MIRRORED
+
+from ...core.errors import MissingGlyphError
+from ...core.text import is_right_to_left, script_of
+from .fonts import reference_fonts
+from .glyphs import is_mark, is_virama, spell
+from .inventory import BASE, LEADING, REPH, TRAILING, glyph_names, inventory_of
+from .shaping import bidi_order
+
+_SYLLABLE = regex.compile(r".(?:\p{Canonical_Combining_Class=Virama}\p{L}|\p{M})*")
+_RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
+_LEFT_TO_RIGHT = regex.compile(r"[\p{Bidi_Class=L}\p{Nd}]")
+_MOST_ORDERS = 120
+
+
+def syllables(word: str) -> list[str]:
+    """Each letter with the marks and the consonants that are joined to it."""
+    return _SYLLABLE.findall(word)
+
+
+def row_of(folded: str) -> str:
+    """The characters of a folded word, in the order of their glyphs from left to right."""
+    if folded.isascii():
+        return folded
+    if _RIGHT_TO_LEFT.search(folded):
+        if not _LEFT_TO_RIGHT.search(folded):
+            return folded[::-1]
+        return "".join(folded[place] for place, _ in bidi_order(folded, right_to_left=True))
+    return "".join(map(_shaped, syllables(folded)))
+
+
+@lru_cache(50_000)
+def _shaped(syllable: str) -> str:
+    script = script_of(syllable[0])
+    if len(syllable) == 1 or not script:
+        return syllable
+    try:
+        glyphs = [glyph for glyph in spell(syllable, reference_fonts()) if glyph]
+        names = glyph_names(syllable, glyphs, inventory_of(script).name_of)
+    except MissingGlyphError:
+        return syllable
+    return "".join(names or syllable)
+
+
+def text_of(names: Sequence[str]) -> tuple[str, list[int]]:
+    """The text of a line's glyphs in logical order, and the place of a glyph for each of its characters."""
+    shown = "".join(names)
+    if shown.isascii():
+        return shown, list(range(len(names)))
+    pieces = [(_syllable_text(tuple(names[first:end])), first, end - 1) for first, end in _syllable_spans(names)]
+    initials = "".join(piece[0] for piece, _, _ in pieces)
+    if _RIGHT_TO_LEFT.search(initials):
+        order = _logical_order(initials)
+        pieces = [_mirrored(pieces[place]) if is_reversed else pieces[place] for place, is_reversed in order]
+    places = []
+    for piece, first, last in pieces:
+        places += [first, *[last] * (len(piece) - 1)]
+    return "".join(piece for piece, _, _ in pieces), places
+
+
+def _mirrored(piece: tuple[str, int, int]) -> tuple[str, int, int]:
+    text, first, last = piece
+    return MIRRORED.get(text, text), first, last
+
+
+def _logical_order(shown: str) -> list[tuple[int, bool]]:
+    """Reordering undoes itself, if it is given the line from the side on which it begins."""
+    right_to_left = sum(map(is_right_to_left, shown))
+    if 2 * right_to_left < sum(map(str.isalpha, shown)):
+        return bidi_order(shown, right_to_left=False)
+    last = len(shown) - 1
+    if not _LEFT_TO_RIGHT.search(shown):
+        return [(last - place, True) for place in range(len(shown))]
+    return [(last - place, is_reversed) for place, is_reversed in reversed(bidi_order(shown[::-1], right_to_left=True))]
+
+
+@cache
+def _role_of(name: str) -> int:
+    script = script_of(name[0])
+    role = inventory_of(script).roles.get(name) if script else None
+    if role is None:
+        return TRAILING if is_mark(name[0]) else BASE
+    return role
+
+
+def _syllable_spans(names: Sequence[str]) -> list[tuple[int, int]]:
+    """A syllable is some leading glyphs, a base, and some trailing ones."""
+    starts = [0]
+    for place in range(1, len(names)):
+        before, name = names[place - 1], names[place]
+        is_apart = not (_is_letter(before) and _is_letter(name))
+        if is_apart or (_role_of(name) in (BASE, LEADING) and _role_of(before) != LEADING):
+            starts.append(place)
+    return list(zip(starts, [*starts[1:], len(names)], strict=True))
+
+
+def _is_letter(name: str) -> bool:
+    return name[0].isalpha() or is_mark(name[0])
+
+
+@lru_cache(50_000)
+def _syllable_text(names: tuple[str, ...]) -> str:
+    """The order of its characters that the shaper draws as these glyphs. The usual order is tried first."""
+    if len(names) == 1:
+        return names[0]
+    consonants = [name for name in names if _role_of(name) == REPH]
+    consonants += [name for name in names if _role_of(name) != REPH and not is_mark(name[0])]
+    marks = _with_whole_vowels([name for name in names if is_mark(name[0])])
+    marks.sort(key=lambda name: (not _is_subscript(name), _role_of(name) == LEADING and _is_subscript(name)))
+    orders = ("".join([*consonants, *order]) for order in islice(permutations(marks), _MOST_ORDERS))
+    shown = "".join(names)
+    text = next((text for text in orders if row_of(text) == shown), "".join(consonants + marks))
+    return unicodedata.normalize("NFC", text)
+
+
+def _is_subscript(name: str) -> bool:
+    is_medial = "CONSONANT SIGN" in unicodedata.name(name[0], "")
+    return is_medial or (is_virama(name[0]) and len(name) > 1)
+
+
+def _with_whole_vowels(marks: list[str]) -> list[str]:
+    script = script_of(marks[0][0]) if marks else ""
+    for vowel, parts in inventory_of(script).split_vowels.items() if script else ():
+        if set(parts) <= set(marks):
+            place = marks.index(parts[-1])
+            return [vowel if at == place else mark for at, mark in enumerate(marks) if at == place or mark not in parts]
+    return marks

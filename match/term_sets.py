@@ -1,0 +1,116 @@
+"""Many terms, arranged so that a reading looks only at those that it may hold."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ..core.errors import KeywordError
+from ..core.terms import LONGEST_TERM, MOST_TERMS, THRESHOLD, Term
+from ..core.text import fold
+from .keys import word_keys
+from .render.fonts import reference_fonts
+from .render.order import row_of
+from .spellings import Spelling, spellings_of
+
+if TYPE_CHECKING:
+    from .learned.tree import Tree
+
+_NO_KEY = ""
+
+
+def check_terms(texts: Iterable[str]) -> None:
+    """Raises KeywordError for too many terms, or for one that is too long, has no letter or cannot be drawn."""
+    texts = list(texts)
+    if len(texts) > MOST_TERMS:
+        raise KeywordError(f"{len(texts):,} keywords are more than the limit of {MOST_TERMS:,}")
+    characters: set[str] = set()
+    for text in texts:
+        if len(text) > LONGEST_TERM:
+            raise KeywordError(f"{text[:30]!r}… is longer than the limit of {LONGEST_TERM} characters")
+        folded = fold(text)
+        if not folded:
+            raise KeywordError(f"the keyword {text!r} has no letter or digit")
+        if not folded.isascii():
+            characters.update(folded)
+    for character in sorted(characters):
+        if unicodedata.category(character) != "Zs":
+            reference_fonts().font_for(character)
+
+
+class TermSet:
+    """A term's score does not depend on the other terms."""
+
+    def __init__(self, terms: Iterable[Term], threshold: float = THRESHOLD) -> None:
+        self.terms = tuple(dict.fromkeys(terms))
+        self.threshold = threshold
+        check_terms(dict.fromkeys(term.text for term in self.terms))
+        self._spellings = [spelling for term in self.terms for spelling in spellings_of(term)]
+
+    def keys_for(self, term: Term, languages: tuple[str, ...], own_words: tuple[str, ...]) -> list[frozenset[str]]:
+        """A reading in which `find` meets the term has all the keys of one of these sets. An empty set means any.
+
+        Keys are the same whatever the reading's lexicon.
+        """
+        if self.threshold < THRESHOLD:
+            return [frozenset()]
+        spellings = spellings_of(term)
+        key_sets = [frozenset(word_keys(spelling)) for spelling in spellings]
+        if term.is_loose:
+            key_sets += [frozenset(word_keys(spelling, by_sound=True)) for spelling in spellings]
+        return list(dict.fromkeys(key_sets))
+
+    def filed_under(self, keys: frozenset[str], by_sound: bool = False) -> Iterator[Spelling]:
+        """The spellings that have all of their keys among these."""
+        by_key = self._by_sound_key if by_sound else self._by_key
+        for key in (_NO_KEY, *sorted(by_key.keys() & keys)):
+            for spelling in by_key.get(key, ()):
+                if keys.issuperset(word_keys(spelling, by_sound)):
+                    yield spelling
+
+    def beginning_with(self, words: Collection[str]) -> Iterator[Spelling]:
+        for word in words:
+            yield from self._by_first_word.get(word, ())
+
+    @cached_property
+    def tree(self) -> Tree:
+        """The rendered words of all terms."""
+        from .learned.tree import tree_of
+
+        return tree_of(self.rows)
+
+    @cached_property
+    def rows(self) -> list[str]:
+        """The rows of the tree's words, by their numbers."""
+        return sorted(self.words_by_row)
+
+    @cached_property
+    def words_by_row(self) -> dict[str, tuple[str, ...]]:
+        by_row: dict[str, tuple[str, ...]] = {}
+        for word in {word for spelling in self._spellings for word in spelling.words}:
+            row = row_of(word)
+            by_row[row] = (*by_row.get(row, ()), word)
+        return by_row
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[Spelling]]:
+        return _by_first_key(self._spellings, by_sound=False)
+
+    @cached_property
+    def _by_sound_key(self) -> dict[str, list[Spelling]]:
+        return _by_first_key((spelling for spelling in self._spellings if spelling.term.is_loose), by_sound=True)
+
+    @cached_property
+    def _by_first_word(self) -> dict[str, list[Spelling]]:
+        by_word = defaultdict(list)
+        for spelling in self._spellings:
+            by_word[spelling.words[0]].append(spelling)
+        return by_word
+
+
+def _by_first_key(spellings: Iterable[Spelling], by_sound: bool) -> dict[str, list[Spelling]]:
+    by_key = defaultdict(list)
+    for spelling in spellings:
+        by_key[next(word_keys(spelling, by_sound), _NO_KEY)].append(spelling)
+    return by_key

@@ -1,0 +1,188 @@
+"""A reading of text, and all that a term means. A reading of pictures adds the words that a lattice allows."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+
+from ..core.passages import Extent, StoredReading
+from ..core.terms import Match, Term, Word
+from ..core.text import WORD, fold_word, is_unspaced, without_accents
+from .keys import keys_of_shown_word, row_keys, sound_key
+from .language.lexicon import Lexicon, lexicon_of
+from .phrases import Place, phrases, without_overlaps
+from .render.order import row_of, syllables
+from .spellings import Spelling
+from .term_sets import TermSet
+
+_SCORE_BY_EAR = 0.6
+_COMMON_WORD = 5e-6  # of all text; a recogniser that writes a commoner word most likely heard it
+_BREAK = "|"
+
+type Places = Mapping[str, Sequence[Place]]
+
+
+class TextReading:
+    """Subtitles or speech. `keys` are those that were stored with it, if it has been stored."""
+
+    def __init__(
+        self,
+        model: str,
+        text: str,
+        languages: tuple[str, ...],
+        own_words: tuple[str, ...] = (),
+        is_heard: bool = False,
+        keys: Iterable[str] = (),
+    ) -> None:
+        self.model = model
+        self.text = text
+        self.languages = languages
+        self.own_words = own_words
+        self._is_heard = is_heard
+        self._stored_keys = frozenset(keys)
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return lexicon_of(self.languages, self.own_words)
+
+    @cached_property
+    def wording(self) -> str:
+        return "".join(folded for _, _, folded in self._runs)
+
+    @cached_property
+    def words(self) -> Sequence[Word]:
+        words = []
+        for start, end in self._word_spans:
+            text = self.text[start:end]
+            folded = fold_word(text)
+            is_listed = folded.isdigit() or self.lexicon.frequency_of(folded) > 0
+            words.append(Word(text, self._extents(start, end)[0], is_listed))
+        return words
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return self._stored_keys or frozenset(self._made_keys())
+
+    def stored(self) -> StoredReading:
+        return StoredReading(self.model, self.languages, self.text, self.wording, tuple(sorted(self.keys)))
+
+    def find(self, terms: TermSet) -> list[Match]:
+        """In the order of the text. Matches of one term do not overlap."""
+        spellings, seen = self._candidates(terms)
+        found: dict[Term, list[Place]] = defaultdict(list)
+        for spelling in spellings:
+            places = [self._places(spelling, number, seen, terms.threshold) for number in range(len(spelling.words))]
+            if all(places):
+                found[spelling.term] += phrases(spelling, places, self.text, self._line_starts)
+        kept = [(place, term) for term, places in found.items() for place in without_overlaps(places)]
+        kept.sort(key=lambda pair: (pair[0].start, pair[0].end, pair[1].text))
+        return [Match(term, self._extents(place.start, place.end), place.score) for place, term in kept]
+
+    # A reading of pictures replaces the next five.
+
+    def _candidates(self, terms: TermSet) -> tuple[Iterable[Spelling], Places]:
+        """The spellings worth trying, and the places at which their words were seen, whatever the text says."""
+        spellings = list(terms.filed_under(self.keys))
+        if self._is_heard:
+            spellings += terms.filed_under(self.keys, by_sound=True)
+        return dict.fromkeys(spellings), {}
+
+    def _made_keys(self) -> Iterator[str]:
+        for start, end in self._word_spans:
+            folded = fold_word(self.text[start:end])
+            yield from [folded] if is_unspaced(folded[0]) else keys_of_shown_word(folded)
+            if self._is_heard:
+                yield from sound_key(folded)
+        for run in filter(None, self._unspaced[0].split(_BREAK)):
+            yield from row_keys(row_of(run))
+
+    def _extents(self, start: int, end: int) -> tuple[Extent, ...]:
+        return (Extent(0, start, end),)
+
+    def _certainty(self, start: int, end: int) -> float:
+        """The chance that some characters of the text are right."""
+        return 1.0
+
+    @property
+    def _line_starts(self) -> Sequence[int]:
+        return (0,)
+
+    @cached_property
+    def _runs(self) -> list[tuple[int, int, str]]:
+        """Each run of letters and digits: its start, its end and its folded form."""
+        runs = ((found.start(), found.end(), fold_word(found[0])) for found in WORD.finditer(self.text))
+        return [(start, end, folded) for start, end, folded in runs if folded]
+
+    @cached_property
+    def _word_spans(self) -> list[tuple[int, int]]:
+        spans = []
+        for start, end, folded in self._runs:
+            if is_unspaced(folded[0]):
+                spans += [
+                    (start + first, start + last) for first, last in self.lexicon.word_spans(self.text[start:end])
+                ]
+            else:
+                spans.append((start, end))
+        return [(start, end) for start, end in spans if fold_word(self.text[start:end])]
+
+    @cached_property
+    def _spans_by_word(self) -> dict[str, list[tuple[int, int]]]:
+        spans = defaultdict(list)
+        for start, end, folded in self._runs:
+            spans[folded].append((start, end))
+        return spans
+
+    @cached_property
+    def _unspaced(self) -> tuple[str, list[tuple[int, int]]]:
+        """The folded text in scripts without spaces, and the span of each of its characters' syllables.
+
+        Spaces are left out, so that a word is found across a line break. Anything else is a break.
+        """
+        characters, spans = [], []
+        done = 0
+        for start, end, folded in self._runs:
+            if not is_unspaced(folded[0]):
+                continue
+            if self.text[done:start].strip():
+                characters.append(_BREAK)
+                spans.append((done, start))
+            done = start
+            for syllable in syllables(self.text[start:end]):
+                characters.append(fold_word(syllable))
+                spans += [(done, done + len(syllable))] * len(characters[-1])
+                done += len(syllable)
+        return "".join(characters), spans
+
+    def _places(self, spelling: Spelling, number: int, seen: Places, threshold: float) -> list[Place]:
+        """Of one word of a spelling."""
+        word = spelling.words[number]
+        places = list(seen.get(word, ()))
+        if is_unspaced(word[0]):
+            places += self._places_in_runs(word)
+        else:
+            is_prefix = spelling.is_prefix and number == len(spelling.words) - 1
+            places += self._places_of_word(word, is_prefix, spelling.term.is_loose)
+        return [place for place in places if place.score >= threshold]
+
+    def _places_in_runs(self, word: str) -> Iterator[Place]:
+        folded, spans = self._unspaced
+        at = folded.find(word)
+        while at >= 0:
+            start, end = spans[at][0], spans[at + len(word) - 1][1]
+            yield Place(start, end, self._certainty(start, end))
+            at = folded.find(word, at + 1)
+
+    def _places_of_word(self, word: str, is_prefix: bool, is_loose: bool) -> Iterator[Place]:
+        for shown, spans in self._spans_by_word.items():
+            forms = (shown, without_accents(shown)) if is_loose else (shown,)
+            if is_prefix and any(form.startswith(word) for form in forms):
+                yield from (
+                    Place(start, end, self._certainty(start, min(start + len(word), end))) for start, end in spans
+                )
+            elif word in forms:
+                yield from (Place(start, end, self._certainty(start, end)) for start, end in spans)
+            elif is_loose and self._is_heard and not is_prefix and self._is_spelt_by_ear(word, shown):
+                yield from (Place(start, end, _SCORE_BY_EAR) for start, end in spans)
+
+    def _is_spelt_by_ear(self, word: str, shown: str) -> bool:
+        sound = sound_key(word)
+        return bool(sound) and sound == sound_key(shown) and self.lexicon.frequency_of(shown) < _COMMON_WORD
