@@ -59,7 +59,10 @@ def widened(box: Box, across: float, down: float, picture: Grey) -> Box:
     rows, columns = picture.shape
     across, down = round(across), round(down)
     return Box(
-        max(box.left - across, 0), max(box.top - down, 0), min(box.right + across, columns), min(box.bottom + down, rows)
+        max(box.left - across, 0),
+        max(box.top - down, 0),
+        min(box.right + across, columns),
+        min(box.bottom + down, rows),
     )
 
 

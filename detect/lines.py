@@ -47,7 +47,9 @@ def _sure_boxes(detections: list[Detection]) -> list[Box]:
 
 def _is_crossed(box: Box, column: Box) -> bool:
     """Whether a box is a row of characters of which one belongs to a vertical line."""
-    return box.shared_width(column) > 0.5 * min(box.width, column.width) and box.shared_height(column) > 0.5 * box.height
+    return (
+        box.shared_width(column) > 0.5 * min(box.width, column.width) and box.shared_height(column) > 0.5 * box.height
+    )
 
 
 def _with_huge_lines(lines: list[Box], picture: Grey, small: Grey) -> list[Box]:

@@ -65,4 +65,6 @@ def _close_lines(sample: Sample) -> list[Box]:
 
 
 def _is_same_line(heading: Box, line: Box) -> bool:
-    return heading.in_row_with(line) and heading.shared_width(line) > (0.5 if is_vertical(line) else 0.9) * heading.width
+    return (
+        heading.in_row_with(line) and heading.shared_width(line) > (0.5 if is_vertical(line) else 0.9) * heading.width
+    )

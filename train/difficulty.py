@@ -12,7 +12,9 @@ class Difficulty:
     def __init__(self, labels_of: Callable[[str], list[int]], glyphs: int) -> None:
         self._labels_of = labels_of
         self._missed, self._shown = np.full(glyphs, 0.5), np.full(glyphs, 2.0)
-        self._rates: list[float] = (self._missed / self._shown).tolist()  # a list is quicker to look single glyphs up in
+        self._rates: list[float] = (
+            self._missed / self._shown
+        ).tolist()  # a list is quicker to look single glyphs up in
 
     def note(self, numbers: list[int], missed: Floats, shown: Ints) -> None:
         kept = np.exp(-shown / _MEMORY)

@@ -185,7 +185,6 @@ def train_encoder(plan: Plan) -> None:
     sampler = LineSampler(scripts[0], Scenery(rng), bank.labels_of, bank.difficulty.of)
     model = Encoders().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     if plan.from_shipped:
-        nn.init.zeros_(model.lines.far.layers[2][0].weight)
         load_exported(model.lines, WEIGHTS / "line_encoder.onnx")
         load_exported(model.glyphs, GLYPH_ENCODER)
         for numbers in torch.cat(list(bank.alphabets.values())).unique().split(256):

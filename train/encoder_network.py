@@ -1,5 +1,7 @@
 """The encoder: lines become columns, and rendered glyphs become vectors that those columns are compared with."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -12,7 +14,7 @@ class Unit(nn.Sequential):
     """A convolution with batch normalisation."""
 
     def forward(self, x: Tensor) -> Tensor:
-        convolution, norm = self
+        convolution, norm = cast("nn.Conv2d", self[0]), self[1]
         if norm.training or not self.training:
             return norm(convolution(x))
         # Fixed statistics fold into the weights, which saves two passes over the activations.
@@ -59,14 +61,14 @@ class LineEncoder(nn.Module):
         self.context = nn.Sequential(
             Residual(unit(1, 3, _WIDTH, _WIDTH), nn.ReLU(True), unit(1, 3, _WIDTH, _WIDTH)),
             Residual(unit(1, 3, _WIDTH, _WIDTH, gap=2), nn.ReLU(True), unit(1, 3, _WIDTH, _WIDTH)),
+            # Case, and I against l, can only be told from letters further off.
+            Residual(unit(1, 3, _WIDTH, _WIDTH, gap=5), nn.ReLU(True), unit(1, 3, _WIDTH, _WIDTH, gap=2)),
             Residual(unit(1, 3, _WIDTH, 2 * _WIDTH), nn.ReLU(True), unit(1, 1, 2 * _WIDTH, _WIDTH)),
         )
-        # Case, and I against l, can only be told from letters further off.
-        self.far = Residual(unit(1, 3, _WIDTH, _WIDTH, gap=5), nn.ReLU(True), unit(1, 3, _WIDTH, _WIDTH, gap=2))
         self.head = nn.Conv2d(_WIDTH, 2 * DIMENSIONS, 1)
 
     def forward(self, lines: Tensor) -> Tensor:
-        columns = self.head(self.context[2](self.far(self.context[:2](self.trunk(lines))))).permute(0, 2, 3, 1).flatten(1)
+        columns = self.head(self.context(self.trunk(lines))).permute(0, 2, 3, 1).flatten(1)
         return functional.normalize(columns.unflatten(1, (-1, DIMENSIONS)).float(), dim=2)
 
 

@@ -93,7 +93,11 @@ def train(model: nn.Module, step: Step, rng: random.Random, checkpoint: Path, pl
             average.update_parameters(model)
         if not figures:
             return
-        saved = {"model": model.state_dict(), "average": average.module.state_dict(), "spent": done() * plan.minutes * 60}
+        saved = {
+            "model": model.state_dict(),
+            "average": average.module.state_dict(),
+            "spent": done() * plan.minutes * 60,
+        }
         torch.save(saved, checkpoint.with_suffix(".new"))
         checkpoint.with_suffix(".new").replace(checkpoint)
         keys = sorted({key for one in figures for key in one})
@@ -118,4 +122,4 @@ def export(model: nn.Module, example: Tensor, free_inputs: list[int], free_outpu
 def load_exported(model: nn.Module, path: Path) -> None:
     weights = {one.name: torch.tensor(onnx.numpy_helper.to_array(one)) for one in onnx.load(path).graph.initializer}
     counters = {name: value for name, value in model.state_dict().items() if name.endswith("num_batches_tracked")}
-    model.load_state_dict(counters | weights, strict=False)
+    model.load_state_dict(counters | weights)

@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
+import cyrtranslit
 import regex
 import wordfreq
 from fontTools.unicodedata import script_code
@@ -67,7 +68,6 @@ _NEAR_LETTERS = (
     "बव घध भम पष यथ डङ ढद टठ \u0902\u0901 \u0947\u0948 \u094b\u094c\u0949 \u0941\u0942 বর যষ"
 )
 _TAKES_NUKTA = regex.compile("([कखगजफडढ])(?!\u093c)")
-_SERBIAN = dict(zip("lj nj dž a b c č ć d đ e f g h i j k l m n o p r s š t u v z ž".split(), "љњџабцчћдђефгхијклмнопрсштувзж", strict=True))
 
 
 @dataclass
@@ -169,10 +169,6 @@ class Script:
         return [letter for letter in self.letters if regex.match(r"\p{InSC=Consonant}", letter)]
 
 
-def _in_serbian_cyrillic(word: str) -> str:
-    return re.sub("lj|nj|dž|.", lambda found: _SERBIAN.get(found[0], found[0]), word)
-
-
 def _words(language: str, code: str, work: Path) -> Words:
     if len(language) == 3:
         listed = (work / "words" / f"{language}.txt").read_text(encoding="utf-8").split()
@@ -183,7 +179,7 @@ def _words(language: str, code: str, work: Path) -> Words:
     if language == "zh-Hant":
         weights = in_traditional_characters(weights)
     if language == "sr-Cyrl":
-        weights = {_in_serbian_cyrillic(word): weight for word, weight in weights.items()}
+        weights = {cyrtranslit.to_cyrillic(word, "sr"): weight for word, weight in weights.items()}
     if language == "de":  # wordfreq writes every ß as ss
         weights |= {word.replace("ss", "ß"): 2 * weight for word, weight in weights.items() if "ss" in word}
     allowed = {code, "Hira", "Kana"} if language == "ja" else {code}

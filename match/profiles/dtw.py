@@ -51,7 +51,7 @@ def _checked(one: Floats, other: Floats) -> tuple[Floats, Floats]:
 
 @numba.njit(cache=True, nogil=True, fastmath=True, inline="always")
 def _fill_costs(costs: Floats, column: Floats, by_feature: Floats, first: int) -> None:
-    """The squared distances from `column` to the columns from `first` on. Rows of one feature let the loop vectorise."""
+    """The squared distances from `column` to the columns from `first` on. A row for each feature vectorises."""
     for place in range(len(costs)):
         costs[place] = 0
     for feature in range(len(column)):

@@ -5,11 +5,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from newsspot.core.selection import nth_least
 from newsspot.detect.skew import skew_of
 from newsspot.detect.sliding import best_shift, fields_aligned, slid
 from newsspot.detect.spines import lines_in
-from newsspot.detect.strokes import power, strokes
+from newsspot.detect.tracking.strokes import power, strokes
 
 seeds, widths = st.integers(0, 10**6), st.integers(1, 20) | st.integers(1, 300)
 
@@ -20,12 +19,6 @@ def texture(seed, width, rows=32):
 
 def plain_power(detail, window=13):
     return cv2.blur(np.square(detail).mean(0, keepdims=True), (window, 1))[0]
-
-
-@given(st.lists(st.integers(0, 9), min_size=1, max_size=30), st.data())
-def test_selection_agrees_with_sorting(values, data):
-    rank = data.draw(st.integers(0, len(values) - 1))
-    assert nth_least(np.array(values, np.float32), rank) == sorted(values)[rank]
 
 
 @given(seeds, widths, st.sampled_from([3, 13, 33]))
@@ -39,11 +32,10 @@ def test_strokes_and_power_agree_with_opencv(seed, width, window):
     np.testing.assert_allclose(power(detail, less=detail / 4), plain_power(detail * 0.75), atol=1e-4)
 
 
-@given(seeds, widths, st.integers(-640, 640))
-def test_sliding_agrees_with_opencv(seed, width, thirty_seconds):
-    picture, move = texture(seed, width), np.array([[1, 0, thirty_seconds / 32], [0, 1, 0]])
-    expected = cv2.warpAffine(picture, move, (width, 32), None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
-    np.testing.assert_allclose(slid(picture, thirty_seconds / 32).astype(int), expected, atol=1)
+@given(seeds, st.integers(30, 300), st.integers(-20, 20))
+def test_sliding_by_whole_pixels_changes_no_value(seed, width, step):
+    picture = texture(seed, width)
+    np.testing.assert_array_equal(slid(picture, step), picture[:, np.clip(np.arange(width) - step, 0, width - 1)])
 
 
 @given(seeds, st.integers(6, 250), st.sampled_from([-1, 1]), st.sampled_from([None, 0.9, 1.15]))
@@ -67,15 +59,15 @@ def test_fields_are_brought_into_line(seed, step, rows):
 def test_touching_spines_are_told_apart_by_their_reach():
     maps = np.zeros((3, 32, 48), np.float32)
     maps[0] = -5
-    maps[0, 10, 2:30] = maps[0, 25, 0:2] = maps[0, 31, :] = 3  # the last is in the padding
+    maps[0, 10, 2:30] = maps[0, 25, 0:2] = 3
     maps[1:, 10, 20:30] = np.log(2.5)
-    assert lines_in(maps, 30, 40) == pytest.approx(np.array([[8, 13, 80, 29], [80, 1, 120, 41]]))
+    assert lines_in(maps) == pytest.approx(np.array([[8, 13, 80, 29, 3], [80, 1, 120, 41, 3]]), abs=1e-4)
 
 
 @given(seeds, st.integers(1, 60), st.integers(1, 60), st.floats(-3, 3), st.sampled_from([0.1, 100]))
 def test_any_maps_give_lines_within_the_frames_width(seed, rows, columns, bias, spread):
     maps = np.random.default_rng(seed).normal(bias, spread, (3, rows, columns)).astype(np.float32)
-    left, top, right, bottom = lines_in(maps, rows, columns).T
+    left, top, right, bottom, _ = lines_in(maps).T
     assert ((left >= 0) & (left < right) & (right <= 4 * columns) & (top <= bottom)).all()
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from newsspot.match.profiles.features import profile_columns
 from newsspot.match.profiles.dtw import partial_matches, whole_distance
+from newsspot.match.profiles.features import profile_columns
 
 lengths, seeds = st.integers(1, 100), st.integers(0, 10**6)
 
