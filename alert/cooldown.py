@@ -1,94 +1,113 @@
-"""Decide which candidates become alerts: one for each appearance, and none for a caption that alerted lately."""
+"""Decide which hits become alerts: one for a passage however often it is given, and none for a recent wording."""
 
-import hashlib
-import json
-import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
-from ..core.appearances import LONGEST_BREAK
-from ..core.pictures import marked
-from ..core.records import Box, Span
-from ..index.archive import Archive
-from ..index.captions import caption_at, picture_of
-from .candidates import Candidate
-from .outbox import Alert, queue
-from .rules import Rule
-from .wording import Wording
+from ..core.alerts import Alert, StoredRule
+from ..core.records import Span
+from ..core.wording import could_be_same
+from ..index.store import Store
+from ..index.store.alerts.appearances import Appearance, State
+from .raising import alert_id, raise_alert
 
-_ALERTED, _UNDECIDED, _HELD = "alerted", "undecided", "held"
+_LONGEST_BREAK = 3.0
+"""The same wording again within this many seconds is still the same showing."""
 
-
-def _id(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+_LEAST_SHARE_SEEN = 0.5
+"""An alert on less of a passage than this, such as on a name alone, does not hold back the whole."""
 
 
-def _wording(row: sqlite3.Row) -> Wording:
-    return Wording(row["glyphs"], bool(row["whole"]))
+class Showing(NamedTuple):
+    """A passage, or a face, that a rule is true of. `aired` is in Unix time."""
+
+    subject: str
+    channel: str
+    aired: Span
+    wording: str
+    is_whole: bool
 
 
-def _is_same_image(row: sqlite3.Row, one: Candidate, start: float, end: float) -> bool:
-    """A line may be detected both whole and in pieces, which are worded differently."""
-    if not (one.is_standing and row["box"] and row["start"] <= end and start <= row["end"]):
+def consider(store: Store, rule: StoredRule, showing: Showing, describe: Callable[[str], Alert]) -> Alert | None:
+    """Returns the alert, if one is raised. `describe` makes it, with the id that it is given."""
+    appearances = store.alerts.appearances
+    known = appearances.get(rule.id, showing.subject)
+    if known and known.state != "undecided":
+        _bring_up_to_date(store, known, showing, describe)
+        return None
+    since = showing.aired.start - max(rule.rule.cooldown, _LONGEST_BREAK)
+    recent = [one for one in appearances.since(rule.id, showing.channel, since) if one.subject != showing.subject]
+    state, earlier_alert = _verdict(showing, recent, rule.rule.cooldown)
+    appearance = Appearance(
+        rule_id=rule.id,
+        subject=showing.subject,
+        channel=showing.channel,
+        start=showing.aired.start,
+        end=showing.aired.end,
+        wording=showing.wording,
+        is_whole=showing.is_whole,
+        state=state,
+        alert=earlier_alert or alert_id(rule.id, showing.channel, showing.subject, round(showing.aired.start)),
+    )
+    if appearance != known:
+        appearances.put(appearance)
+    recounted = {one.alert for one in (known, appearance) if one and _is_counted_as_held(one)}
+    if recounted and appearance != known:
+        appearances.count_held(recounted)
+    if state == "continued":
+        store.alerts.lengthen(appearance.alert, appearance.end)
+    return raise_alert(store, rule, describe(appearance.alert)) if state == "alerted" else None
+
+
+def _verdict(showing: Showing, recent: Sequence[Appearance], cooldown: float) -> tuple[State, str | None]:
+    """With the alert that the showing repeats, if there is one."""
+    began = {one.alert: one.start for one in recent if one.state == "alerted"}
+    verdict: tuple[State, str | None] = "alerted", None
+    for other in recent:
+        if other.state == "undecided":
+            continue
+        is_adjacent = other.state != "held" and Span(other.start, other.end).gap_to(showing.aired) <= _LONGEST_BREAK
+        is_cooling = other.alert in began and abs(showing.aired.start - began[other.alert]) < cooldown
+        if not (is_adjacent or is_cooling) or not _is_alike(showing, other, is_adjacent):
+            continue
+        if not (showing.is_whole and other.is_whole):
+            # "Modi…" may yet turn out to be the last item again, or a new one.
+            verdict = verdict if verdict[1] else ("undecided", other.alert)
+        elif is_adjacent:
+            return "continued", other.alert
+        else:
+            verdict = "held", other.alert
+    return verdict
+
+
+def _is_alike(showing: Showing, other: Appearance, is_adjacent: bool) -> bool:
+    is_fragment = not other.is_whole and len(other.wording) < _LEAST_SHARE_SEEN * len(showing.wording)
+    if is_fragment and not is_adjacent:
         return False
-    box = Box(*json.loads(row["box"]))
-    return box.in_row_with(one.box) and box.shared_width(one.box) > one.box.width / 2
+    return could_be_same(showing.wording, not showing.is_whole, other.wording, not other.is_whole)
 
 
-def consider(
-    archive: Archive, rule: Rule, channel: str, zero: float, one: Candidate, picture: Callable[[], bytes | None]
-) -> Alert | None:
-    """The same candidate may come any number of times, and with more of its caption each time."""
-    start, end = zero + one.span.start, zero + one.span.end
-    recent = archive.rows(
-        "SELECT * FROM appearances WHERE rule = ? AND channel = ? AND end >= ? ORDER BY start DESC",
-        *(rule.name, channel, start - max(rule.cooldown, LONGEST_BREAK)),
-    )
-    alike = [row for row in recent if one.wording.agrees_with(_wording(row))]
-    own = next((r for r in alike if r["start"] <= end + LONGEST_BREAK and start <= r["end"] + LONGEST_BREAK), None)
-    own = own or next((row for row in recent if _is_same_image(row, one, start, end)), None)
-    fuller = max([one.wording, *([_wording(own)] if own else [])], key=lambda one: (one.whole, len(one.glyphs)))
-    if own and own["state"] != _UNDECIDED:
-        archive.rows(
-            "UPDATE appearances SET end = max(end, ?), glyphs = ?, whole = ? WHERE id = ?", end, *fuller, own["id"]
+def _is_counted_as_held(appearance: Appearance) -> bool:
+    return appearance.is_whole and appearance.state in ("held", "undecided")
+
+
+def _bring_up_to_date(store: Store, known: Appearance, showing: Showing, describe: Callable[[str], Alert]) -> None:
+    """A passage comes again when it has lasted longer, or when more of it has been read."""
+    latest = replace(known, end=max(known.end, showing.aired.end))
+    if showing.is_whole or (not known.is_whole and len(showing.wording) >= len(known.wording)):
+        latest = replace(latest, wording=showing.wording, is_whole=showing.is_whole)
+    if latest == known:
+        return
+    store.alerts.appearances.put(latest)
+    if known.state == "alerted" and latest.is_whole and (not known.is_whole or latest.wording != known.wording):
+        fuller = describe(known.alert)
+        store.alerts.update(
+            known.alert,
+            caption=fuller.caption,
+            terms=fuller.terms,
+            kind=fuller.kind,
+            hit_id=fuller.hit_id,
+            picture=fuller.picture,
         )
-        archive.rows(
-            "UPDATE alerts SET end = max(end, ?) WHERE id = ? AND ?", end, own["alert"], own["state"] == _ALERTED
-        )
-        return None
-    start = min(start, own["start"]) if own else start
-    earlier = next((r for r in alike if r["state"] == _ALERTED and 0 <= start - r["start"] < rule.cooldown), None)
-    # "Modi…" may yet turn out to be the last item again, or a new one.
-    state = _ALERTED if not earlier else _HELD if fuller.whole else _UNDECIDED
-    alert = earlier["alert"] if earlier else _id(rule.name, channel, round(start, 1), fuller.glyphs)
-    archive.rows(
-        "REPLACE INTO appearances VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        *(own["id"] if own else None, rule.name, channel, start, end, *fuller, state, alert),
-        json.dumps(one.box) if one.is_standing else None,
-    )
-    if earlier:
-        archive.rows(
-            "UPDATE alerts SET held = (SELECT count(*) - 1 FROM appearances WHERE alert = ?1) WHERE id = ?1", alert
-        )
-        return None
-    found = one.matched, one.text, one.score, one.box
-    return queue(archive, rule, Alert(alert, rule.name, channel, zero, Span(start, end), *found, picture()))
-
-
-def stored_picture(archive: Archive, source: int, one: Candidate) -> bytes | None:
-    caption = caption_at(archive, source, one.key, one.span.start, one.box)
-    return marked(picture_of(archive, caption), *one.columns, one.shown) if caption else None
-
-
-def consider_trouble(archive: Archive, rule: Rule, channel: str, state: str, span: Span, reason: str) -> Alert | None:
-    """`span` is the whole period so far, in Unix time."""
-    if state not in rule.on or span.end - span.start < rule.after:
-        return None
-    lately = "SELECT id FROM alerts WHERE (rule, channel, matched) = (?, ?, ?) AND (end >= ? OR start > ?)"
-    if earlier := archive.value(lately, rule.name, channel, state, span.start, span.start - rule.cooldown):
-        again = "UPDATE alerts SET held = held + (end < ?), end = max(end, ?) WHERE id = ?"
-        archive.rows(again, span.start, span.end, earlier)
-        return None
-    text = f"{channel} is {state}" + f": {reason}" * bool(reason)
-    return queue(
-        archive, rule, Alert(_id(rule.name, channel, state, span.start), rule.name, channel, 0, span, state, text)
-    )
+    if known.state != "held" and latest.end > known.end:
+        store.alerts.lengthen(known.alert, latest.end)

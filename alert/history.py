@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from ..core.alerts import Alert, Delivery
 from ..index.store import Store
+from .raising import TOPIC
 
 NO_ADDRESS = "the config has no address of this name"
 
@@ -12,7 +13,7 @@ NO_ADDRESS = "the config has no address of this name"
 def described(store: Store, alerts: Sequence[Alert]) -> list[dict[str, object]]:
     """As JSON."""
     deliveries = store.alerts.outbox.of_alerts([alert.id for alert in alerts])
-    addresses = store.alerts.outbox.addresses()
+    addresses = {*store.alerts.outbox.addresses(), TOPIC}
     snoozes = {stored.id: stored.snoozed_until for stored in store.alerts.rules.all()}
     listed = []
     for alert in alerts:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
 
-from ..core.alerts import NEW_STORY, Rule, StoredRule
+from ..core.alerts import NEW_STORY, UNSUBTITLED, Rule, StoredRule
 from ..core.errors import NotFoundError, UsageError
 from ..core.live import TROUBLES
 from ..core.times import zone_named
@@ -16,7 +16,7 @@ from ..query.scope import channels_called, is_called
 from .schedules import next_time
 
 MOST_RULES = 1000
-EVENTS = (*TROUBLES, NEW_STORY)
+EVENTS = (*TROUBLES, UNSUBTITLED, NEW_STORY)
 
 
 class EditConflictError(UsageError):
@@ -42,7 +42,7 @@ def check(rule: Rule, known_channels: Collection[str]) -> None:
     channels_called(rule.channels, known_channels)
     if not rule.on:
         query = question_of(rule).query
-        check_terms(terms_in(query))
+        check_terms(term.text for term in terms_in(query))
         channels_called(channels_in(query), known_channels)
     zone_named(rule.zone)
     if rule.schedule:

@@ -1,144 +1,112 @@
-"""What every long-running command shares: reloading, signals, a health check and a heartbeat."""
+"""What every long-running command shares: its config with reloading, signals, and a heartbeat."""
 
 import logging
 import signal
-import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 import requests
 
-from ..alert.rules import Orders
 from ..core.errors import NewsspotError, UsageError
+from ..core.secrets import is_url
+from ..index.store import Store
+from ..index.store.postgres import default_folder
+from ..pipeline.live.settings import Settings
+from ..pipeline.live.tasks import Tasks
 from .config import Config, load
+from .config.settings import settings_of
 
 log = logging.getLogger(__name__)
 
 _HEARTBEAT_EVERY = 60.0
-_NEED_A_RESTART = "data", "listen", "password", "link", "kafka"
-T = TypeVar("T")
+_NEED_A_RESTART = "data", "folder", "listen", "password", "link", "kafka"
 
-
-class Stopped(Exception):
-    """The service was stopped during a wait."""
+type Apply = Callable[[Settings], None]
 
 
 class Service:
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self.config = load(path)
-        self.orders = self.config_orders = self.config.orders()
-        self.amend: Callable[[Orders], Orders] = lambda orders: orders
-        """Adds to the config's orders. It may refuse them with an error."""
-        self._applying = threading.Lock()
+    """`check` refuses settings that this command cannot use."""
+
+    def __init__(self, path: Path, check: Callable[[Settings], None] = lambda settings: None) -> None:
+        self._path, self._check = path, check
+        self.config, self._files = load(path)
         self._stamps = self._file_stamps()
-        self.stopping = threading.Event()
-        self.faults: dict[str, str] = {}
-        """What is wrong now, by part. The service is healthy while this is empty."""
-        self.on_reload: list[Callable[[Config, Orders], None]] = []
-        self.cleanup = ExitStack()
-        self._crash: BaseException | None = None
+        self.settings = self._settings_of(self.config)
+        self.tasks = Tasks()
 
-    def spawn(self, name: str, work: Callable[[], None]) -> threading.Thread:
-        """A thread whose failure ends the service, which must not seem alive with a part missing."""
+    @property
+    def folder(self) -> Path:
+        """Where this machine keeps recordings."""
+        data = self.config.data
+        if not is_url(data):
+            return Path(data)
+        return self.config.folder or default_folder(data)
 
-        def guarded() -> None:
-            try:
-                work()
-            except BaseException as error:
-                self.fail(error)
+    @cached_property
+    def store(self) -> Store:
+        store = self.tasks.cleanup.enter_context(Store.open(self.config.data, create=True))
+        store.backend.folder = self.folder
+        return store
 
-        thread = threading.Thread(target=guarded, name=name, daemon=True)
-        thread.start()
-        return thread
-
-    def fail(self, error: BaseException) -> None:
-        self._crash = self._crash or error
-        self.stopping.set()
-
-    def until_done(self, part: str, work: Callable[[], T]) -> T:
-        """Try again and again, as on a full disk. Raises `Stopped` if the service stops first."""
-        while True:
-            with self.trying(part):
-                result = work()
-            if part not in self.faults:
-                return result
-            if self.stopping.wait(2):
-                raise Stopped
-
-    def every(self, seconds: float, name: str, work: Callable[[], None]) -> None:
-        def repeat() -> None:
-            while not self.stopping.wait(seconds):
-                with self.trying(name):
-                    work()
-
-        self.cleanup.callback(self.spawn(name, repeat).join, 10)
-
-    @contextmanager
-    def trying(self, part: str) -> Iterator[None]:
-        """A failure that may pass, such as a full disk, is logged once and makes the service unhealthy meanwhile."""
-        try:
-            yield
-        except (NewsspotError, OSError) as error:
-            if self.faults.get(part) != str(error):
-                log.error("%s: %s", part, error)
-            self.faults[part] = str(error)
-        else:
-            if self.faults.pop(part, None):
-                log.info("%s: working again", part)
-
-    def run(self, start: Callable[[Service], None]) -> None:
-        """Until SIGTERM or Ctrl-C. What `start` leaves in `cleanup` is then undone, last first."""
+    def run(self, start: Callable[[], Apply]) -> None:
+        """Until SIGTERM or Ctrl-C. `start` returns what puts an edited config in force."""
         for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, lambda *_: self.stopping.set())
-        with self.cleanup, suppress(Stopped):
-            try:
-                start(self)
-                self.spawn("heartbeat", self._beat)
-                while not self.stopping.wait(0.5):
-                    self._reload_if_changed()
-            finally:
-                self.stopping.set()
-        if self._crash:
-            raise self._crash
+            signal.signal(number, lambda *_: self.tasks.stopping.set())
+        with self.tasks:
+            apply = start()
+            self.tasks.spawn("heartbeat", self._beat)
+            while not self.tasks.stopping.wait(0.5):
+                self._reload_if_changed(apply)
 
-    def apply(self, config: Config | None = None) -> None:
-        """Put a new config in force, or amend the present one afresh."""
-        with self._applying:
-            own = config.orders() if config else self.config_orders
-            self.orders, self.config_orders, self.config = self.amend(own), own, config or self.config
-            for apply in self.on_reload:
-                apply(self.config, self.orders)
+    def _settings_of(self, config: Config) -> Settings:
+        try:
+            settings = settings_of(config, self.folder)
+            self._check(settings)
+        except NewsspotError as error:
+            raise UsageError(f"{self._path}: {error}") from None
+        return settings
 
     def _file_stamps(self) -> list[object]:
-        return [path.stat().st_mtime_ns if path.exists() else None for path in (self._path, *self.config.files)]
+        stamps: list[object] = []
+        for path in self._files:
+            try:
+                stamps.append(path.stat().st_mtime_ns)
+            except OSError:
+                stamps.append(None)
+        return stamps
 
-    def _reload_if_changed(self) -> None:
-        if self._stamps == (stamps := self._file_stamps()):
+    def _reload_if_changed(self, apply: Apply) -> None:
+        stamps = self._file_stamps()
+        if stamps == self._stamps:
             return
         time.sleep(0.3)  # an editor may be half way through writing
         if stamps != self._file_stamps():
             return
         self._stamps = stamps
         try:
-            config = load(self._path)
-            if changed := [key for key in _NEED_A_RESTART if getattr(config, key) != getattr(self.config, key)]:
-                raise UsageError(f"{self._path}: a change of `{changed[0]}` needs a restart")
-            self.apply(config)
+            config, files = load(self._path)
+            if files != self._files:  # watched even if they are refused, so that mending one is noticed
+                self._files = files
+                self._stamps = self._file_stamps()
+            for key in _NEED_A_RESTART:
+                if getattr(config, key) != getattr(self.config, key):
+                    raise UsageError(f"{self._path}: a change of `{key}` needs a restart")
+            settings = self._settings_of(config)
         except NewsspotError as error:
             log.error("%s (the old settings stay in force)", error)
             return
-        self._stamps = self._file_stamps()
+        self.tasks.until_done("reloading", lambda: apply(settings))
+        self.config, self.settings = config, settings
         log.info("reloaded %s: %d channels, %d rules", self._path, len(config.channel), len(config.alert))
 
     def _beat(self) -> None:
-        while not self.stopping.is_set():
-            if self.config.heartbeat and not self.faults:
+        while not self.tasks.stopping.is_set():
+            if self.config.heartbeat and not self.tasks.faults:
                 try:
-                    requests.get(self.config.heartbeat, timeout=10, stream=True).raise_for_status()
+                    with requests.get(self.config.heartbeat, timeout=10, stream=True) as response:
+                        response.raise_for_status()
                 except requests.RequestException as error:  # its message would hold the URL
                     log.warning("the heartbeat failed: %s", type(error).__name__)
-            self.stopping.wait(_HEARTBEAT_EVERY)
+            self.tasks.stopping.wait(_HEARTBEAT_EVERY)

@@ -9,8 +9,8 @@ from .results import Hit
 from .times import utc
 
 DEFAULT_COOLDOWN = 600.0
-NEW_STORY = "story"
-"""In a rule's `on`, where the states of a channel's trouble also stand."""
+NEW_STORY, UNSUBTITLED = "story", "unsubtitled"
+"""Events for a rule's `on`, besides the states of a channel's trouble."""
 
 LEAD_IN, LEAD_OUT = 5.0, 15.0
 """The seconds that an alert's saved clip holds before and after its start."""

@@ -28,7 +28,7 @@ class Recorded(NamedTuple):
 def recorded_pieces(store: Store, channel: str, span: Span) -> Recorded:
     """The pieces that hold a period of Unix time, in order. If it ends within 30 s, this waits for its end."""
     deadline = time.monotonic() + _LONGEST_WAIT
-    while 0 < (missing := _seconds_to_come(store, channel, span)) <= deadline - time.monotonic():
+    while 0 < (missing := seconds_to_come(store, channel, span)) <= deadline - time.monotonic():
         time.sleep(min(missing, 0.5))
     is_final = missing <= 0
     try:
@@ -40,7 +40,7 @@ def recorded_pieces(store: Store, channel: str, span: Span) -> Recorded:
     return Recorded(pieces_of(store.folder, channel, span), is_final)
 
 
-def _seconds_to_come(store: Store, channel: str, span: Span) -> float:
+def seconds_to_come(store: Store, channel: str, span: Span) -> float:
     """How much of a period the channel is yet to give. One that is down gives no more."""
     for state in store.live.all(channel):
         if state.state not in (DOWN, UNWATCHED):

@@ -5,11 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from sqlalchemy import JSON, Column, Double, LargeBinary, Table, Text, bindparam, delete, func, select, update
+from sqlalchemy import Column, Table, bindparam, delete, func, select, update
 
-from ...query.evaluator import Mutes
-from .schema import metadata
-from .upserts import insert_into
+from ...query.mutes import Mutes
+from .schema import Blob, Json, Real, Text, metadata
 
 if TYPE_CHECKING:
     from . import Store
@@ -21,18 +20,18 @@ live_channels = Table(
     "live_channels",
     metadata,
     Column("channel", Text, primary_key=True),
-    Column("muted_phrases", JSON, nullable=False),
-    Column("muted_regions", JSON, nullable=False),
-    Column("updated", Double, nullable=False),  # when a sink last heard of it; 0 if none has
-    Column("aired", Double, nullable=False),  # the Unix time of its latest frame
+    Column("muted_phrases", Json, nullable=False),
+    Column("muted_regions", Json, nullable=False),
+    Column("updated", Real, nullable=False),  # when a sink last heard of it; 0 if none has
+    Column("aired", Real, nullable=False),  # the Unix time of its latest frame
     Column("state", Text, nullable=False),
     Column("reason", Text, nullable=False),
-    Column("lag", Double, nullable=False),
-    Column("captions", JSON, nullable=False),
+    Column("lag", Real, nullable=False),
+    Column("captions", Json, nullable=False),
     Column("programme", Text),
     Column("recorder_url", Text),  # of an ingest on another host
     Column("recorder_token", Text),
-    Column("preview", LargeBinary),
+    Column("preview", Blob),
 )
 
 leases = Table(
@@ -40,7 +39,7 @@ leases = Table(
     metadata,
     Column("name", Text, primary_key=True),
     Column("holder", Text, nullable=False),
-    Column("until", Double, nullable=False),
+    Column("until", Real, nullable=False),
 )
 
 
@@ -65,8 +64,6 @@ class ChannelState:
     has_frame: bool = False
     preview: bytes | None = field(default=None, repr=False)
     """A small JPEG. Only written: `Live.frame` reads it."""
-    recorder: Recorder | None = field(default=None, repr=False)
-    """Only written: `Live.recorder` reads it."""
 
     def to_json(self) -> dict[str, object]:
         shown = "channel", "updated", "state", "reason", "lag", "captions", "programme", "has_frame"
@@ -76,9 +73,7 @@ class ChannelState:
 _NOTE = (
     update(live_channels)
     .where(live_channels.c.channel == bindparam("name"))
-    .values(preview=func.coalesce(bindparam("new_preview", type_=LargeBinary), live_channels.c.preview))
-    .values(recorder_url=func.coalesce(bindparam("url", type_=Text), live_channels.c.recorder_url))
-    .values(recorder_token=func.coalesce(bindparam("token", type_=Text), live_channels.c.recorder_token))
+    .values(preview=func.coalesce(bindparam("new_preview", type_=Blob), live_channels.c.preview))
 )
 
 
@@ -93,7 +88,7 @@ class Live:
             connection.execute(delete(live_channels).where(live_channels.c.channel.not_in(mutes)))
             for channel in sorted(mutes):
                 muted = {"muted_phrases": mutes[channel].phrases, "muted_regions": mutes[channel].regions}
-                statement = insert_into(connection, live_channels).values({"channel": channel, **unheard, **muted})
+                statement = self._store.insert(live_channels).values({"channel": channel, **unheard, **muted})
                 connection.execute(statement.on_conflict_do_update(index_elements=["channel"], set_=muted))
 
     def mutes(self) -> dict[str, Mutes]:
@@ -106,8 +101,8 @@ class Live:
     def lock(self, channels: Collection[str]) -> None:
         """Until the transaction ends, keep other sinks from these channels, as when a partition changes hands."""
         name = live_channels.c.channel
-        with self._store.transaction() as connection:
-            if connection.dialect.name != "sqlite":  # which has one writer at a time
+        if not self._store.is_embedded:  # which has one writer at a time
+            with self._store.transaction() as connection:
                 connection.execute(select(name).where(name.in_(channels)).order_by(name).with_for_update())
 
     def note(self, states: Sequence[ChannelState]) -> None:
@@ -122,8 +117,6 @@ class Live:
                 "captions": one.captions,
                 "programme": one.programme,
                 "new_preview": one.preview,
-                "url": one.recorder.url if one.recorder else None,
-                "token": one.recorder.token if one.recorder else None,
             }
             for one in states
         ]
@@ -178,13 +171,21 @@ class Live:
             row = connection.execute(statement).first()
         return Recorder(row.recorder_url, row.recorder_token) if row and row.recorder_url else None
 
+    def set_recorders(self, recorders: Mapping[str, Recorder | None]) -> None:
+        with self._store.transaction() as connection:
+            self.lock(recorders)
+            for channel, recorder in recorders.items():
+                url, token = recorder or (None, None)
+                own = update(live_channels).where(live_channels.c.channel == channel)
+                connection.execute(own.values(recorder_url=url, recorder_token=token))
+
     def lease(self, name: str, holder: str, seconds: float) -> bool:
         """Take or renew a lease. False while another holds it."""
         now = time.time()
         values = {"holder": holder, "until": now + seconds}
         is_free = (leases.c.holder == holder) | (leases.c.until < now)
         with self._store.transaction() as connection:
-            statement = insert_into(connection, leases).values({"name": name, **values})
+            statement = self._store.insert(leases).values({"name": name, **values})
             statement = statement.on_conflict_do_update(index_elements=["name"], set_=values, where=is_free)
             return connection.scalar(statement.returning(leases.c.name)) is not None
 
@@ -192,8 +193,9 @@ class Live:
         with self._store.transaction() as connection:
             connection.execute(delete(leases).where(leases.c.holder == holder))
 
-    def prune(self, before: float) -> None:
+    def prune(self, before: float) -> dict[str, int]:
         """Forget the captions and the frame of a channel that has not been heard of since."""
         silent = update(live_channels).where(live_channels.c.updated < before)
         with self._store.transaction() as connection:
             connection.execute(silent.values(captions=[], preview=None))
+        return {}

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Literal
 
 from sqlalchemy import bindparam, delete, func, select, update
 
-from ..upserts import insert_into
 from .tables import alerts, appearances
 
 if TYPE_CHECKING:
@@ -20,7 +19,7 @@ class Appearance:
     """A passage, or a face, that a rule was true of.
 
     alerted: it raised `alert`. continued: it is the same showing as another, cut in two by a restart or a glitch.
-    held: it repeats what raised `alert`. undecided: so far it repeats that, but more of it is to come.
+    held: it repeats what raised `alert`. undecided: it may repeat that, but one of the two has not been seen whole.
     """
 
     rule_id: int
@@ -44,7 +43,7 @@ _SINCE = (
     .order_by(appearances.c.start.desc())
 )
 _REPEATS = select(func.count()).where(
-    appearances.c.alert == alerts.c.id, appearances.c.state.in_(["held", "undecided"])
+    appearances.c.alert == alerts.c.id, appearances.c.state.in_(["held", "undecided"]), appearances.c.is_whole
 )
 
 
@@ -65,7 +64,7 @@ class Appearances:
 
     def put(self, appearance: Appearance) -> None:
         with self._store.transaction() as connection:
-            statement = insert_into(connection, appearances)
+            statement = self._store.insert(appearances)
             changed = {
                 name: statement.excluded[name] for name in ("start", "end", "wording", "is_whole", "state", "alert")
             }

@@ -9,7 +9,6 @@ from sqlalchemy import Row, Select, bindparam, delete, select, update
 from ....core.alerts import Alert
 from ....core.errors import NotFoundError
 from ....core.records import Box, Span
-from ..upserts import insert_into
 from .appearances import Appearances
 from .outbox import Outbox
 from .rules import Rules
@@ -50,7 +49,7 @@ class Alerts:
         values |= {"start": alert.span.start, "end": alert.span.end, "box": alert.box, "terms": alert.terms}
         values["clip_due"] = alert.clip.end if alert.has_clip else None
         with self._store.transaction() as connection:
-            statement = insert_into(connection, alerts).on_conflict_do_nothing().returning(alerts.c.number)
+            statement = self._store.insert(alerts).on_conflict_do_nothing().returning(alerts.c.number)
             number = connection.scalar(statement, values)
         return None if number is None else replace(alert, number=number)
 
@@ -91,7 +90,7 @@ class Alerts:
         with self._store.transaction() as connection:
             connection.execute(update(alerts).where(alerts.c.id == alert_id).values(values))
 
-    def clips_due(self, now: float, limit: int = 200) -> list[tuple[str, str, float]]:
+    def clips_due(self, now: float, limit: int = 2000) -> list[tuple[str, str, float]]:
         """The id, channel and start of each alert whose clip has aired and is not yet saved."""
         due = select(alerts.c.id, alerts.c.channel, alerts.c.start).where(alerts.c.clip_due <= now)
         with self._store.reading() as connection:
@@ -100,10 +99,11 @@ class Alerts:
 
     def set_clips_due(self, alert_ids: Collection[str], due: float | None) -> None:
         """None says that they are done with."""
-        with self._store.transaction() as connection:
-            connection.execute(update(alerts).where(alerts.c.id.in_(alert_ids)).values(clip_due=due))
+        if alert_ids:
+            with self._store.transaction() as connection:
+                connection.execute(update(alerts).where(alerts.c.id.in_(alert_ids)).values(clip_due=due))
 
-    def prune(self, before: float) -> int:
+    def prune(self, before: float) -> dict[str, int]:
         """Remove the alerts that ended before a time, a few at a time so that writers never wait long."""
         old = select(alerts.c.number).where(alerts.c.end < before).limit(_PRUNED_AT_ONCE)
         removed = 0
@@ -114,4 +114,4 @@ class Alerts:
             if count < _PRUNED_AT_ONCE:
                 break
         self.appearances.prune(before)
-        return removed
+        return {"alerts": removed}

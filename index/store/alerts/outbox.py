@@ -4,15 +4,19 @@ import time
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from sqlalchemy import bindparam, delete, func, insert, select, update
+from sqlalchemy import Select, bindparam, delete, func, insert, select, update
 
 from ....core.alerts import Delivery, DeliveryState
-from ..upserts import insert_into
+from ..schema import facts
 from .tables import addresses, deliveries
 
 if TYPE_CHECKING:
     from .. import Store
 
+MOST_IN_A_DIGEST = 500
+
+_TOPIC_FACT = "alerts go to Kafka"
+_HAS_TOPIC = select(facts.c.value).where(facts.c.name == _TOPIC_FACT)
 _IS_PENDING = deliveries.c.state == "pending"
 _PAUSED_UNTIL = select(addresses.c.paused_until).where(addresses.c.name == bindparam("target")).scalar_subquery()
 _NEXT_DUE = (
@@ -22,6 +26,14 @@ _NEXT_DUE = (
     .order_by(deliveries.c.due, deliveries.c.alert)
     .limit(1)
 )
+
+
+def _gathered(target: str, digest_of: int) -> Select[str]:
+    """The alerts that wait for a rule's next digest, but for its first."""
+    other = deliveries.alias()
+    waiting = select(other.c.alert).where(other.c.target == target, other.c.state == "pending")
+    waiting = waiting.where(other.c.digest_of == digest_of, other.c.batch.is_(None))
+    return waiting.order_by(other.c.due).limit(MOST_IN_A_DIGEST - 1)
 
 
 class Message(NamedTuple):
@@ -62,7 +74,7 @@ class Outbox:
             if first.batch:
                 companions = deliveries.c.batch == batch
             else:
-                companions = deliveries.c.batch.is_(None) & (deliveries.c.digest_of == first.digest_of)
+                companions = deliveries.c.alert.in_(_gathered(target, first.digest_of))
             with self._store.transaction() as connection:
                 # Two senders pick the same first alert, and only one of them finds its time unchanged.
                 unchanged = claim.where(deliveries.c.alert == first.alert, deliveries.c.due == first.due)
@@ -122,8 +134,15 @@ class Outbox:
         with self._store.transaction() as connection:
             connection.execute(delete(addresses).where(addresses.c.name.not_in(services)))
             for name, service in sorted(services.items()):
-                statement = insert_into(connection, addresses).values(name=name, service=service, paused_until=0.0)
+                statement = self._store.insert(addresses).values(name=name, service=service, paused_until=0.0)
                 connection.execute(statement.on_conflict_do_update(index_elements=["name"], set_={"service": service}))
+
+    def has_topic(self) -> bool:
+        """Whether alerts are also published to Kafka."""
+        return bool(self._store.value(_HAS_TOPIC))
+
+    def set_has_topic(self, has_topic: bool) -> None:
+        self._store.note(_TOPIC_FACT, has_topic)
 
     def pause_address(self, name: str, until: float) -> None:
         with self._store.transaction() as connection:

@@ -10,7 +10,6 @@ import msgspec
 from sqlalchemy import delete, select, update
 
 from ....core.alerts import Rule, StoredRule
-from ..upserts import insert_into
 from .tables import appearances, rules
 
 if TYPE_CHECKING:
@@ -46,6 +45,10 @@ class Rules:
             for row in rows
         ]
 
+    def get(self, rule_id: int) -> Rule | None:
+        definition = self._store.value(select(rules.c.definition).where(rules.c.id == rule_id))
+        return _decoded(definition) if definition else None
+
     def versions(self) -> Sequence[tuple[int, int]]:
         """Changes whenever a rule is added, edited or removed."""
         with self._store.reading() as connection:
@@ -56,7 +59,7 @@ class Rules:
         """False if the name is taken."""
         values = {"is_from_config": is_from_config, "version": 1, "snoozed_until": 0.0, "reported_until": time.time()}
         with self._store.transaction() as connection:
-            statement = insert_into(connection, rules).values(_columns(rule) | values).on_conflict_do_nothing()
+            statement = self._store.insert(rules).values(_columns(rule) | values).on_conflict_do_nothing()
             return connection.scalar(statement.returning(rules.c.id)) is not None
 
     def replace(self, stored: StoredRule, rule: Rule) -> bool:

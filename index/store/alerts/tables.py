@@ -1,20 +1,8 @@
 """The tables of rules, alerts and deliveries. All times are Unix times."""
 
-from sqlalchemy import (
-    JSON,
-    Boolean,
-    Column,
-    Double,
-    ForeignKey,
-    Index,
-    Integer,
-    LargeBinary,
-    Table,
-    Text,
-    UniqueConstraint,
-)
+from sqlalchemy import Boolean, Column, ForeignKey, Index, Integer, Table, UniqueConstraint
 
-from ..schema import metadata
+from ..schema import Blob, Json, Real, Text, metadata
 
 rules = Table(
     "rules",
@@ -24,8 +12,8 @@ rules = Table(
     Column("is_from_config", Boolean, nullable=False),
     Column("definition", Text, nullable=False),  # the Rule, as JSON
     Column("version", Integer, nullable=False),
-    Column("snoozed_until", Double, nullable=False),
-    Column("reported_until", Double, nullable=False),
+    Column("snoozed_until", Real, nullable=False),
+    Column("reported_until", Real, nullable=False),
     UniqueConstraint("name", "is_from_config"),
     sqlite_autoincrement=True,
 )
@@ -36,7 +24,7 @@ addresses = Table(
     metadata,
     Column("name", Text, primary_key=True),
     Column("service", Text, nullable=False),  # the URL's scheme
-    Column("paused_until", Double, nullable=False),  # as its server asked with Retry-After
+    Column("paused_until", Real, nullable=False),  # as its server asked with Retry-After
 )
 
 alerts = Table(
@@ -48,22 +36,22 @@ alerts = Table(
     Column("rule_id", Integer),  # no foreign key, since alerts outlast their rule
     Column("cause", Text, nullable=False),
     Column("channel", Text, nullable=False),
-    Column("zero", Double, nullable=False),
-    Column("start", Double, nullable=False),
-    Column("end", Double, nullable=False),
+    Column("zero", Real, nullable=False),
+    Column("start", Real, nullable=False),
+    Column("end", Real, nullable=False),
     Column("matched", Text, nullable=False),
-    Column("terms", JSON, nullable=False),
+    Column("terms", Json, nullable=False),
     Column("caption", Text, nullable=False),
-    Column("score", Double, nullable=False),
-    Column("box", JSON(none_as_null=True)),
+    Column("score", Real, nullable=False),
+    Column("box", Json),
     Column("kind", Text),
     Column("programme", Text),
     Column("hit_id", Text),
     Column("held", Integer, nullable=False),
-    Column("raised", Double, nullable=False),
-    Column("clip_due", Double),  # when its clip can be saved; null once it is, or if it has none
-    Column("picture", LargeBinary),
-    Column("snapshot", LargeBinary),
+    Column("raised", Real, nullable=False),
+    Column("clip_due", Real),  # when its clip can be saved; null once it is, or if it has none
+    Column("picture", Blob),
+    Column("snapshot", Blob),
     Index("alerts_by_rule", "rule_id", "channel", "matched", "end"),
     Index("alerts_by_end", "end"),
     Index("alerts_by_clip_due", "clip_due"),
@@ -78,7 +66,7 @@ deliveries = Table(
     Column("batch", Text),  # the id of the first alert of one message; null while a digest is still gathering
     Column("digest_of", Integer),  # the rule's id, if the rule gathers its alerts
     Column("state", Text, nullable=False),
-    Column("due", Double, nullable=False),
+    Column("due", Real, nullable=False),
     Column("tries", Integer, nullable=False),
     Column("reason", Text, nullable=False),
     Index("deliveries_due", "target", "state", "due"),
@@ -92,8 +80,8 @@ appearances = Table(
     Column("rule_id", Integer, primary_key=True, autoincrement=False),
     Column("subject", Text, primary_key=True),  # the passage's number, or the face's id
     Column("channel", Text, nullable=False),
-    Column("start", Double, nullable=False),
-    Column("end", Double, nullable=False),
+    Column("start", Real, nullable=False),
+    Column("end", Real, nullable=False),
     Column("wording", Text, nullable=False),
     Column("is_whole", Boolean, nullable=False),
     Column("state", Text, nullable=False),

@@ -1,0 +1,1 @@
+"""Word alerts as messages, and send them."""

@@ -1,0 +1,68 @@
+"""Turn what the evaluator finds into alerts."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+
+from ..core.alerts import Alert, StoredRule
+from ..core.pictures import marked
+from ..core.records import Span
+from ..core.text import fold
+from ..index.store import Store
+from ..query.evaluator import Found
+from .cooldown import Showing, consider
+
+
+def alerts_of(store: Store, rules: Mapping[str, StoredRule], hits: Iterable[Found]) -> list[Alert]:
+    """`rules` are by the names of their questions. All of a rule's hits in one passage make one alert."""
+    together: dict[tuple[str, str], list[Found]] = defaultdict(list)
+    for found in sorted(hits, key=lambda found: found.aired.start):
+        subject = str(found.passage.id) if found.passage else str(found.hit.id)
+        together[found.hit.keyword, subject].append(found)
+    alerts = []
+    for (question, subject), some in together.items():
+        rule = rules[question]
+        alert = consider(store, rule, _showing(subject, some), partial(_described, store, rule, some))
+        if alert:
+            alerts.append(alert)
+    return alerts
+
+
+def _aired(hits: Sequence[Found]) -> Span:
+    return Span(hits[0].aired.start, max(found.aired.end for found in hits))
+
+
+def _showing(subject: str, hits: Sequence[Found]) -> Showing:
+    hit, passage = hits[0].hit, hits[0].passage
+    if passage is None:
+        name = "".join(fold(hit.matched or "").split())
+        return Showing(subject, hit.channel, _aired(hits), f"face{name}", is_whole=True)
+    return Showing(subject, hit.channel, _aired(hits), passage.reading.wording, passage.is_whole and not passage.is_cut)
+
+
+def _described(store: Store, stored: StoredRule, hits: Sequence[Found], alert_id: str) -> Alert:
+    first, passage = hits[0].hit, hits[0].passage
+    terms = tuple(dict.fromkeys(found.hit.term or found.hit.matched or "" for found in hits))
+    matched = first.matched or terms[0]
+    picture = snapshot = None
+    if passage and passage.id and passage.origin.id:  # a copy of a face's picture would outlast `people forget`
+        pictures = passage.pictures or (store.passages.pictures(passage.id) if passage.lines else ())
+        picture = marked(pictures, [extent for found in hits for extent in found.extents]) if pictures else None
+        snapshot = store.passages.snapshot(passage.origin.id, Span(first.start, first.end), None)
+    return Alert(
+        id=alert_id,
+        rule=stored.rule.name,
+        channel=first.channel,
+        zero=hits[0].origin.zero,
+        span=_aired(hits),
+        matched=matched,
+        terms=terms,
+        caption=f"{matched} (inferred from a face)" if first.inferred else first.caption or matched,
+        score=first.score,
+        box=first.box,
+        kind=first.kind,
+        programme=first.programme,
+        hit_id=first.id,
+        picture=picture,
+        snapshot=snapshot,
+    )

@@ -1,1 +1,0 @@
-"""Carry the stages' messages over Apache Kafka."""

@@ -1,0 +1,1 @@
+"""The three stages of a live channel: ingest, work and sink. They know nothing of what carries their messages."""

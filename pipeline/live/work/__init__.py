@@ -1,0 +1,1 @@
+"""The work stage: frames become passages. It knows no rules."""

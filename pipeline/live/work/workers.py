@@ -1,0 +1,113 @@
+"""The work stage of one thread or process: a worker for each channel that it is given."""
+
+import logging
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from math import isfinite
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from ....core.errors import NewsspotError
+from ....core.live import Frame, Outage
+from ....detect.strips import LINE_HEIGHT
+from ....match.learned.reader import reader_for
+from ..runner import ReplayFrom
+from ..settings import ChannelSettings
+from ..tasks import Tasks
+from ..updates import Update, is_empty
+
+log = logging.getLogger(__name__)
+
+COMMIT_EVERY = 5.0
+_DEFAULTS = ChannelSettings()
+
+
+class Worker(Protocol):
+    def take(self, message: Frame | Outage, settings: ChannelSettings) -> list[Update]: ...
+    def checkpoint(self) -> list[Update]: ...
+    def close(self) -> list[Update]: ...
+    @property
+    def replay_from(self) -> float: ...
+
+
+class Moved(NamedTuple):
+    """These channels have gone to another process, which goes on from the last commit."""
+
+    channels: Sequence[str]
+
+
+class Workers:
+    """`settings` may be replaced at any time."""
+
+    def __init__(
+        self,
+        tasks: Tasks,
+        make_worker: Callable[[str], Worker],
+        settings: Mapping[str, ChannelSettings],
+        hand_on: Callable[[Update], None],
+    ) -> None:
+        self._tasks, self._make_worker, self._hand_on = tasks, make_worker, hand_on
+        self.settings = settings
+        self._workers: dict[str, Worker] = {}
+        self._fed: set[str] = set()
+        """The channels that have given something since the last flush."""
+        self._failed: set[str] = set()
+
+    def take(self, messages: Sequence[Frame | Outage | Moved]) -> None:
+        for message in messages:
+            if isinstance(message, Moved):
+                for channel in message.channels:
+                    self._forget(channel)
+                continue
+            channel = message.channel
+            if channel not in self._workers:
+                self._workers[channel] = self._make_worker(channel)
+            self._fed.add(channel)
+            self._guarded(channel, partial(self._workers[channel].take, message, self.settings.get(channel, _DEFAULTS)))
+
+    def flush(self) -> ReplayFrom:
+        for channel, worker in list(self._workers.items()):
+            if channel in self._fed:
+                self._guarded(channel, worker.checkpoint)
+                if channel not in self._failed:
+                    self._tasks.set_fault(f"reading: {channel}", None)
+            elif channel not in self.settings:
+                self._guarded(channel, worker.close)
+                self._forget(channel)
+        # A channel that has fallen silent must not hold back the others of its partition.
+        moments = {channel: worker.replay_from for channel, worker in self._workers.items() if channel in self._fed}
+        self._fed, self._failed = set(), set()
+        return {channel: moment for channel, moment in moments.items() if isfinite(moment)}
+
+    def close(self) -> None:
+        for channel, worker in list(self._workers.items()):
+            self._guarded(channel, worker.close)
+
+    def _forget(self, channel: str) -> None:
+        self._tasks.set_fault(f"reading: {channel}", None)
+        if channel in self._workers:
+            self._workers.pop(channel).close()  # which ends any thread that it has
+
+    def _guarded(self, channel: str, work: Callable[[], list[Update]]) -> None:
+        """One channel's failure stops no other, and its next frame starts afresh."""
+        try:
+            updates = work()
+        except Exception as error:
+            part = f"reading: {channel}"
+            if not isinstance(error, NewsspotError) and part not in self._tasks.faults:
+                log.exception("%s failed", part)
+            self._tasks.set_fault(part, str(error) or type(error).__name__)
+            self._workers.pop(channel, None)
+            self._failed.add(channel)
+            return
+        for update in updates:
+            if update.status or not is_empty(update.batch):
+                self._hand_on(update)
+
+
+def warm_up(channels: Iterable[ChannelSettings]) -> None:
+    """Draw the lexicons and compile the kernels now, which on a first run would hold up the first frames."""
+    strip = np.random.default_rng(0).integers(0, 255, (LINE_HEIGHT, 8 * LINE_HEIGHT), np.uint8)
+    for languages, own_words in {(one.languages, one.own_words) for one in channels}:
+        reader_for(languages, own_words).read([strip]).stored()
