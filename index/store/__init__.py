@@ -1,5 +1,6 @@
 """The one store. All SQL is in this package, written once for SQLite and PostgreSQL."""
 
+import logging
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     from .live import Live
     from .words import Words
 
+log = logging.getLogger(__name__)
+
 
 class Store(Database):
     """An archive. Any number of threads and processes may read and write it at once."""
@@ -41,6 +44,7 @@ class Store(Database):
         self.corrections = Corrections(self)
         self.alias_file = Aliases(self)
         self.clips = Clips(self)
+        self._has_offered_reindex = False
 
     @classmethod
     def open(cls, location: str | Path, create: bool = False, unfinished: bool = False) -> Self:
@@ -88,6 +92,12 @@ class Store(Database):
         """
         with self.streaming() as connection:
             yield from Scan(self, connection, scope, newest_first).passages(wanted, also)
+
+    def offer_reindex(self) -> None:
+        """Said once, when a search meets a stale reading."""
+        if not self._has_offered_reindex:
+            self._has_offered_reindex = True
+            log.warning("an older model read some of %s, so searches are slow until you run `newsspot reindex`", self.name)
 
     def aliases(self) -> tuple[tuple[str, ...], ...]:
         """Each holds names for one thing."""

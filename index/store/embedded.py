@@ -2,9 +2,10 @@
 
 import os
 import sqlite3
+import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -30,7 +31,9 @@ class Embedded(Backend):
         self.folder, self.name = folder, str(folder)
         self.path = folder.absolute() / DATABASE
         self._options = "mode=rwc" if create else "mode=rw"
+        self._checks_references = True
         self._threads = threading.Lock()
+        self._scratch: tempfile.TemporaryDirectory[str] | None = None
         try:
             if create:
                 folder.mkdir(parents=True, exist_ok=True)
@@ -64,7 +67,7 @@ class Embedded(Backend):
         try:
             if "unix-none" in self._options:
                 connection.execute("PRAGMA locking_mode = EXCLUSIVE")
-            connection.execute("PRAGMA foreign_keys = ON")
+            connection.execute(f"PRAGMA foreign_keys = {self._checks_references}")
             connection.execute("PRAGMA synchronous = FULL")
             connection.execute("PRAGMA secure_delete = ON")  # a forgotten face must not linger in a free page
             connection.execute("PRAGMA journal_size_limit = 16000000")
@@ -75,6 +78,43 @@ class Embedded(Backend):
 
     def begin(self, connection: sa.Connection, is_writing: bool) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE" if is_writing else "BEGIN")
+
+    def prepare_new_file(self) -> None:
+        """These cannot be set in a transaction, and two processes that set them at once do not wait for each other."""
+        with self._file_lock("create.lock"), closing(self.connect()) as connection:
+            if not connection.execute("SELECT count(*) FROM sqlite_schema").fetchone()[0]:
+                connection.execute("PRAGMA page_size = 2048")
+                connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
+                connection.execute("PRAGMA journal_mode = WAL")
+
+    @contextmanager
+    def changing_tables(self) -> Iterator[None]:
+        """Meanwhile, dropping a table deletes no rows of others, and other processes wait however long it takes."""
+        with self._file_lock("create.lock"):
+            self._checks_references = False
+            self.engine.dispose()
+            try:
+                yield
+            finally:
+                self._checks_references = True
+                self.engine.dispose()
+
+    @contextmanager
+    def temporary_copy(self) -> Iterator[None]:
+        """From now on use a copy of the database. It can be written only within this block, since it will be lost."""
+        self._scratch = tempfile.TemporaryDirectory(prefix="newsspot-")
+        copy = Path(self._scratch.name, DATABASE)
+        self.copy_file(copy)
+        self.engine.dispose()
+        self.path, self._options, self.is_read_only = copy, "mode=rw", True
+        yield
+        self._options = "mode=ro"
+        self.engine.dispose()
+
+    def close(self) -> None:
+        super().close()
+        if self._scratch:
+            self._scratch.cleanup()
 
     def shrink(self) -> None:
         """Hand some of the pages that pruning has freed back to the disk."""
@@ -104,20 +144,17 @@ class Embedded(Backend):
         if not self._threads.acquire(timeout=PATIENCE):
             raise ArchiveError(f"{self.name}: database is locked")
         try:
-            if HAS_WAL_FAULT:
-                with self._one_process():
-                    yield
-            else:
+            # SQLite checkpoints within a commit, so under this lock no checkpoint meets another process's write.
+            with self._file_lock("write.lock", PATIENCE) if HAS_WAL_FAULT else nullcontext():
                 yield
         finally:
             self._threads.release()
 
     @contextmanager
-    def _one_process(self) -> Iterator[None]:
-        """SQLite checkpoints within a commit, so with this lock no checkpoint can meet another process's write."""
+    def _file_lock(self, name: str, timeout: float = -1) -> Iterator[None]:
         from filelock import FileLock, Timeout
 
-        lock = FileLock(self.folder / "write.lock", timeout=PATIENCE)
+        lock = FileLock(self.path.with_name(name), timeout=timeout)
         try:
             lock.acquire(poll_interval=0.005)
         except Timeout:

@@ -118,8 +118,10 @@ class Scan:
         unfiltered = set()
         for number in self._store.passages.readers_in_use(self._connection, self._scope.since):
             reader = self._store.readers.get(number)
-            own_sets = set(wanted(*reader.vocabulary)) if reader.model in current_models() else {frozenset[str]()}
-            if frozenset() in own_sets:
+            if reader.model not in current_models():
+                self._store.offer_reindex()
+                unfiltered.add(number)
+            elif frozenset() in (own_sets := set(wanted(*reader.vocabulary))):
                 unfiltered.add(number)
             else:
                 sets |= own_sets

@@ -1,7 +1,8 @@
 """Make a new archive's tables, or bring an old archive's up to date."""
 
 import importlib
-from contextlib import closing
+import logging
+import shutil
 
 import sqlalchemy as sa
 
@@ -9,6 +10,8 @@ from ...core.errors import ArchiveError
 from .database import Database
 from .embedded import Embedded
 from .schema import FORMAT, alembic_version, metadata
+
+log = logging.getLogger(__name__)
 
 
 def all_tables() -> sa.MetaData:
@@ -37,11 +40,55 @@ def make_current(database: Database, create: bool) -> None:
         raise ArchiveError(f"{database.name}: is not a newsspot archive; make one with `newsspot index`")
     if found > FORMAT:
         raise ArchiveError(f"{database.name}: has format {found}, and this newsspot reads up to {FORMAT}; upgrade newsspot")
+    if found < FORMAT:
+        _migrate(database)
+
+
+def _migrate(database: Database) -> None:
+    backend = database.backend
+    if not isinstance(backend, Embedded):
+        _run_migrations(database)
+        return
+    if not backend.is_read_only:
+        try:
+            with backend.changing_tables():
+                _run_migrations(database)
+        except ArchiveError as error:
+            if "disk" not in str(error):  # SQLite's "database or disk is full", and "disk I/O error"
+                raise
+            log.warning("%s", error)
+        else:
+            for index in backend.folder.glob("whoosh-*"):  # format 1's postings
+                shutil.rmtree(index, ignore_errors=True)
+            return
+    log.warning("%s cannot be written, so a temporary copy is migrated and read", database.name)
+    with database.errors_named(), backend.temporary_copy(), backend.changing_tables():
+        _run_migrations(database)
+
+
+def _run_migrations(database: Database) -> None:
+    """In one transaction, so a kill at any point leaves the old format whole."""
+    from . import migrations
+
+    with database.transaction() as connection:
+        database.lock("schema")
+        found = format_of(database)
+        if found < FORMAT:  # unless another process was quicker
+            log.info("migrating %s from format %d to format %d", database.name, found, FORMAT)
+            migrations.upgrade(connection)
+            _mark_file(connection)
+
+
+def _mark_file(connection: sa.Connection) -> None:
+    """Every release looks here for the format, and refuses one that is newer than its own."""
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql(f"PRAGMA user_version = {FORMAT}")
 
 
 def _create(database: Database) -> None:
     if isinstance(database.backend, Embedded):
-        _prepare_file(database.backend)
+        with database.errors_named():
+            database.backend.prepare_new_file()
     with database.transaction() as connection:
         database.lock("schema")
         if format_of(database):  # another process was quicker
@@ -50,16 +97,4 @@ def _create(database: Database) -> None:
             raise ArchiveError(f"{database.name}: holds tables that are not newsspot's; name an empty database")
         all_tables().create_all(connection, checkfirst=False)
         connection.execute(alembic_version.insert().values(version_num=str(FORMAT)))
-        if database.is_embedded:
-            connection.exec_driver_sql(f"PRAGMA user_version = {FORMAT}")
-
-
-def _prepare_file(backend: Embedded) -> None:
-    """These cannot be set in a transaction, and two processes that set them at once do not wait for each other."""
-    from filelock import FileLock
-
-    with FileLock(backend.folder / "create.lock"), closing(backend.connect()) as connection:
-        if not connection.execute("SELECT count(*) FROM sqlite_schema").fetchone()[0]:
-            connection.execute("PRAGMA page_size = 2048")
-            connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
-            connection.execute("PRAGMA journal_mode = WAL")
+        _mark_file(connection)
