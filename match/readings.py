@@ -28,7 +28,7 @@ class Reading(Protocol):
 
     @property
     def wording(self) -> str:
-        """The folded letters and digits, each doubtful one followed by '?'. Empty if there is no text."""
+        """The folded letters, digits and signs of amounts, each doubtful one followed by '?'. Empty without text."""
 
     @property
     def languages(self) -> tuple[str, ...]: ...

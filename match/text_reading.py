@@ -3,6 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
+
+import regex
 
 from ..core.passages import Extent, StoredReading
 from ..core.terms import Match, Term, Word
@@ -17,6 +20,8 @@ from .term_sets import TermSet
 _SCORE_BY_EAR = 0.6
 _COMMON_WORD = 5e-6  # of all text; a recogniser that writes a commoner word most likely heard it
 _BREAK = "|"
+_IN_WORDING = regex.compile(rf"{WORD.pattern}|(?<sign>[\p{{Sc}}%٪]|(?<=\d)\.(?=\d))", regex.V1)
+_HYPHEN_AND_BREAK = regex.compile(r"[-‐]\s")
 
 type Places = Mapping[str, Sequence[Place]]
 
@@ -46,7 +51,20 @@ class TextReading:
 
     @cached_property
     def wording(self) -> str:
-        return "".join(folded for _, _, folded in self._runs)
+        is_doubtful = self._doubts()
+        parts = []
+        for found in _IN_WORDING.finditer(self.text):
+            start, end = found.span()
+            if found["sign"]:
+                sign = found["sign"].replace("٪", "%")
+                parts.append(f"{sign}?" if is_doubtful[start] else sign)
+            elif any(is_doubtful[start:end]):
+                for place in range(start, end):
+                    mark = "?" if is_doubtful[place] else ""
+                    parts += [character + mark for character in fold_word(self.text[place])]
+            else:
+                parts.append(fold_word(found[0]))
+        return "".join(parts) if self._runs else ""
 
     @cached_property
     def words(self) -> Sequence[Word]:
@@ -77,7 +95,7 @@ class TextReading:
         kept.sort(key=lambda pair: (pair[0].start, pair[0].end, pair[1].text))
         return [Match(term, self._extents(place.start, place.end), place.score) for place, term in kept]
 
-    # A reading of pictures replaces the next five.
+    # A reading of pictures replaces the next six.
 
     def _candidates(self, terms: TermSet) -> tuple[Iterable[Spelling], Places]:
         """The spellings worth trying, and the places at which their words were seen, whatever the text says."""
@@ -88,8 +106,10 @@ class TextReading:
 
     def _made_keys(self) -> Iterator[str]:
         for start, end in self._word_spans:
-            folded = fold_word(self.text[start:end])
-            yield from [folded] if is_unspaced(folded[0]) else keys_of_shown_word(folded)
+            yield fold_word(self.text[start:end])
+        for folded in self._spans_by_word:
+            if not is_unspaced(folded[0]):
+                yield from keys_of_shown_word(folded)
             if self._is_heard:
                 yield from sound_key(folded)
         for run in filter(None, self._unspaced[0].split(_BREAK)):
@@ -101,6 +121,10 @@ class TextReading:
     def _certainty(self, start: int, end: int) -> float:
         """The chance that some characters of the text are right."""
         return 1.0
+
+    def _doubts(self) -> Sequence[bool]:
+        """Whether each character of the text is in doubt."""
+        return [False] * len(self.text)
 
     @property
     def _line_starts(self) -> Sequence[int]:
@@ -126,9 +150,13 @@ class TextReading:
 
     @cached_property
     def _spans_by_word(self) -> dict[str, list[tuple[int, int]]]:
+        """A word that is hyphenated at a line's end is there in its parts, and whole."""
         spans = defaultdict(list)
         for start, end, folded in self._runs:
             spans[folded].append((start, end))
+        for (start, end, first), (next_start, next_end, second) in pairwise(self._runs):
+            if _HYPHEN_AND_BREAK.fullmatch(self.text, end, next_start) and (first + second).isalpha():
+                spans[first + second].append((start, next_end))
         return spans
 
     @cached_property

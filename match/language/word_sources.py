@@ -9,7 +9,7 @@ import regex
 
 from ...core.errors import KeywordError
 from ...core.text import fold, is_unspaced
-from ...core.word_files import bytes_of, read_words, text_of
+from ...core.word_files import bytes_of, read_rows, text_of
 from .tags import LONGEST_WORD
 
 HUNSPELL_VARIABLE = "DICPATH"  # Hunspell's own
@@ -24,10 +24,10 @@ def words_from(path: Path) -> dict[str, float]:
     """Each word or phrase with its share of the file, commonest first. Those of a list all have the same share."""
     if path.suffix.lower() == ".dic":
         counts = Counter(dict.fromkeys(_hunspell_words(path), 1))
-    elif _is_prose(text := text_of(path, MOST_BYTES)) and path.suffix.lower() not in (".csv", ".tsv"):
+    elif path.suffix.lower() not in (".csv", ".tsv") and _is_prose(text := text_of(path, MOST_BYTES)):
         counts = Counter(dict(_corpus_words(text).most_common(MOST_WORDS)))
     else:
-        counts = Counter(read_words(path))
+        counts = Counter(dict.fromkeys((cell for row in read_rows(path) for cell in row), 1))
     if not counts:
         raise KeywordError(f"{path}: holds no words; text in a script without spaces must have one word to a line")
     if len(counts) > MOST_WORDS:

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numba
 import numpy as np
 
+from ...core import compiling as compiling
 from ...core.arrays import Floats, Ints
 from ...core.text import is_unspaced, script_of
 from ..render.glyphs import BLANK, GAP

@@ -16,7 +16,7 @@ from rapidfuzz.distance import Levenshtein
 from ...core.arrays import Floats, Grey, Ints
 from ...core.passages import Extent, StoredReading
 from ...core.terms import THRESHOLD
-from ...core.text import fold_word, is_unspaced, scripts_in
+from ...core.text import is_unspaced, scripts_in
 from ..keys import is_han, row_keys
 from ..language.lexicon import surprise_of
 from ..language.tags import scripts_of
@@ -110,19 +110,6 @@ class LatticeReading(TextReading):
     @cached_property
     def layout(self) -> Layout:
         return Layout.from_bytes(self._given_layout) if isinstance(self._given_layout, bytes) else self._given_layout
-
-    @cached_property
-    def wording(self) -> str:
-        is_doubtful = (self.layout.certainties < _CERTAIN).tolist()
-        parts = []
-        for start, end, folded in self._runs:
-            if not any(is_doubtful[start:end]):
-                parts.append(folded)
-                continue
-            for place in range(start, end):
-                mark = "?" if is_doubtful[place] else ""
-                parts += [character + mark for character in fold_word(self.text[place])]
-        return "".join(parts)
 
     @cached_property
     def rivals(self) -> Warped:
@@ -244,6 +231,9 @@ class LatticeReading(TextReading):
 
     def _certainty(self, start: int, end: int) -> float:
         return float(self.layout.certainties[start:end].prod())
+
+    def _doubts(self) -> Sequence[bool]:
+        return list((self.layout.certainties < _CERTAIN).tolist())
 
     @property
     def _line_starts(self) -> Sequence[int]:

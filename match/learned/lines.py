@@ -12,6 +12,7 @@ import regex
 from ...core.arrays import Floats, Ints
 from ...core.text import WORD, fold_word, is_unspaced
 from ..language.lexicon import Lexicon
+from ..language.conventions import as_typed
 from ..render.glyphs import BLANK, GAP
 from ..render.order import text_of
 from .bank import Bank
@@ -22,13 +23,6 @@ from .lattice import Cells, Lattice, coded, decoded
 _MARGIN = 2  # columns before and after each line, where a gap may be added
 _ROOM_AT_EDGE = 6  # columns from the strip's edge to the middle of a glyph that surely has no neighbour there
 _BROKEN_WORD = regex.compile(r"\p{L}\p{M}*-$")
-_BESIDE_HAN = regex.compile(
-    r"(?<=[\p{Han}\p{Hiragana}\p{Katakana}》」】])[,:;!?)]|[(,:](?=[\p{Han}\p{Hiragana}\p{Katakana}])"
-)
-_FULL_WIDTH = str.maketrans(",:;!?()", "，：；！？（）")
-_PERCENT_FIRST = regex.compile(r"(?<![\d\p{L}])([%٪])(\d[\d.,]*\d|\d)")
-_PERSIAN = str.maketrans("يىك", "ییک")
-_ARABIC = str.maketrans("یک", "ىك")
 
 
 class LineReading(NamedTuple):
@@ -54,10 +48,10 @@ def read_line(cells: Cells, width: int, bank: Bank, lexicon: Lexicon) -> LineRea
     names = [bank.names[glyph] for glyph in glyphs.tolist()]
     folded = bank.folded[1]
     certainties = _certainties(*cells, folded, folded[glyphs], columns)
-    if is_cut_left:
-        certainties[: _length_of_word(names)] = 0
-    if is_cut_right:
-        certainties[len(names) - _length_of_word(names[::-1]) :] = 0
+    if is_cut_left and not is_unspaced(names[0][0]):
+        certainties[0] = 0
+    if is_cut_right and not is_unspaced(names[-1][0]):
+        certainties[-1] = 0
 
     text, places = text_of(names)
     certainties = decoded(coded(certainties[places]).tobytes())
@@ -68,16 +62,11 @@ def read_line(cells: Cells, width: int, bank: Bank, lexicon: Lexicon) -> LineRea
         parts.insert(0, Lattice.certain(0, [GAP]))
     if not is_cut_right:
         parts.append(Lattice.certain(width + 2 * _MARGIN - 1, [GAP]))
-    return LineReading(_as_typed(text, lexicon), columns[places], certainties, Lattice.joined(parts), width)
+    return LineReading(as_typed(text, lexicon), columns[places], certainties, Lattice.joined(parts), width)
 
 
 def _no_text(width: int) -> LineReading:
     return LineReading("", np.empty(0, np.int32), np.empty(0, np.float32), Lattice.certain(0, [GAP]), width)
-
-
-def _length_of_word(names: Sequence[str]) -> int:
-    """The glyphs that an edge would leave in doubt, from the first on."""
-    return next((at for at, name in enumerate(names) if not WORD.match(name) or is_unspaced(name[0])), len(names))
 
 
 def _is_text(text: str, certainties: Floats, lexicon: Lexicon) -> bool:
@@ -89,18 +78,6 @@ def _is_text(text: str, certainties: Floats, lexicon: Lexicon) -> bool:
     if len(letters) >= 8 or letters.mean() > 0.7:
         return True
     return any(len(run[0]) > 2 and lexicon.frequency_of(fold_word(run[0])) > 0 for run in runs)
-
-
-def _as_typed(text: str, lexicon: Lexicon) -> str:
-    """Choose among characters that look the same. The text keeps its length."""
-    if text.isascii():
-        return text
-    text = _BESIDE_HAN.sub(lambda found: found[0].translate(_FULL_WIDTH), text)
-    if regex.search(r"\p{Arabic}|\p{Hebrew}", text):
-        text = _PERCENT_FIRST.sub(r"\2\1", text)
-    if "ی" in lexicon.letters and "ة" not in lexicon.letters:
-        return text.translate(_PERSIAN)
-    return text.translate(_ARABIC) if "ة" in lexicon.letters and "ی" not in lexicon.letters else text
 
 
 def column_offsets(widths: Sequence[int]) -> list[int]:

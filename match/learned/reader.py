@@ -20,8 +20,8 @@ from .script_detection import other_script
 
 _REMEMBERED_LINES = 64
 _MOST_OTHER_SCRIPTS = 3  # Japanese needs all three
-_BETWEEN_ITEMS = 46  # strip pixels from one glyph's middle to the next's
-_NOT_IN_AN_ITEM = regex.compile(r"[•|]|(?<!\S)(?:[·*]|[+*/<>=~-]{2,})(?!\S)| ")
+_BETWEEN_ITEMS, _MARGIN, _HALF_A_BULLET = 32, 10, 5  # strip pixels
+_BULLET = regex.compile(r"[•|]|(?<!\S)(?:[·*]|[+*/<>=~-]{2,})(?!\S)")
 
 
 @lru_cache(32)
@@ -50,17 +50,20 @@ class Reader:
     def item_edges(self, strip: Grey) -> list[tuple[int, int]]:
         """The pixel columns between which each separator of a crawl lies: a bullet, a bar, a logo or a wide gap."""
         line = self._line(strip)
-        marks = {
-            found.start() + at: found[0] for found in _NOT_IN_AN_ITEM.finditer(line.text) for at in range(len(found[0]))
-        }
         middles = (line.columns * COLUMN_WIDTH).tolist()
-        bullets = [middles[place] for place, mark in marks.items() if mark != " "]
-        glyphs = sorted((middles[place], half_width(one)) for place, one in enumerate(line.text) if place not in marks)
+        bullets = [middles[place] for found in _BULLET.finditer(line.text) for place in range(*found.span())]
+        glyphs = sorted(
+            (middle - half_width(character), middle + half_width(character))
+            for middle, character in zip(middles, line.text, strict=True)
+            if character != " " and middle not in bullets
+        )
         edges = []
-        for (left, left_half), (right, right_half) in pairwise([(0, 0), *glyphs, (strip.shape[1], 0)]):
-            is_wide = right - right_half - left - left_half > _BETWEEN_ITEMS - 2 * half_width("n")
-            if is_wide or any(left < bullet < right for bullet in bullets):
-                edges.append((left + left_half, max(right - right_half, left + left_half)))
+        for (_, left), (right, _) in pairwise([(0, 0), *glyphs, (strip.shape[1], strip.shape[1])]):
+            between = [bullet for bullet in bullets if left - _HALF_A_BULLET < bullet < right + _HALF_A_BULLET]
+            if between or right - left > _BETWEEN_ITEMS:
+                first = min(left + _MARGIN, min(between, default=right) - _HALF_A_BULLET)
+                last = max(right - _MARGIN, max(between, default=left) + _HALF_A_BULLET)
+                edges.append((max(first, 0), min(last, strip.shape[1])))
         return edges
 
     def _line(self, strip: Grey) -> LineReading:

@@ -22,7 +22,7 @@ def _all_glyphs() -> tuple[Floats, Ints]:
         vectors = [script_bank(script).vectors[FIRST_GLYPH:] for script in COMMON_SCRIPTS]
         return {"vectors": np.vstack(vectors), "firsts": np.cumsum([0, *map(len, vectors[:-1])])}
 
-    arrays = cached("the look of all scripts", (rendering(COMMON_SCRIPTS), glyph_encoder.digest), make)
+    arrays = cached("the look of all scripts", (rendering(), glyph_encoder.digest), make)
     return arrays["vectors"], arrays["firsts"]
 
 

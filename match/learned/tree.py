@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
+from ...core import compiling as compiling
 from ...core.arrays import Ints
 from ..language.lexicon import Lexicon
 

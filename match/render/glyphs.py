@@ -11,7 +11,6 @@ import regex
 from fontTools.unicodedata import script_extension
 
 from ...core.arrays import Grey
-from ...core.text import script_of
 from .fonts import Font, FontStack
 from .shaping import PlacedGlyph, draw, runs, shape_run
 from .written import SIGNS, written
@@ -44,7 +43,8 @@ _EVERYDAY_CHARSETS = {
 }
 _VIRAMA, _NUKTA = 9, 7  # combining classes
 _CONSONANT = regex.compile(r"\p{Indic_Syllabic_Category=Consonant}")
-_KINZI = "င်္"  # a Myanmar consonant that is drawn above the next one
+KINZI = "င်္"
+"""A Myanmar consonant that is drawn above the next one."""
 
 
 def is_virama(character: str) -> bool:
@@ -137,8 +137,6 @@ def _samples(script: str, fonts: FontStack) -> Iterator[str]:
     if consonants:
         yield from (consonant + mark for consonant in consonants for mark in marks)
         yield from (carrier + mark + other for mark in marks for other in marks if mark != other)
-    if script == script_of(_KINZI[0]):
-        yield _KINZI + carrier
 
 
 def spelt_samples(script: str, fonts: FontStack) -> Iterator[tuple[str, list[Glyph]]]:

@@ -3,17 +3,18 @@
 import hashlib
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
-from importlib.metadata import version
 
+import cv2
 import numpy as np
+import regex
 import uharfbuzz as hb
 
 from ...core.cache import Arrays, cached
 from ...core.errors import MissingGlyphError
 from ...core.text import fold_word, script_of
-from .fonts import Font, reference_fonts
+from .fonts import bundled_fonts, reference_fonts
 from .glyphs import Glyph, font_of, is_mark, is_virama, letters_of, spelt_samples
 
 RULES = 2
@@ -29,26 +30,16 @@ COMMON_SCRIPTS = (
 """Those that are found by sight. Any other is read when its language is named."""
 
 
-def rendering(scripts: Sequence[str]) -> tuple[object, ...]:
-    """All that the glyphs of some scripts and their pictures depend on, for the key of a cache."""
-    libraries = hb.version_string(), _version("opencv"), _version("regex"), unicodedata.unidata_version
-    return RULES, libraries, [_font_for(script).identity for script in scripts]
+def rendering(scripts: Iterable[str] = ()) -> tuple[object, ...]:
+    """For the key of a cache: all that the glyphs of the common scripts, and of any others, depend on."""
+    others = sorted(set(scripts).difference(COMMON_SCRIPTS))
+    return *_common_rendering(), [font_of(script, reference_fonts()).identity for script in others]
 
 
 @cache
-def _version(library: str) -> str:
-    if library == "opencv":
-        import cv2
-
-        return str(cv2.__version__)
-    return version(library)
-
-
-@cache
-def _font_for(script: str) -> Font:
-    arrays = cached(f"a letter of {script}", RULES, lambda: {"letters": np.array(letters_of(script))}, quick=True)
-    letters = str(arrays["letters"])
-    return reference_fonts().font_for(next(letter for letter in letters[len(letters) // 4 :] if letter.isalpha()))
+def _common_rendering() -> tuple[object, ...]:
+    libraries = hb.version_string(), cv2.__version__, regex.__version__, unicodedata.unidata_version
+    return RULES, libraries, [font.identity for font in bundled_fonts()]
 
 
 class Inventory:
@@ -106,7 +97,7 @@ def inventory_digest() -> str:
         roles = [sorted(inventory_of(script).roles.items()) for script in COMMON_SCRIPTS]
         return {"digest": np.array(hashlib.sha256(repr((RULES, roles)).encode()).hexdigest())}
 
-    return str(cached("the glyphs of all scripts", rendering(COMMON_SCRIPTS), make)["digest"])
+    return str(cached("the glyphs of all scripts", rendering(), make)["digest"])
 
 
 def glyph_names(text: str, glyphs: Sequence[Glyph], known: dict[Glyph, str]) -> list[str] | None:

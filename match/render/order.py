@@ -11,13 +11,25 @@ from bidi.mirror import MIRRORED
 from ...core.errors import MissingGlyphError
 from ...core.text import is_right_to_left, script_of
 from .fonts import reference_fonts
-from .glyphs import is_mark, is_virama, spell
+from .glyphs import KINZI, is_mark, spell
 from .inventory import BASE, LEADING, REPH, TRAILING, glyph_names, inventory_of
 from .shaping import bidi_order
 
-_SYLLABLE = regex.compile(r".(?:\p{Canonical_Combining_Class=Virama}\p{L}|\p{M})*")
+_VIRAMA = r"\p{Canonical_Combining_Class=Virama}"
+_SUBSCRIPT = rf"{_VIRAMA}\p{{L}}"
+_MARK = regex.compile(rf"{_SUBSCRIPT}|.")
+_SYLLABLE = regex.compile(rf".(?:{_SUBSCRIPT}|\p{{M}})*")
+_CONSONANTS = regex.compile(rf"\P{{M}}(?:\p{{L}}|{_VIRAMA}|\p{{Indic_Syllabic_Category=Nukta}})*")
+_USUAL_ORDER = [
+    regex.compile(r"\p{Indic_Syllabic_Category=Nukta}(?<!့)"),  # Myanmar's dot below is a tone mark
+    regex.compile(rf"{_SUBSCRIPT}|\p{{Indic_Syllabic_Category=Consonant_Medial}}"),
+    regex.compile(r"\p{Indic_Syllabic_Category=Register_Shifter}"),
+    regex.compile(r"\p{Indic_Syllabic_Category=Vowel_Dependent}"),
+]
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 _LEFT_TO_RIGHT = regex.compile(r"[\p{Bidi_Class=L}\p{Nd}]")
+_KINZI_AFTER = regex.compile(rf"(\p{{L}}\p{{M}}*?)({KINZI})")  # the plain shaper leaves its three glyphs apart
+_STACKER = KINZI[-1]  # sets the next consonant under the last
 _MOST_ORDERS = 120
 
 
@@ -63,7 +75,7 @@ def text_of(names: Sequence[str]) -> tuple[str, list[int]]:
     places = []
     for piece, first, last in pieces:
         places += [first, *[last] * (len(piece) - 1)]
-    return "".join(piece for piece, _, _ in pieces), places
+    return _KINZI_AFTER.sub(r"\2\1", "".join(piece for piece, _, _ in pieces)), places
 
 
 def _mirrored(piece: tuple[str, int, int]) -> tuple[str, int, int]:
@@ -97,6 +109,9 @@ def _syllable_spans(names: Sequence[str]) -> list[tuple[int, int]]:
     for place in range(1, len(names)):
         before, name = names[place - 1], names[place]
         is_apart = not (_is_letter(before) and _is_letter(name))
+        is_stacked = before == _STACKER and names[place - 2] != KINZI[1]
+        if is_stacked and not is_apart:
+            continue
         if is_apart or (_role_of(name) in (BASE, LEADING) and _role_of(before) != LEADING):
             starts.append(place)
     return list(zip(starts, [*starts[1:], len(names)], strict=True))
@@ -111,19 +126,24 @@ def _syllable_text(names: tuple[str, ...]) -> str:
     """The order of its characters that the shaper draws as these glyphs. The usual order is tried first."""
     if len(names) == 1:
         return names[0]
-    consonants = [name for name in names if _role_of(name) == REPH]
-    consonants += [name for name in names if _role_of(name) != REPH and not is_mark(name[0])]
-    marks = _with_whole_vowels([name for name in names if is_mark(name[0])])
-    marks.sort(key=lambda name: (not _is_subscript(name), _role_of(name) == LEADING and _is_subscript(name)))
+    consonants, marks = [], []
+    parts = " ".join(names).replace(f"{_STACKER} ", _STACKER).split()
+    for name in sorted(parts, key=lambda name: _role_of(name) != REPH):
+        ligature = _CONSONANTS.match(name)
+        if ligature:
+            consonants.append(ligature[0])
+        marks += _MARK.findall(name, ligature.end() if ligature else 0)
+    marks = sorted(_with_whole_vowels(marks), key=_usual_place)
     orders = ("".join([*consonants, *order]) for order in islice(permutations(marks), _MOST_ORDERS))
     shown = "".join(names)
     text = next((text for text in orders if row_of(text) == shown), "".join(consonants + marks))
     return unicodedata.normalize("NFC", text)
 
 
-def _is_subscript(name: str) -> bool:
-    is_medial = "CONSONANT SIGN" in unicodedata.name(name[0], "")
-    return is_medial or (is_virama(name[0]) and len(name) > 1)
+def _usual_place(mark: str) -> tuple[int, bool]:
+    """Where several orders are drawn alike, writers type a subscript that is drawn in front after any others."""
+    group = next((at for at, pattern in enumerate(_USUAL_ORDER) if pattern.match(mark)), len(_USUAL_ORDER))
+    return group, len(mark) > 1 and _role_of(mark) == LEADING
 
 
 def _with_whole_vowels(marks: list[str]) -> list[str]:

@@ -1,0 +1,36 @@
+"""Choose among characters that look the same, as a writer of the language would type them."""
+
+import regex
+
+from .lexicon import Lexicon
+
+_HAN = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
+_BESIDE_HAN = regex.compile(rf"(?<={_HAN}|[》」】])[,:;!?)]|[(,:](?={_HAN})")
+_FULL_WIDTH = str.maketrans(",:;!?()", "，：；！？（）")
+_RIGHT_TO_LEFT = regex.compile(r"[\p{Arabic}\p{Hebrew}]")
+_PERCENT_FIRST = regex.compile(r"(?<![\d\p{L}])([%٪])(\d[\d.,]*\d|\d)")
+_PERSIAN = str.maketrans("يىك٠١٢٣٧٨٩", "ییک۰۱۲۳۷۸۹")
+_ARABIC = str.maketrans("یک۰۱۲۳۷۸۹", "ىك٠١٢٣٧٨٩")
+# Under a vowel that stands above, Khmer draws both of its consonant shifters as the vowel U.
+_KHMER_SHIFTER = regex.compile(r"([ក-អ])((?:្[ក-អ])?)(?:ុ([ិីឹឺើ])|(ា)ុ(?=ំ))")
+
+
+def as_typed(text: str, lexicon: Lexicon) -> str:
+    """The text keeps its length."""
+    if text.isascii():
+        return text
+    text = _BESIDE_HAN.sub(lambda found: found[0].translate(_FULL_WIDTH), text)
+    text = _KHMER_SHIFTER.sub(_with_shifter, text)
+    if not _RIGHT_TO_LEFT.search(text):
+        return text
+    text = _PERCENT_FIRST.sub(r"\2\1", text)
+    is_persian, is_arabic = "ی" in lexicon.letters, "ة" in lexicon.letters
+    if is_persian == is_arabic:
+        return text
+    return text.translate(_PERSIAN if is_persian else _ARABIC)
+
+
+def _with_shifter(found: regex.Match[str]) -> str:
+    consonants = found[1] + found[2]
+    shifter = "៊" if set(consonants) & set("សហអ") else "៉"
+    return consonants + shifter + (found[3] or found[4])
