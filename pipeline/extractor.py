@@ -1,6 +1,7 @@
 """The one way from a source's frames, subtitles and sound to passages: for files, `watch` and Kafka workers alike."""
 
 from dataclasses import dataclass, replace
+from math import inf
 from typing import TYPE_CHECKING
 
 from ..core.cues import Cue, Sound
@@ -44,6 +45,11 @@ class Extractor:
     def word_counts(self) -> tuple[int, int]:
         """The words on a live channel's screen, and how many of them were read clearly."""
         return self._screen.word_counts
+
+    @property
+    def done_until(self) -> float:
+        """What was fed after this time may still be waiting, as sound does for the recogniser."""
+        return self._transcript.done_until if self._transcript else inf
 
     def feed(self, item: Sample | Detected | Cue | Sound, programme: str | None = None) -> Batch:
         """What is now over. If the extractor is live, also the passages that are new, have grown or are now whole."""

@@ -41,7 +41,7 @@ class _Progress:
         # Decoding runs ahead of what has been looked at.
         covered = [Span(start, min(end, time)) for start, end in self._programme.covered[:] if start <= time]
         batch.coverage += [(WATCHED, span) for span in covered]
-        batch.done_until = self.checkpoint_time = time
+        batch.done_until, self.checkpoint_time = min(time, self.extractor.done_until), time
         return batch
 
 
