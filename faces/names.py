@@ -1,5 +1,6 @@
 """Tell a caption that gives a person's name from a headline or a label, by its words."""
 
+import re
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
@@ -14,7 +15,7 @@ _MOST_LINES, _MOST_WORDS, _MOST_LETTERS = 3, 7, 48
 _MOST_WORDS_AHEAD = 3  # a title and first names
 _GRAMMAR_FREQUENCY = 1.5e-3  # words this common join a sentence, in any language: to, on, ने, के
 _PARTICLES = {"al", "ben", "bin", "da", "de", "del", "den", "der", "di", "dos", "du", "el", "la", "le", "van", "von"}
-_SEPARATORS = set(",،，、|/(-–—·•")
+_SEPARATOR = re.compile(r"[,،，、|/(–—·•]| -|- ")  # between a name and its role
 
 
 def name_line(reading: Reading) -> list[Word]:
@@ -45,7 +46,7 @@ def gives_name(reading: Reading, match: Match, frequency: Frequency) -> bool:
     ahead, behind = words[: matched[0]], words[matched[-1] + 1 :]
     if len(ahead) > _MOST_WORDS_AHEAD or not all(_may_be_in_a_name(word, frequency) for word in ahead):
         return False
-    if not behind or _SEPARATORS & set(_text_before(behind[0], reading)):
+    if not behind or _SEPARATOR.search(_text_before(behind[0], reading)):
         return True
     is_full_name = bool(ahead) or len(matched) > 1 or _names_have_no_spaces(words[0].text)  # not "MACRON WINS VOTE"
     return is_full_name and _may_be_in_a_name(behind[0], frequency)

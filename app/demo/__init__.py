@@ -1,1 +1,1 @@
-"""A tour of the product on channels that it makes itself."""
+"""`newsspot demo`: make a few channels, then run the product's own commands on them."""

@@ -1,49 +1,91 @@
 """The demo's channels. Their news is made up."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from .footage import Colour, Footage, Format, Shown
 
 SECONDS = 15
+_HEADLINE_SECONDS = 5
+_FORMAT = Format(width=854, height=480, codec="libx264", key_seconds=1.0, bit_rate=900_000)
 
 
-class SampleChannel(NamedTuple):
+@dataclass(frozen=True)
+class DemoChannel:
     name: str
     language: str
     colour: Colour
     headlines: tuple[str, ...]
     crawl: tuple[str, ...]
+    subtitles: tuple[str, ...] = ()
+    """One sentence is said under each headline."""
 
-    def write(self, folder: Path) -> Path:
-        path = folder / f"{self.name}.mp4"
-        if not path.exists():
-            shown = [Shown(text, 5 * number + 0.5, 5 * number + 5) for number, text in enumerate(self.headlines)]
-            look = Format(854, 480, "libx264", 1.0, 900_000)
-            studio = Footage(shown, self.crawl, self.name.upper(), look, colour=self.colour, seed=sum(self.colour))
-            studio.write(path.with_suffix(".part.mp4"), SECONDS).replace(path)
-        return path
+    @property
+    def video(self) -> Path:
+        """Within the demo's folder."""
+        return Path("media", f"{self.name}.ts")
+
+    def write(self, folder: Path) -> None:
+        path = folder / self.video
+        if path.exists():
+            return
+        starts = range(0, SECONDS, _HEADLINE_SECONDS)
+        headlines = zip(starts, self.headlines, strict=True)
+        footage = Footage(
+            headlines=[Shown(text, start + 0.5, start + _HEADLINE_SECONDS) for start, text in headlines],
+            crawl=self.crawl,
+            logo=self.name.upper(),
+            format=_FORMAT,
+            colour=self.colour,
+            seed=sum(self.colour),
+            subtitles=[(start + 1, text) for start, text in zip(starts, self.subtitles, strict=False)],
+        )
+        path.parent.mkdir(parents=True, exist_ok=True)
+        unfinished = path.with_suffix(".part.ts")
+        footage.write(unfinished, SECONDS)
+        unfinished.replace(path)
 
 
 CHANNELS = (
-    SampleChannel(
-        "world", "en", (170, 20, 30),
-        ("Election results expected tonight", "Flood warning for Mumbai", "Reykjavik hosts climate talks"),
-        ("Markets close higher after elections", "Rain delays the cricket final", "New rail line opens in spring"),
+    DemoChannel(
+        name="world",
+        language="en",
+        colour=(170, 20, 30),
+        headlines=(
+            "Election results expected tonight",
+            "Flood warning for Mumbai",
+            "Reykjavik hosts climate\ntalks on a $1.5 billion fund",
+        ),
+        crawl=(
+            "Markets close higher after elections",
+            "Rain delays the cricket final",
+            "New rail line opens in spring",
+        ),
+        subtitles=(
+            "Turnout was the highest in years.",
+            "Rescue boats are standing by.",
+            "Delegates from forty countries have arrived.",
+        ),
     ),
-    SampleChannel(
-        "khabar", "hi", (200, 90, 10),
-        ("मुंबई में भारी बारिश की चेतावनी", "चुनाव के नतीजे आज रात आएंगे", "दिल्ली में नई मेट्रो लाइन शुरू"),
-        ("शेयर बाजार में तेजी", "बारिश से क्रिकेट मैच रुका", "किसानों के लिए नई योजना"),
+    DemoChannel(
+        name="khabar",
+        language="hi",
+        colour=(200, 90, 10),
+        headlines=("मुंबई में भारी बारिश की चेतावनी", "चुनाव के नतीजे आज रात आएंगे", "दिल्ली में नई मेट्रो लाइन शुरू"),
+        crawl=("शेयर बाजार में तेजी", "बारिश से क्रिकेट मैच रुका", "किसानों के लिए नई योजना"),
     ),
-    SampleChannel(
-        "akhbar", "ar", (10, 90, 120),
-        ("نتائج الانتخابات تعلن الليلة", "افتتاح مطار جديد في العاصمة", "أمطار غزيرة تضرب مومباي"),
-        ("ارتفاع أسعار القمح عالميا", "تأجيل المباراة بسبب المطر", "مؤتمر المناخ يبدأ غدا"),
+    DemoChannel(
+        name="akhbar",
+        language="ar",
+        colour=(10, 90, 120),
+        headlines=("نتائج الانتخابات تعلن الليلة", "افتتاح مطار جديد في العاصمة", "أمطار غزيرة تضرب مومباي"),
+        crawl=("ارتفاع أسعار القمح عالميا", "تأجيل المباراة بسبب المطر", "مؤتمر المناخ يبدأ غدا"),
     ),
-    SampleChannel(
-        "xinwen", "zh", (30, 60, 150),
-        ("新铁路将于春季开通", "选举结果今晚公布", "气候会议明天举行"),
-        ("股市今天继续上涨", "大雨导致比赛推迟", "科学家发现新的行星"),
+    DemoChannel(
+        name="xinwen",
+        language="zh",
+        colour=(30, 60, 150),
+        headlines=("新铁路将于春季开通", "选举结果今晚公布", "气候会议明天举行"),
+        crawl=("股市今天继续上涨", "大雨导致比赛推迟", "科学家发现新的行星"),
     ),
-)  # fmt: skip
+)

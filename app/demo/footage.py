@@ -5,21 +5,24 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import av
 import cv2
 import numpy as np
 
 from ...core.arrays import Grey
+from ...ingest.subtitles.captioning import Captioner
 from ...match.render.fonts import FontStack, bundled_fonts
 from ...match.render.shaping import render, runs
 
 Colour = tuple[int, int, int]
 RATE = 25
 WHITE = (255, 255, 255)
-_HEADLINE_SIZE = 0.058
-"""The height of type, as a share of the frame's."""
+_HEADLINE_SIZE, _CRAWL_SIZE, _LOGO_SIZE = 0.058, 0.042, 0.045  # of type, as shares of the frame's height
+_SHOT_SECONDS = 5
+_PAN_SPEED = 12  # pixels a second
+_SOUND_RATE = 48_000
 
 
 class Shown(NamedTuple):
@@ -55,53 +58,50 @@ class Footage:
     """How long each headline takes to slide in from the frame's left edge."""
     type_seconds: float = 0.0
     """How long each headline takes to appear, letter by letter, on its plate."""
+    subtitles: Sequence[tuple[float, str]] = ()
+    """Sentences, each with the time at which it begins, to send as CEA-608 captions. The file must be a .ts."""
 
     def write(self, path: Path, seconds: float, sound: bool = False) -> Path:
-        width, height, codec, key_seconds, bit_rate = self.format
         with av.open(str(path), "w") as container:
-            options = {"preset": "veryfast", "sc_threshold": "0"} if codec == "libx264" else {}
-            stream = container.add_stream(codec, RATE, options)
-            assert isinstance(stream, av.VideoStream)
-            stream.width, stream.height, stream.bit_rate, stream.gop_size = (
-                width,
-                height,
-                bit_rate,
-                int(key_seconds * RATE),
-            )
-            audio = container.add_stream("aac", 48_000, layout="mono") if sound else None
+            video = self._add_video(container)
+            audio = container.add_stream("aac", _SOUND_RATE, layout="mono") if sound else None
             for number in range(round(seconds * RATE)):
                 if audio:
                     container.mux(audio.encode(_hum(number)))
                 planes = cv2.cvtColor(self.frame(number / RATE), cv2.COLOR_RGB2YUV_I420)
                 frame = av.VideoFrame.from_ndarray(planes.astype(np.uint8, copy=False), format="yuv420p")
                 frame.pts, frame.time_base = number, Fraction(1, RATE)
-                container.mux(stream.encode(frame))
-            container.mux(stream.encode())
+                container.mux(self._with_subtitles(video.encode(frame)))
+            container.mux(self._with_subtitles(video.encode()))
         return path
 
     def frame(self, time: float) -> np.ndarray:
-        width, height = self.format[:2]
-        shot = int(time // 5)
-        x, y = int((time % 5) * 12 + shot * 97) % (width // 2), shot * 61 % (height // 2)
+        """In RGB. The camera pans slowly over a painted scene, and cuts to another part of it every few seconds."""
+        width, height = self.format.width, self.format.height
+        shot = int(time // _SHOT_SECONDS)
+        x = int(time % _SHOT_SECONDS * _PAN_SPEED + shot * 97) % (width // 2)
+        y = shot * 61 % (height // 2)
         picture = self._scene[y : y + height, x : x + width].copy()
         if self.logo:
-            logo = self._fitted(self._line(self.logo, 0.045))
+            logo = self._fitted(self._line(self.logo, _LOGO_SIZE))
             _caption(picture, logo, width // 20, int(height * 0.05), self.colour, WHITE)
         for text, start, end in self.headlines:
             if start <= time < end:
                 self._headline(picture, text, time - start)
         if self.crawl:
-            tape = self._tape
-            offset = int(time * self._speed) * (-1 if self._rightwards else 1)
-            band = np.take(tape, np.arange(offset, offset + width), axis=1, mode="wrap")
+            moved = int(time * self._speed)
+            offset = -moved if self._rightwards else moved
+            band = np.take(self._tape, np.arange(offset, offset + width), axis=1, mode="wrap")
             picture[int(height * 0.89) :][: len(band)] = band
         return picture
 
     def crawl_times(self, seconds: float) -> Iterator[Shown]:
         """When any part of each crawl item is on screen."""
-        length, width, left = self._tape.shape[1], self.format.width, 0
+        length, width = self._tape.shape[1], self.format.width
+        left = 0
         for text, ink in self._items:
             right = left + ink.shape[1]
+            # How far the tape has moved when the item enters and leaves, in its first loop.
             enters, leaves = (-right, width - left) if self._rightwards else (left - width, right)
             for loop in range(-1 - width // length, 2 + int((seconds * self._speed + width) // length)):
                 start, end = ((edge + loop * length) / self._speed for edge in (enters, leaves))
@@ -109,8 +109,27 @@ class Footage:
                     yield Shown(text, max(start, 0), min(end, seconds))
             left = right
 
+    def _add_video(self, container: av.container.OutputContainer) -> av.VideoStream:
+        options = {"preset": "veryfast", "sc_threshold": "0"} if self.format.codec == "libx264" else {}
+        video = container.add_stream(self.format.codec, RATE, options)
+        assert isinstance(video, av.VideoStream)
+        video.width, video.height = self.format.width, self.format.height
+        video.bit_rate = self.format.bit_rate
+        video.gop_size = int(self.format.key_seconds * RATE)
+        return video
+
+    def _with_subtitles(self, packets: list[av.Packet[Any]]) -> list[av.Packet[Any]]:
+        if not self.subtitles:
+            return packets
+        return [self._captioner.added_to(packet, float((packet.pts or 0) * packet.time_base)) for packet in packets]
+
+    @cached_property
+    def _captioner(self) -> Captioner:
+        return Captioner(self.subtitles)
+
     @property
     def _speed(self) -> float:
+        """Of the crawl, in pixels a second."""
         return self.format.width / 8
 
     @cached_property
@@ -119,12 +138,13 @@ class Footage:
 
     @cached_property
     def _items(self) -> list[tuple[str, Grey]]:
-        items = [(text, self._line(f"  {text}  ", 0.042)) for text in self.crawl]
-        bullet = self._line(" • ", 0.042)
+        items = [(text, self._line(f"  {text}  ", _CRAWL_SIZE)) for text in self.crawl]
+        bullet = self._line(" • ", _CRAWL_SIZE)
         return [(text, np.hstack([ink, bullet])) for text, ink in (items[::-1] if self._rightwards else items)]
 
     @cached_property
     def _tape(self) -> np.ndarray:
+        """One loop of the crawl."""
         ink = np.hstack([ink for _, ink in self._items])
         band = np.full((*ink.shape, 3), self.colour, np.uint8)
         _paint(band, ink, (255, 255, 255))
@@ -132,11 +152,14 @@ class Footage:
 
     @cached_property
     def _scene(self) -> np.ndarray:
-        noise, (width, height) = np.random.default_rng(self.seed), self.format[:2]
+        """Blurred shapes, on a canvas that is larger than the frame."""
+        noise = np.random.default_rng(self.seed)
+        width, height = self.format.width, self.format.height
         size = width * 3 // 2, height * 3 // 2
         scene = cv2.resize(noise.integers(20, 170, (4, 6, 3), np.uint8), size, interpolation=cv2.INTER_CUBIC)
         for _ in range(60):
-            x, y, reach = (int(noise.integers(limit)) for limit in (*size, height // 4))
+            x, y = int(noise.integers(size[0])), int(noise.integers(size[1]))
+            reach = int(noise.integers(height // 4))
             tone = (scene[y, x] * noise.uniform(0.5, 1.4)).tolist()
             cv2.ellipse(scene, (x, y), (reach + 4, reach // 2 + 4), float(noise.integers(180)), 0, 360, tone, -1)
         return np.asarray(cv2.GaussianBlur(scene, (0, 0), 2))
@@ -211,11 +234,11 @@ def _caption(picture: np.ndarray, ink: Grey, left: int, top: int, plate: Colour 
 
 def _hum(number: int) -> av.AudioFrame:
     """One frame's worth of a quiet tone."""
-    count = 48_000 // RATE
+    count = _SOUND_RATE // RATE
     frame = av.AudioFrame.from_ndarray(
         np.sin(np.arange(count, dtype=np.float32) * np.pi / 96)[None] / 50, "fltp", "mono"
     )
-    frame.pts, frame.sample_rate = number * count, 48_000
+    frame.pts, frame.sample_rate = number * count, _SOUND_RATE
     return frame
 
 

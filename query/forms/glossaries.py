@@ -22,7 +22,7 @@ DICTIONARIES_VARIABLE = "NEWSSPOT_DICTD"
 _FOLDERS = ("/usr/share/dictd", "/usr/local/share/dictd")
 _MOST_BYTES, _MOST_WORDS, _MOST_SENSES, _MOST_TRANSLATIONS = 200_000_000, 3, 2, 3
 _ASIDE = re.compile(r"^\d+\.|\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}|<[^<>]*>")
-_CACHE_VERSION = 2  # raise it when what is kept in the cache changes
+_CACHE_VERSION = 3  # raise it when what is kept in the cache changes
 
 
 class Glossary:

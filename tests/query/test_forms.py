@@ -51,6 +51,9 @@ def translated(text, language, own=()):
         ("en", "Prime Minister", "Prime ministers"),
         ("en", "Zorblatt", "zorblatts"),
         ("hi", "चुनाव", "चुनावों"),
+        ("tr", "yangın", "yangınlar"),
+        ("el", "εκλογή", "εκλογέσ"),  # wordfreq has no final sigma
+        ("sr", "избор", "избори"),
         ("ar", "انتخابات", "الانتخابات"),
         ("te", "మోదీ", "మోదీకి"),
         ("te", "విశాఖపట్నం", "విశాఖపట్నంలో"),

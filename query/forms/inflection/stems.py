@@ -83,6 +83,12 @@ class Stems:
                 if form and self._joins(word, form, affix):
                     yield form
 
+    def _snowball_agrees(self, base: str, word: str) -> bool:
+        """It is given the words as they are written, since its rules need what folding drops, such as Turkish ı."""
+        if self._stemmer is None:
+            return False
+        return self._stemmer(self._words.spelling(base)) == self._stemmer(self._words.spelling(word))
+
     def _is_trusted(self, affix: Affix) -> bool:
         # Most prefixes make a new word (lease, release). Those of grammar, as in Hebrew, are far commoner.
         share = _GRAMMAR if affix.prefix else _SUFFIX
@@ -92,7 +98,7 @@ class Stems:
         """Whether `word`, which is `base` with the affix, is a form of it and not a look-alike."""
         if len(base) < _SHORTEST_BASE:
             return False
-        if self._stemmer and self._stemmer(base) == self._stemmer(word):
+        if self._snowball_agrees(base, word):
             return True
         if affix.pairs >= _GRAMMAR * self._most_pairs and (affix.prefix or not self._stemmer):
             return True
