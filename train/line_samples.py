@@ -54,6 +54,8 @@ class LineSampler:
         typesetter = Typesetter(script, self.latin, rng, printed, self.difficulty)
         nastaliq = script.name == "nastaliq"
         stretch = rng.triangular(0.75, 1.7, 1.05) if nastaliq else rng.triangular(0.6, 1.35, 1)
+        if script.code in ("Latn", "Cyrl", "Grek") and rng.random() < 0.12:  # a long headline, squeezed to fit
+            stretch = rng.uniform(0.5, 0.75)
         ems = (24 if nastaliq else 13) / stretch * (rng.uniform(0.1, 0.8) if rng.random() < 0.3 else 1)
         line = typesetter.line(28 if nastaliq else 38, ems * (28 if nastaliq else 38))
         height = max(len(line.ink), 0.62 * line.em)
@@ -92,6 +94,9 @@ class LineSampler:
                 moved = matrix + np.array([[0, 0, rng.uniform(-90, 90)], [0, 0, 0]])
                 moved[1, 2] += side * len(line.ink) * scale * rng.uniform(0.97, 1.3)
                 ink = cv2.max(ink, cv2.warpAffine(line.ink, moved, (_COLUMNS, _ROWS)))
+        if rng.random() < 0.05:  # a rule, or the edge of a plate
+            row = rng.choice((rng.randint(0, 4), rng.randint(_ROWS - 6, _ROWS - 2)))
+            ink[row : row + rng.randint(1, 2)] |= np.uint8(rng.choice((127, 255)))
         if rng.random() < (0.7 if wavy else 0.35):
             fields = (cv2.resize(self.scenery.grain(4, 28), (_COLUMNS, _ROWS)) * rng.uniform(0.4, 1.4) for _ in "xy")
             columns = next(fields) + np.arange(_COLUMNS, dtype=np.float32)

@@ -2,7 +2,7 @@
 
 import random
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -18,13 +18,13 @@ from .scripts import Script
 from .setting import JOINED, Setting
 
 # A sign that is listed more than once is drawn that much more often.
-_AFTER = (*",,,,,....::::;!!??'’\"”))]*»", "...", "…", '."', ',"', ".”", "?”")
+_AFTER = (*",,,,,....::::;!!??'’\"”))]*»", "...", "...", "…", '."', ',"', ".”", "?”", "!!", "..")
 _BEFORE = "((\"\"““''‘‘[«„#¿¡<"
 _BETWEEN = "-----'’//.,:—–&_+·"
 _ALONE = "---––—||||•••••::&&//■■▪►▶●●◆▲▼★»«*+=>~·"
 _INDIC_STOPS = "।।।।।॥"
-_OWN_AFTER = {
-    "Arab": "،،،،،؟؟؛۔۔»",
+_OWN_AFTER: dict[str, Sequence[str]] = {
+    "Arab": (*"،،،،،؟؟؛۔۔»", "؟؟"),
     "Deva": _INDIC_STOPS,
     "Beng": _INDIC_STOPS,
     "Guru": _INDIC_STOPS,
@@ -196,6 +196,8 @@ class Typesetter:
     def _reweighted(self, ink: Grey, em: float) -> Grey:
         """Bolder or lighter strokes, since many scripts have few weights to train on."""
         chance = self.rng.random()
+        if self.script.name == "nastaliq" and chance > 0.7:  # broadcasters' Nastaliq is heavier than any open font
+            return np.asarray(cv2.dilate(ink, np.ones((2, 2), np.uint8)))
         if em < 24 or chance > 0.36:
             return ink
         kernel = np.ones(self.rng.choice(((2, 2), (1, 2), (1, 2), (2, 1))), np.uint8)
@@ -231,7 +233,7 @@ class Typesetter:
                 yield [self._spaced(self._word())]
             is_joined = joins_next
 
-    def _sign(self, own: str | None, shared: str | tuple[str, ...]) -> str:
+    def _sign(self, own: Sequence[str] | None, shared: Sequence[str]) -> str:
         sign = self.rng.choice(own if own and self.rng.random() < 0.6 else shared)
         return sign.translate(_MIRRORED) if self.script.right_to_left else sign
 
@@ -255,9 +257,11 @@ class Typesetter:
             return ["".join(texts)] if self.script.right_to_left else texts
         if rng.random() < self.foreign_share:
             return [rng.choice((str.upper, str.title))(self._english_word())]
+        if self.language.tag == "en" and rng.random() < 0.03:
+            return ["I"]  # a sans-serif font draws it as an l or a bar, but alone it is far commoner than they are
         word = self._word()
-        if is_latin and rng.random() < 0.06:
-            ending = rng.choice("'’’") + rng.choice(("s", "s", "s", "s", "t", "ll", "re"))
+        if is_latin and rng.random() < 0.08:
+            ending = rng.choice("''’’") + rng.choice(("s", "s", "s", "s", "t", "t", "ll", "re", "ve"))
             return [word + (ending.upper() if word.isupper() else ending)]
         return [word]
 
