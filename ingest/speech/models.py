@@ -34,7 +34,7 @@ def check_model(name: str) -> Path:
     """The folder of the model in the form that runs. The first time, it is downloaded and converted."""
     require_extra()
     source = Path(name).expanduser()
-    is_folder = name not in SIZES and source.is_dir()
+    is_folder = name not in ("", *SIZES) and source.is_dir()
     if is_folder and (source / _CONVERTED).is_file():
         return _checked(source, name)
     if is_folder and (source / _WEIGHTS).is_file():
