@@ -95,8 +95,18 @@ def _entries_of_list(text: str, column: str | None, is_spreadsheet: bool) -> lis
             raise ValueError(
                 f"has the columns {_named(wide)}; choose one with --column, or head it Term, or put one entry on a line"
             )
-    words = [word for row in rows for word in row]
-    return words[1:] if len(words) > 1 and _is_heading(words[0], None) and len(rows[0]) == 1 else words
+    if is_spreadsheet and len(rows) == 1 and len(rows[0]) > 1 and any(_is_heading(cell, None) for cell in rows[0]):
+        return []  # headings, with no rows under them
+    return [word for row in _under_any_heading(rows) for word in row]
+
+
+def _under_any_heading(rows: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """Term or Word may be a keyword, and so heads a list only on its first line. Keyword may stand under a title."""
+    for number, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+        is_heading = len(row) == 1 and _is_heading(row[0], None)
+        if is_heading and (row[0].casefold().startswith("keyword") or (number == 0 and len(rows) > 1)):
+            return rows[number + 1 :]
+    return rows
 
 
 def _find_header(text: str, column: str | None) -> _Header | None:

@@ -28,6 +28,7 @@ def words(tmp_path):
         'sep=;\nKeyword;\nmodi;\n"New Delhi";\n;\nमोदी;\nmodi',
         "# names\nmodi, New Delhi\tमोदी",
         "modi, New Delhi\nमोदी",
+        "Our list for May\n\nKeywords\nmodi\nNew Delhi\nमोदी",
     ],
 )
 def test_lists_as_people_save_them(words, saved):
@@ -62,6 +63,11 @@ def test_a_list_may_hold_the_word_term(words):
 )
 def test_only_the_terms_of_a_sheet_are_read(words, saved):
     assert words(saved) == TERMS
+
+
+def test_headings_alone_are_no_keywords(words):
+    with pytest.raises(KeywordError, match="no words"):
+        words("Client,Term,Notes\n", name="list.csv")
 
 
 def test_a_column_can_be_named(words):

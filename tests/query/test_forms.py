@@ -51,7 +51,7 @@ def translated(text, language, own=()):
         ("en", "Prime Minister", "Prime ministers"),
         ("en", "Zorblatt", "zorblatts"),
         ("hi", "चुनाव", "चुनावों"),
-        ("tr", "yangın", "yangınlar"),
+        ("tr", "yangın", "yangından"),
         ("el", "εκλογή", "εκλογέσ"),  # wordfreq has no final sigma
         ("sr", "избор", "избори"),
         ("ar", "انتخابات", "الانتخابات"),
