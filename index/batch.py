@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from ..core.passages import Origin, Passage, Snapshot
 from ..core.records import Span
-from ..faces.following import FaceTrack
+from ..faces.tracks import FaceTrack
 
 
 @dataclass(slots=True)
