@@ -13,7 +13,7 @@ from .monitoring import bound, serve
 from .service import Apply, Service
 
 if TYPE_CHECKING:
-    from ..pipeline.kafka.broker import Broker
+    from ..pipeline.kafka.cluster import Cluster
 
 log = logging.getLogger(__name__)
 
@@ -49,24 +49,24 @@ def start_ingest(service: Service) -> Apply:
         serve(service.tasks, bound(config.listen), recorder_app(service.folder, recorder.token))
     elif any(feed.recordings for feed in service.settings.feeds.values()):
         log.warning("with no `listen`, clips can be played only where the archive shares this folder")
-    return IngestRole(service.tasks, _broker(service), service.settings, service.folder, recorder).apply
+    return IngestRole(service.tasks, _cluster(service), service.settings, service.folder, recorder).apply
 
 
 def start_work(service: Service, is_for_speech: bool) -> Apply:
-    from ..pipeline.kafka.work import start
+    from ..pipeline.kafka.work import WorkRole
 
     if service.config.listen:
         serve(service.tasks, bound(service.config.listen))
-    start(service.tasks, _broker(service), is_for_speech)
+    WorkRole(service.tasks, _cluster(service), is_for_speech)
     return lambda settings: None  # a worker has its settings from the sinks
 
 
 def start_sink(service: Service, announce: Callable[[Alert], None]) -> Apply:
     from ..pipeline.kafka.sink import SinkRole
 
-    broker = _broker(service)
+    cluster = _cluster(service)
     _serve_console(service)
-    return SinkRole(service.tasks, broker, service.store, service.settings, announce).apply
+    return SinkRole(service.tasks, cluster, service.store, service.settings, announce).apply
 
 
 def _serve_console(service: Service) -> None:
@@ -80,10 +80,10 @@ def _serve_console(service: Service) -> None:
         log.info("the console is at %s", config.link_base)
 
 
-def _broker(service: Service) -> Broker:
-    from ..pipeline.kafka.broker import Broker, Cluster
+def _cluster(service: Service) -> Cluster:
+    from ..pipeline.kafka.cluster import Cluster
 
     table = service.config.kafka
     if table is None:
         raise UsageError('the config has no [kafka] table; add one with servers = ["HOST:9092"]')
-    return Broker(service.tasks, Cluster(**table.model_dump()))
+    return Cluster(**table.model_dump())

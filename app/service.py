@@ -12,7 +12,7 @@ import requests
 from ..core.errors import NewsspotError, UsageError
 from ..core.secrets import is_url
 from ..index.store import Store
-from ..index.store.postgres import default_folder
+from ..index.store.postgres import Postgres
 from ..pipeline.live.settings import Settings
 from ..pipeline.live.tasks import Tasks
 from .config import Config, load
@@ -42,7 +42,7 @@ class Service:
         data = self.config.data
         if not is_url(data):
             return Path(data)
-        return self.config.folder or default_folder(data)
+        return self.config.folder or Postgres(data).folder
 
     @cached_property
     def store(self) -> Store:

@@ -89,7 +89,7 @@ def sink(config: Path, as_json: bool) -> None:
     from ..service import Service
 
     log_to_stderr(timed=True)
-    service = Service(config, roles.check_channels)
+    service = Service(config)
     service.run(lambda: roles.start_sink(service, _printer(service, as_json)))
 
 

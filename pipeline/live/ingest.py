@@ -19,7 +19,7 @@ class Ingest:
         self._tasks, self._hand_on = tasks, hand_on
         self._supervisors: dict[str, Supervisor] = {}
         self._unrecorded: dict[str, str] = {}
-        tasks.cleanup.callback(lambda: self._stop(list(self._supervisors)))
+        tasks.cleanup.callback(self.stop)
         self.apply(settings)
         tasks.every(1, "ingest", self._check)
         tasks.every(30, "pruning recordings", lambda: recordings.prune(folder, recordings.ROLLING, self._limits))
@@ -31,6 +31,9 @@ class Ingest:
         for name, feed in settings.feeds.items():
             if name not in self._supervisors:
                 self._supervisors[name] = Supervisor(feed, self._take)
+
+    def stop(self) -> None:
+        self._stop(list(self._supervisors))
 
     def _take(self, message: Frame | Outage) -> None:
         if isinstance(message, Frame) and message.trouble:

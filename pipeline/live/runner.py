@@ -2,10 +2,16 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 type ReplayFrom = Mapping[str, float]
 """For some channels, the Unix time from which a successor must be given their frames again."""
+
+
+class Moved(NamedTuple):
+    """A message from a transport: these channels have gone to another process, which goes on from the last commit."""
+
+    channels: Sequence[str]
 
 
 class Transport[T](Protocol):

@@ -115,7 +115,7 @@ class Outbox:
         failing = select(deliveries.c.target, func.count()).where(deliveries.c.target.in_(targets), _IS_PENDING)
         with self._store.reading() as connection:
             rows = connection.execute(failing.where(deliveries.c.tries > 0).group_by(deliveries.c.target))
-            return dict.fromkeys(targets, 0) | {target: count for target, count in rows}
+            return dict.fromkeys(targets, 0) | {row[0]: row[1] for row in rows}
 
     def drop_unaddressed(self, kept: Collection[str], due_before: float, reason: str) -> None:
         """Give up what has waited for an address that is not among those `kept`."""

@@ -12,7 +12,7 @@ from ....alert.events import trouble_alerts
 from ....alert.watcher import Watcher
 from ....core import metrics
 from ....core.alerts import Alert
-from ....core.errors import NewsspotError
+from ....core.errors import ArchiveError
 from ....core.live import DOWN, TROUBLES, WATCHED
 from ....core.passages import Passage
 from ....index.batch import Batch
@@ -112,7 +112,7 @@ class Writer:
         """An update that cannot be stored would otherwise stop each sink in turn."""
         try:
             return self._write(updates)
-        except NewsspotError, OSError:
+        except ArchiveError:
             raise
         except Exception as error:
             if len(updates) == 1:

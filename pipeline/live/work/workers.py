@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from math import isfinite
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ....core.errors import NewsspotError
 from ....core.live import Frame, Outage
 from ....detect.strips import LINE_HEIGHT
 from ....match.learned.reader import reader_for
-from ..runner import ReplayFrom
+from ..runner import Moved, ReplayFrom
 from ..settings import ChannelSettings
 from ..tasks import Tasks
 from ..updates import Update, is_empty
@@ -29,12 +29,6 @@ class Worker(Protocol):
     def close(self) -> list[Update]: ...
     @property
     def replay_from(self) -> float: ...
-
-
-class Moved(NamedTuple):
-    """These channels have gone to another process, which goes on from the last commit."""
-
-    channels: Sequence[str]
 
 
 class Workers:

@@ -1,0 +1,69 @@
+"""The ingest role: channels to the topics `frames` and `sound`."""
+
+import logging
+from pathlib import Path
+
+from ...core.cues import Sound
+from ...core.live import Frame, Outage
+from ...core.records import Sample
+from ...index.store.live import Recorder
+from ..live.ingest import Ingest
+from ..live.settings import Settings
+from ..live.tasks import Tasks
+from .broker import CAPTIONS, FRAMES, SOUND, Broker
+from .cluster import Cluster
+from .frames import packed_frame
+from .messages import encoded
+from .producer import Producer
+from .updates import RecorderNotice
+
+log = logging.getLogger(__name__)
+
+_ANNOUNCED_EVERY = 60.0
+
+
+class IngestRole:
+    """It records from the start, whether or not Kafka answers."""
+
+    def __init__(
+        self, tasks: Tasks, cluster: Cluster, settings: Settings, folder: Path, recorder: Recorder | None
+    ) -> None:
+        self._settings, self._recorder = settings, recorder
+        self._producer: Producer | None = None
+        self._dropping: set[str] = set()
+        self._ingest = Ingest(tasks, settings, folder, self._hand_on)
+        self._producer = Producer(tasks, Broker(tasks, cluster))
+        tasks.cleanup.callback(self._ingest.stop)  # before the producer closes
+        self._announce_recorder()
+        tasks.every(_ANNOUNCED_EVERY, "announcing", self._announce_recorder)
+
+    def apply(self, settings: Settings) -> None:
+        self._settings = settings
+        self._ingest.apply(settings)
+        self._announce_recorder()
+
+    def _announce_recorder(self) -> None:
+        for channel, feed in self._settings.feeds.items():
+            notice = RecorderNotice(channel, self._recorder if feed.recordings else None)
+            if self._producer:
+                self._producer.offer(CAPTIONS, channel, encoded(notice))
+
+    def _hand_on(self, message: Frame | Outage) -> None:
+        """A dropped frame leaves a gap in its channel's numbers, which the worker puts in the coverage."""
+        if self._producer is None:
+            return
+        channel, value = message.channel, packed_frame(message)
+        were_taken = [self._producer.offer(topic, channel, value) for topic in self._topics_for(message)]
+        if all(were_taken):
+            self._dropping.discard(channel)
+        elif channel not in self._dropping:
+            self._dropping.add(channel)
+            log.warning("%s: frames are dropped until Kafka takes more", channel)
+
+    def _topics_for(self, message: Frame | Outage) -> list[str]:
+        """Speech workers also get the subtitles, to skip what those cover, and the outages."""
+        item = message.sample if isinstance(message, Frame) else None
+        if isinstance(item, Sound):
+            return [SOUND]
+        feed = self._settings.feeds.get(message.channel)
+        return [FRAMES, SOUND] if feed and feed.speech and not isinstance(item, Sample) else [FRAMES]
