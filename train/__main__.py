@@ -6,12 +6,12 @@ import click
 import cv2
 import torch
 
+from .data.sources import fetch
 from .detector import export_detector, train_detector
 from .encoder import export_encoder, train_encoder
 from .loop import Plan
 from .places import WORK
-from .quantise import write_packaged
-from .sources import fetch
+from .quantise.networks import write_packaged
 
 
 @click.command(help=__doc__, context_settings={"show_default": True})

@@ -8,12 +8,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .encoder_network import Residual, unit
-from .frame_samples import COLUMNS, ROWS, FrameSampler, targets
+from .data.frame_samples import COLUMNS, ROWS, FrameSampler, targets
+from .data.scenery import Scenery
+from .data.scripts import load_scripts
+from .encoder_network import Residual, as_batch, unit
 from .loop import Plan, export, load_exported, train
 from .places import WEIGHTS
-from .scenery import Scenery
-from .scripts import load_scripts
 
 _BATCH = 12
 
@@ -53,7 +53,7 @@ def train_detector(plan: Plan) -> None:
     def step(_: float) -> dict[str, float]:
         pictures, boxes = zip(*(sampler.sample() for _ in range(_BATCH)), strict=True)
         spine, weight, up, down = torch.from_numpy(np.stack([*map(targets, boxes)])).unbind(1)
-        frames = torch.from_numpy(np.stack(pictures))[:, None].float().contiguous(memory_format=torch.channels_last)
+        frames = as_batch(np.stack(pictures).astype(np.float32))
         with torch.autocast("cpu", torch.bfloat16):
             found = model(frames)
         finding = functional.binary_cross_entropy_with_logits(found[:, 0], spine, weight) * 8
@@ -69,5 +69,5 @@ def train_detector(plan: Plan) -> None:
 
 def export_detector(work: Path) -> None:
     model = Detector()
-    model.load_state_dict(torch.load(work / "detector.pt")["model"])
+    model.load_state_dict(torch.load(work / "detector.pt")["average"])
     export(model, torch.zeros(1, 1, ROWS, COLUMNS), [2, 3], [2, 3], WEIGHTS / "detector.onnx")

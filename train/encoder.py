@@ -2,97 +2,31 @@
 
 import gc
 import random
-import string
-from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 import torch
-from newsspot.core.text import scripts_in
 from newsspot.detect.strips import LINE_HEIGHT, normalised
 from newsspot.match.learned.lattice import SHARPNESS
-from newsspot.match.render.fonts import FontStack
-from newsspot.match.render.glyphs import BLANK, GAP, TILE, Glyph, alphabet, glyph_tile, spell
-from newsspot.match.render.written import SIGNS, written
+from newsspot.match.render.glyphs import BLANK, GAP, TILE
 from torch import Tensor, nn
 
 from .alignment import subtract_alignment
-from .difficulty import Difficulty
-from .encoder_network import DIMENSIONS, GlyphEncoder, LineEncoder
-from .line_samples import WINDOW, LineSampler, Sample
+from .data.line_samples import WINDOW, LineSampler, Sample
+from .data.scenery import Scenery
+from .data.scripts import Script, load_scripts, rare_scripts, reference_stack
+from .encoder_network import GlyphEncoder, LineEncoder, as_batch
+from .glyph_bank import GlyphBank
 from .loop import Plan, export, load_exported, train
 from .places import GLYPH_ENCODER, WEIGHTS
-from .scenery import Scenery
-from .scripts import Script, load_scripts, rare_scripts, reference_stack
 
 _SCRIPTS_PER_BATCH, _LINES_PER_SCRIPT = 3, 32
 _FROZEN_STATISTICS_FROM = 0.8
-_LARGE_ALPHABET, _REFRESHED = 600, 64
 _SHAPE_STEP = 32  # glyphs come in multiples of this, so that compiled kernels are reused
 _REPEATED = 8  # of a script's lines, which come again in its next batch
 _PAST_READING = 1.0  # nats for each label
-
-
-class GlyphBank:
-    """Numbers the glyphs from 2, and remembers each one's last vector in order to find its look-alikes."""
-
-    def __init__(self, fonts: FontStack, scripts: list[Script]) -> None:
-        self.fonts = fonts
-        self._numbers: dict[bytes, int] = {}
-        self._number = cache(self._number_by_tile)
-        self.tiles = np.zeros((40_000, TILE, TILE), np.uint8)
-        self.vectors = torch.zeros(len(self.tiles), DIMENSIONS)
-        self.labels_of = lru_cache(1_000_000)(self._labels_of)
-        self.alphabets = {script.code: self._alphabet(script) for script in scripts}
-        self.difficulty = Difficulty(self.labels_of, len(self.tiles))
-
-    def _alphabet(self, script: Script) -> Tensor:
-        numbers = {self._number(glyph) for glyph in alphabet(script.code, self.fonts)}
-        others = [*SIGNS, *string.digits]
-        if script.code in ("Latn", "Cyrl", "Grek", "Arab", "Deva"):
-            others += script.letters + [letter.upper() for letter in script.letters]
-        numbers |= {number for text in others for number in self.labels_of(text)}
-        return torch.tensor(sorted(numbers))
-
-    def _number_by_tile(self, glyph: Glyph) -> int:
-        """Glyphs with the same pixels share a number, so that Latin and Cyrillic 'o' are not rivals."""
-        tile = glyph_tile(glyph)
-        number = self._numbers.setdefault(tile.tobytes(), len(self._numbers) + 2)
-        self.tiles[number] = tile
-        return number
-
-    def _labels_of(self, word: str) -> list[int]:
-        """A non-joiner keeps a conjunct's letters apart, which `written` alone would not."""
-        parts = word.split("\u200c")
-        if "Arab" in scripts_in(word):
-            parts = ["".join(written(part) for part in parts)]
-        return [self._number(glyph) for part in parts for glyph in spell(written(part), self.fonts) if glyph]
-
-    @torch.no_grad()
-    def refresh(self, numbers: Tensor, encoder: GlyphEncoder) -> None:
-        with torch.autocast("cpu", torch.bfloat16):
-            self.vectors[numbers] = encoder(_tensor(self.tiles[numbers] * np.float32(1 / 255)))[2:]
-
-    def refresh_some(self, script: Script, encoder: GlyphEncoder) -> None:
-        """Most glyphs of a large alphabet are seldom shown, and their vectors would go stale."""
-        everything = self.alphabets[script.code]
-        if len(everything) > _LARGE_ALPHABET:
-            self.alphabets[script.code] = everything.roll(-_REFRESHED)
-            self.refresh(everything[:_REFRESHED], encoder)
-
-    def rivals(self, script: Script, shown: set[int], rng: random.Random) -> set[int]:
-        """Glyphs that are not shown: a few at random, and the likest to some that are."""
-        everything = self.alphabets[script.code]
-        large = len(everything) > _LARGE_ALPHABET
-        rivals = {int(everything[rng.randrange(len(everything))]) for _ in range(6)}
-        absent = everything[~torch.isin(everything, torch.tensor(sorted(shown)))]
-        if len(absent) > 2:
-            anchors = rng.sample(sorted(shown), min(len(shown), 90 if large else 24))
-            likest = (self.vectors[anchors] @ self.vectors[absent].T).topk(2).indices
-            rivals |= {int(absent[rng.choice(pair)]) for pair in likest.tolist()}
-        return rivals
 
 
 class Encoders(nn.Module):
@@ -100,10 +34,6 @@ class Encoders(nn.Module):
         super().__init__()
         self.lines = LineEncoder()
         self.glyphs = GlyphEncoder(self.lines)
-
-
-def _tensor(pictures: np.ndarray) -> Tensor:
-    return torch.from_numpy(pictures)[:, None].contiguous(memory_format=torch.channels_last)
 
 
 class _Group(NamedTuple):
@@ -119,8 +49,8 @@ def _backward(model: Encoders, bank: GlyphBank, groups: list[_Group]) -> list[li
     numbers = np.unique(np.concatenate([group.numbers for group in groups]))
     padded = np.pad(numbers, (0, -len(numbers) % _SHAPE_STEP), "edge")
     with torch.autocast("cpu", torch.bfloat16):
-        columns = model.lines(_tensor(np.stack([normalised(sample.picture) for sample in samples])))
-        glyphs = SHARPNESS * model.glyphs(_tensor(bank.tiles[padded] * np.float32(1 / 255)))
+        columns = model.lines(as_batch(np.stack([normalised(sample.picture) for sample in samples])))
+        glyphs = SHARPNESS * model.glyphs(bank.batch_of(padded))
         all_logits = [
             own_columns @ glyphs[np.r_[BLANK, GAP, 2 + np.searchsorted(numbers, group.numbers)]].T
             for group, own_columns in zip(groups, columns.split(_LINES_PER_SCRIPT), strict=True)

@@ -2,12 +2,18 @@
 
 from typing import cast
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 DIMENSIONS = 96
 _WIDTH = 192
+
+
+def as_batch(pictures: np.ndarray) -> Tensor:
+    """From (n, rows, columns) to the layout that the convolutions are quickest with."""
+    return torch.from_numpy(pictures)[:, None].contiguous(memory_format=torch.channels_last)
 
 
 class Unit(nn.Sequential):

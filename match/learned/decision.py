@@ -13,7 +13,6 @@ from ...core.arrays import Floats, Ints
 if TYPE_CHECKING:
     from .warp import Warped
 
-THRESHOLD = 0.5
 _SAME_PLACE = 3  # columns
 
 

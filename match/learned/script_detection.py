@@ -1,6 +1,7 @@
 """Find by sight the scripts that a line shows, beyond those of its channel's languages."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,9 +10,20 @@ from ...core.cache import Arrays, cached
 from ..render.inventory import COMMON_SCRIPTS, rendering
 from .bank import FIRST_GLYPH, glyph_encoder, script_bank
 
-_DOUBTFUL, _LIKE, _BETTER_BY = 0.55, 0.55, 0.12  # cosines
 _MOST_COLUMNS, _FEWEST_GLYPHS = 12, 2
 _GLYPH_APART = 3  # columns
+
+
+class Limits(NamedTuple):
+    """Cosines, fitted on generated lines by `python -m train.calibrate`."""
+
+    doubtful: float = 0.55
+    """A column is unexplained if it is less like any glyph of the bank than this."""
+    like: float = 0.55
+    better_by: float = 0.12
+
+
+LIMITS = Limits()
 
 
 @cache
@@ -26,23 +38,23 @@ def _all_glyphs() -> tuple[Floats, Ints]:
     return arrays["vectors"], arrays["firsts"]
 
 
-def other_script(columns: Floats, cosines: Floats) -> str | None:
+def other_script(columns: Floats, cosines: Floats, limits: Limits = LIMITS) -> str | None:
     """The script that best explains the columns which a bank does not, given their cosines with its glyphs."""
     own = cosines.max(1)
-    doubtful = _doubtful_columns(own)
+    doubtful = _doubtful_columns(own, limits.doubtful)
     if len(doubtful) < _FEWEST_GLYPHS:
         return None
     vectors, firsts = _all_glyphs()
     best = np.maximum.reduceat(columns[doubtful] @ vectors.T, firsts, axis=1)
     gains = best - own[doubtful, None]
-    explains = (best > _LIKE) & (gains > _BETTER_BY)
+    explains = (best > limits.like) & (gains > limits.better_by)
     script = int((gains * explains).sum(0).argmax())
     return COMMON_SCRIPTS[script] if explains[:, script].sum() >= _FEWEST_GLYPHS else None
 
 
-def _doubtful_columns(own: Floats) -> list[int]:
+def _doubtful_columns(own: Floats, limit: float) -> list[int]:
     """The worst column of each of the glyphs that are explained worst."""
-    candidates = np.flatnonzero(own < _DOUBTFUL)
+    candidates = np.flatnonzero(own < limit)
     chosen: list[int] = []
     for column in candidates[own[candidates].argsort()][: 4 * _MOST_COLUMNS].tolist():
         if all(abs(column - other) >= _GLYPH_APART for other in chosen):

@@ -1,11 +1,11 @@
 """Generated pieces of TV frames and pages, with the box of every line in them."""
 
 import random
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 from newsspot.core.arrays import Floats, Grey
+from newsspot.core.records import Box
 from newsspot.detect.spines import CELL_HEIGHT, CELL_WIDTH
 
 from .scenery import Scenery
@@ -16,13 +16,6 @@ ROWS, COLUMNS = 192, 320
 _STOCK = 4000
 
 
-class Box(NamedTuple):
-    left: int
-    top: int
-    right: int
-    bottom: int
-
-
 class FrameSampler:
     def __init__(self, scripts: list[Script], scenery: Scenery) -> None:
         self.scripts, self.scenery = scripts, scenery
@@ -31,7 +24,7 @@ class FrameSampler:
 
     def _new_ink(self) -> Grey:
         rng = self.rng
-        shares = [script.share * (3 if script.name == "latin" else 1) for script in self.scripts]
+        shares = [script.share for script in self.scripts]
         typesetter = Typesetter(rng.choices(self.scripts, shares)[0], self.scripts[0], rng)
         line = typesetter.line(34, 34 * rng.choice((0, 2, 5, 10, 16, 24, 30)))
         return line.ink if min(line.ink.shape) > 14 else self._new_ink()

@@ -46,10 +46,13 @@ class LineSampler:
         self.latin, self.scenery, self.labels_of, self.difficulty = latin, scenery, labels_of, difficulty
         self.rng: random.Random = scenery.rng
 
+    def without_text(self) -> Sample:
+        return Sample(self._captured(self.scenery.background(_ROWS, _COLUMNS), 1), [GAP], 0, 0)
+
     def sample(self, script: Script, hardness: float = 1.0) -> Sample:
         rng = self.rng
         if rng.random() < 0.025:
-            return Sample(self._captured(self.scenery.background(_ROWS, _COLUMNS), 1), [GAP], 0, 0)
+            return self.without_text()
         printed = rng.random() < _PRINTED.get(script.name, 0.06)
         typesetter = Typesetter(script, self.latin, rng, printed, self.difficulty)
         nastaliq = script.name == "nastaliq"

@@ -11,11 +11,11 @@ from newsspot.detect.detector import in_blocks
 from newsspot.detect.strips import normalised
 from onnx import helper, numpy_helper
 
-from .frame_samples import FrameSampler
-from .line_samples import LineSampler
-from .places import PROJECT, WEIGHTS
-from .scenery import Scenery
-from .scripts import load_scripts
+from ..data.frame_samples import FrameSampler
+from ..data.line_samples import LineSampler
+from ..data.scenery import Scenery
+from ..data.scripts import load_scripts
+from ..places import PROJECT, WEIGHTS
 from .whole_numbers import Rewriter
 
 _FRAMES, _LINES_PER_SCRIPT, _HARDNESS = 300, 30, 0.6

@@ -1,0 +1,1 @@
+"""Fit the constants that depend on the encoder. Needs no PyTorch."""

@@ -1,0 +1,1 @@
+"""Make the packaged networks, which work on bytes, from the trained ones."""
