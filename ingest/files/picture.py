@@ -1,45 +1,56 @@
-"""A decoded frame as the grey picture that a viewer sees."""
+"""A decoded frame as the picture that a viewer sees."""
 
 import av
 import cv2
 import numpy as np
 from av.video.codeccontext import VideoCodecContext
+from av.video.plane import VideoPlane
 
 from ...core.arrays import Grey
+from ...core.records import Sample
 
-_LUMA_FIRST = {"gray", "nv12", "yuv420p", "yuv422p", "yuv444p", "yuvj420p", "yuvj422p", "yuvj444p"}
-_PREVIEW_WIDTH = 480
+MOST_PIXELS = 64_000_000
+_PLANAR = {"gray", "yuv411p", "yuv420p", "yuv422p", "yuv444p", "yuvj420p", "yuvj422p", "yuvj444p"}
 
 
 class Aspect:
     """The shape of a stream's pixels. The container's word counts, until the codec announces a change."""
 
     def __init__(self, stream: av.VideoStream) -> None:
-        self._stated, self._first_coded = stream.sample_aspect_ratio, stream.codec_context.sample_aspect_ratio
+        self._stated = float(stream.sample_aspect_ratio or 0)
+        self._first_coded = float(stream.codec_context.sample_aspect_ratio or 0)
 
     def now(self, decoder: VideoCodecContext) -> float:
-        aspect = self._stated if decoder.sample_aspect_ratio == self._first_coded else decoder.sample_aspect_ratio
-        return float(aspect) if aspect and 0.25 <= aspect <= 4 else 1.0
+        coded = float(decoder.sample_aspect_ratio or 0)
+        aspect = self._stated if coded == self._first_coded else coded
+        return aspect if 0.25 <= aspect <= 4 else 1.0
 
 
-def shown_picture(frame: av.VideoFrame, pixel_aspect: float) -> tuple[Grey, bool]:
-    """The frame upright and with square pixels, and whether its rows still alternate between two fields."""
-    plane = (frame if frame.format.name in _LUMA_FIRST else frame.reformat(format="gray")).planes[0]
-    rows = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)  # type: ignore[call-overload]
-    picture: Grey = rows[: frame.height, : frame.width]
-    turns, interlaced = round(frame.rotation / 90) % 4, bool(frame.interlaced_frame)
-    if interlaced and turns % 2:
+def quarter_turns(frame: av.VideoFrame) -> int:
+    return round(frame.rotation / 90) % 4
+
+
+def sample_of(frame: av.VideoFrame, time: float, pixel_aspect: float) -> Sample:
+    """Upright, with square pixels, and sharing no memory with the decoder."""
+    planes = (frame if frame.format.name in _PLANAR else frame.reformat(format="yuv420p", threads=1)).planes
+    picture = _pixels_of(planes[0])
+    turns, interlaced = quarter_turns(frame), bool(frame.interlaced_frame)
+    if interlaced and turns % 2:  # turned, the two fields would alternate from column to column
         picture, interlaced = picture[::2], False
-    size = round(frame.width * pixel_aspect), frame.height
+    size = max(round(frame.width * pixel_aspect), 1), frame.height
     if picture.shape[::-1] != size:
         picture = np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_CUBIC))
-    return np.rot90(picture, turns).copy(), interlaced
+    chroma = np.ascontiguousarray(np.rot90(_chroma_of(frame, planes), turns)) if len(planes) == 3 else None
+    return Sample(time, np.rot90(picture, turns).copy(), interlaced, chroma=chroma)
 
 
-def preview_of(frame: av.VideoFrame, shown: Grey) -> bytes:
-    """A small JPEG in colour, shaped like the picture that is shown."""
-    turns = round(frame.rotation / 90) % 4
-    size = _PREVIEW_WIDTH, min(max(len(shown) * _PREVIEW_WIDTH // shown.shape[1], 2), 2 * _PREVIEW_WIDTH)
-    width, height = size[::-1] if turns % 2 else size
-    small = frame.reformat(width, height, "bgr24", interpolation="AREA", threads=1).to_ndarray()
-    return cv2.imencode(".jpg", np.rot90(small, turns), [cv2.IMWRITE_JPEG_QUALITY, 75])[1].tobytes()
+def _pixels_of(plane: VideoPlane) -> Grey:
+    rows = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)
+    return rows[: plane.height, : plane.width]
+
+
+def _chroma_of(frame: av.VideoFrame, planes: tuple[VideoPlane, ...]) -> Grey:
+    """At half the frame's width and height, as most video is coded."""
+    row_step = 2 if planes[1].height == frame.height else 1
+    column_step = 2 if planes[1].width == frame.width else 1
+    return np.asarray(cv2.merge([_pixels_of(plane)[::row_step, ::column_step] for plane in planes[1:]]), np.uint8)

@@ -1,30 +1,31 @@
-"""One programme's packets become samples, with an account of the time that was really seen."""
+"""What is known of one programme of a source."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-
-import av
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from itertools import pairwise
 
 from ...core.records import Sample, Span
-from .clock import Clock, Packet, may_be_spliced
-from .picture import Aspect
-from .relay import Relay
-from .sampler import INTERVAL, Sampler, Shot
-
-_LONGEST_UNSEEN = 2.5
-_MOST_REPEATS = 3600
+from ..evidence.fingerprint import Fingerprint
 
 
 @dataclass(eq=False)
 class Programme:
-    """One picture stream of a source. What is known of it grows as it is read."""
+    """One picture with its sound and subtitles, or those alone. What is known of it grows as it is read."""
 
     number: int
     codec: str
+    has_picture: bool = True
     sizes: list[tuple[int, int]] = field(default_factory=list)
     interlaced: bool = False
     covered: list[Span] = field(default_factory=list)
     damaged_packets: int = 0
+    service: str | None = None
+    """The channel's name, as broadcast."""
+    aired: float | None = None
+    """The Unix time of the first frame, as broadcast."""
+    fingerprint: Fingerprint = field(default_factory=Fingerprint)
+    titles: list[tuple[float, str]] = field(default_factory=list)
+    """Each with the time from which it is on air."""
 
     @property
     def seconds(self) -> float:
@@ -32,77 +33,26 @@ class Programme:
 
     @property
     def gaps(self) -> list[Span]:
-        return [Span(before.end, after.start) for before, after in zip(self.covered, self.covered[1:], strict=False)]
+        return [Span(before.end, after.start) for before, after in pairwise(self.covered)]
 
-    def note(self, sample: Sample) -> None:
+    def title_at(self, seconds: float) -> str | None:
+        """The first title stands from the beginning, since it is only announced every few seconds."""
+        place = bisect_right(self.titles, seconds, key=lambda entry: entry[0])
+        return self.titles[max(place - 1, 0)][1] if self.titles else None
+
+    def note_title(self, seconds: float, title: str) -> None:
+        if not self.titles or self.titles[-1][1] != title:
+            self.titles.append((seconds, title))
+
+    def note_picture(self, sample: Sample) -> None:
         size = sample.picture.shape[1], sample.picture.shape[0]
-        self.sizes += [] if size in self.sizes else [size]
+        if size not in self.sizes:
+            self.sizes.append(size)
         self.interlaced |= sample.interlaced
 
-
-class ProgrammeReader:
-    def __init__(self, stream: av.VideoStream, number: int) -> None:
-        self.programme = Programme(number, stream.codec_context.name)
-        self.aspect = Aspect(stream)
-        self.sampler: Sampler | Relay = Sampler(stream.codec_context, self.aspect)
-        self.stream = stream
-        self._spliced = may_be_spliced(stream.container)
-        rate = next((r for r in (stream.average_rate, stream.guessed_rate) if r and 1 <= r <= 120), 25)
-        self._clock = Clock(float(1 / rate), self._spliced)
-        self.zero: float | None = None
-        self._resume_at = 0.0
-        self._last: Sample | None = None
-        self._heard_until = 0.0
-        self.last_frame: av.VideoFrame | None = None
-
-    def resume_at(self, time: float) -> None:
-        """After the first frame, which fixes time zero, decode nothing before `time`."""
-        self._resume_at = time
-
-    def place(self, packet: Packet) -> float:
-        """The packet's time. It must be asked once for each, in order."""
-        self.programme.damaged_packets += packet.is_corrupt
-        return self._clock.place(packet)
-
-    def feed(self, packet: Packet, time: float) -> Iterator[Sample]:
-        length = float(packet.duration * packet.time_base) if packet.duration and packet.time_base else 0.0
-        yield from self._samples(self.sampler.feed(packet, time))
-        self._heard_until = max(self._heard_until, time + (length or self._clock.frame_seconds))
-
-    def finish(self) -> Iterator[Sample]:
-        yield from self._samples(self.sampler.finish())
-        yield from self._repeats(until=self._heard_until)
-        self.programme.damaged_packets += self.sampler.undecodable
-        self._cover_last_frames()
-
-    def _samples(self, shots: Iterator[Shot]) -> Iterator[Sample]:
-        for time, frame, picture, interlaced in shots:
-            if self.zero is None:
-                self.zero = time
-                if self._resume_at:
-                    self.sampler.skip_to(time + self._resume_at)
-                    continue
-            yield from self._repeats(until=time)
-            self.last_frame = frame
-            yield self._kept(Sample(time - self.zero, picture, interlaced))
-
-    def _repeats(self, until: float) -> Iterator[Sample]:
-        """In a file of variable rate, a frame stands until the next one. In a broadcast, a pause is lost signal."""
-        if self._last and self.zero is not None and not self._spliced and not self.sampler.undecodable:
-            for _ in range(min(int((until - self.zero - self._last.time - 0.5) / INTERVAL), _MOST_REPEATS)):
-                yield self._kept(replace(self._last, time=self._last.time + INTERVAL))
-
-    def _kept(self, sample: Sample) -> Sample:
-        covered, longest = self.programme.covered, _LONGEST_UNSEEN * self.sampler.interval
-        if self._last and sample.time - self._last.time <= longest:
-            covered[-1] = Span(covered[-1].start, max(covered[-1].end, sample.time))
+    def cover(self, time: float, longest_unseen: float) -> None:
+        """Count `time` as seen, and all since the last such time unless that is too long ago."""
+        if self.covered and time - self.covered[-1].end <= longest_unseen:
+            self.covered[-1] = Span(self.covered[-1].start, max(self.covered[-1].end, time))
         else:
-            covered.append(Span(sample.time, sample.time))
-        self.programme.note(sample)
-        self._last = sample
-        return sample
-
-    def _cover_last_frames(self) -> None:
-        if self._last and self.zero is not None:
-            end = min(self._heard_until - self.zero, self._last.time + _LONGEST_UNSEEN)
-            self.programme.covered[-1] = Span(self.programme.covered[-1].start, max(end, self._last.time))
+            self.covered.append(Span(time, time))

@@ -2,162 +2,150 @@
 
 from collections.abc import Iterable, Iterator
 from math import inf
-from typing import NamedTuple
+from typing import Literal
 
 import av
-from av.video.codeccontext import VideoCodecContext
 
-from ...core.arrays import Grey
-from .clock import TICK, Packet
-from .picture import Aspect, shown_picture
+from ...core.records import Sample
+from .clock import TICK, TICKS_A_SECOND, Packet
+from .picture import Aspect, sample_of
 
 INTERVAL = 1.0
-_LONGEST_GAP = 1.45  # in intervals, so that text which stands for 1.5 s is always sampled
-_LONGEST_WAIT = 1.3  # the next frame that is decoded may lie a few beyond the one that is due
+_NEARLY_DUE = 0.95 * INTERVAL
+_LONGEST_GAP = 1.45 * INTERVAL  # so that text which stands for 1.5 s is always sampled
+_LONGEST_WAIT = 1.3 * INTERVAL  # the next frame that is decoded may lie a few beyond the one that is due
 _SHORTEST_WAIT = 0.4
 _MOST_HELD = 300
-PAUSE, PACKETS_AFTER_PAUSE = 0.7 * INTERVAL, 50
-
-_Timed = tuple[float, av.VideoFrame]
-
-
-class Shot(NamedTuple):
-    time: float
-    frame: av.VideoFrame
-    picture: Grey
-    interlaced: bool
+_PAUSE = 0.7 * INTERVAL
+_PACKETS_AFTER_PAUSE = 50
 
 
 class Sampler:
-    """Packets are held undecoded until a sample is due. A key frame makes those before it needless."""
+    """Packets are held undecoded until a sample is due. A key frame makes those before it needless.
 
-    def __init__(self, decoder: VideoCodecContext, aspect: Aspect) -> None:
-        self._decoder, self._aspect = decoder, aspect
-        if not decoder.is_open:
-            decoder.thread_count = 1
-        self.interval = INTERVAL
+    Around a pause in the timestamps there is no foreseeing which frames will stand, so all are decoded.
+    """
+
+    def __init__(self, stream: av.VideoStream) -> None:
+        self._decoder, self._aspect = stream.codec_context, Aspect(stream)
+        if not self._decoder.is_open:
+            self._decoder.thread_count = 1  # threads would decode ahead, and most of those frames are not wanted
         self.undecodable = 0
-        self._held: list[Packet] = []
+        self._held: list[tuple[Packet, float]] = []
         self._must_restart = False
         self._wanted: float | None = None
         self._sampled = -inf
-        self._newest = 0.0
+        self._newest: float | None = None
         self._key_time = -inf
         self._key_distance = inf
-        self._key_alone = False
+        self._wants_key_alone = False
         self._decode_all_for = 0
-        self._unsampled: _Timed | None = None
-
-    @property
-    def has_sampled(self) -> bool:
-        return self._sampled > -inf
-
-    def take_over(self, key_time: float, newest: float) -> None:
-        """Start in mid-stream, given the times of the last key frame and the newest frame before."""
-        self._key_time, self._newest = key_time, newest
-
-    def stop(self) -> Iterator[Shot]:
-        """Give the sample that is due, if any, where another sampler takes over at a key frame."""
-        if self._wanted is not None:
-            self._held.append(av.Packet())
-            yield from self._if_wanted(self._decode_held("NONREF"))
+        self._unsampled: tuple[float, av.VideoFrame] | None = None
 
     def skip_to(self, time: float) -> None:
         """Give no sample before `time`."""
-        self._sampled = time - self.interval
+        self._sampled = time - INTERVAL
 
-    def feed(self, packet: Packet, time: float) -> Iterator[Shot]:
-        packet.pts, packet.dts, packet.time_base = round(time / TICK), None, TICK
-        if time - self._newest > PAUSE:
-            self._decode_all_for = PACKETS_AFTER_PAUSE
-        self._newest = max(self._newest, time)
-        if self._key_alone:
-            yield from self._if_wanted(self._key_frame(packet))
+    def feed(self, packet: Packet, time: float) -> Iterator[Sample]:
+        """The packet is the sampler's from now on, and its timestamps may be changed."""
+        newest = time if self._newest is None else self._newest
+        if time - newest > _PAUSE:
+            self._decode_all_for = _PACKETS_AFTER_PAUSE
+        self._newest = max(newest, time)
+        if self._wants_key_alone:
+            yield from self._if_wanted(self._key_frame(packet, time))
         if packet.is_keyframe:
             self._key_time, self._key_distance = time, time - self._key_time
         if self._decode_all_for:
             self._decode_all_for -= 1
-            self._held.append(packet)
+            self._held.append((packet, time))
             yield from self._spaced(self._decode_held("DEFAULT"))
             return
         if self._wanted is None:
             self._plan(packet, time)
-        self._held.append(packet)
-        if (self._wanted is not None and not self._key_alone) or len(self._held) > _MOST_HELD:
+        self._held.append((packet, time))
+        if (self._wanted is not None and not self._wants_key_alone) or len(self._held) > _MOST_HELD:
             yield from self._if_wanted(self._decode_held("NONREF"))
 
-    def finish(self) -> Iterator[Shot]:
+    def finish(self) -> Iterator[Sample]:
         """What is due of the last frames, and the very last unless one of its size was sampled just before."""
         size = self._decoder.width, self._decoder.height
-        self._held.append(av.Packet())  # an empty packet drains the decoder
+        self._held.append((av.Packet(), 0))  # an empty packet drains the decoder
         yield from self._spaced(self._decode_held("DEFAULT"))
         if self._unsampled:
             time, frame = self._unsampled
-            if time - self._sampled >= _SHORTEST_WAIT or (time > self._sampled and (frame.width, frame.height) != size):
-                yield self._shot(*self._unsampled)
+            has_new_size = time > self._sampled and (frame.width, frame.height) != size
+            if time - self._sampled >= _SHORTEST_WAIT or has_new_size:
+                yield self._sample(time, frame)
 
     def _plan(self, packet: Packet, time: float) -> None:
-        longest = self.interval * _LONGEST_WAIT
-        waited, to_next_key = time - self._sampled, self._key_time + self._key_distance - self._sampled
+        """Decide whether a frame is wanted now. Both periods here count from the last sample."""
+        waited = time - self._sampled
+        next_key = self._key_time + self._key_distance - self._sampled
         if packet.is_keyframe:
             self._held, self._must_restart = [], True
-            if waited > 0.95 * self.interval or (to_next_key > longest and waited > _SHORTEST_WAIT):
-                self._wanted, self._key_alone = time, self._key_distance <= longest
+            if waited > _NEARLY_DUE or (next_key > _LONGEST_WAIT and waited > _SHORTEST_WAIT):
+                self._wanted, self._wants_key_alone = time, self._key_distance <= _LONGEST_WAIT
+            return
+        if waited < next_key <= _LONGEST_GAP:  # the next key frame comes soon enough
             return
         # The last sample before a key frame comes as early as it may, since what follows it is never decoded.
-        last_gap = self.interval * _LONGEST_GAP
-        wait = longest if to_next_key <= last_gap else min(self.interval, max(to_next_key - last_gap, _SHORTEST_WAIT))
-        is_key_near = waited < to_next_key <= last_gap
-        if waited >= wait and not is_key_near:
+        earliest = min(INTERVAL, max(next_key - _LONGEST_GAP, _SHORTEST_WAIT))
+        wait = _LONGEST_WAIT if next_key <= _LONGEST_GAP else earliest
+        if waited >= wait:
             self._wanted = max(self._sampled + wait, time - 0.3)
 
-    def _key_frame(self, following: Packet) -> list[av.VideoFrame]:
+    def _key_frame(self, following: Packet, time: float) -> list[av.VideoFrame]:
         """Drain a key frame out of the decoder, which would otherwise keep it until it had decoded two more."""
-        self._key_alone, held = False, self._held
+        self._wants_key_alone, held = False, self._held
         frames = list(self._decode_held("DEFAULT"))
         if self._decoder.name == "h264" and not frames and not following.is_keyframe:
             self._decoder.skip_frame = "NONKEY"  # skips a new frame, but not the key frame's second field
-            frames += self._decode(following)
-        frames += self._decode(av.Packet())
+            frames += self._decode(following, time)
+        frames += self._decode(av.Packet(), 0)
         self._held, self._must_restart = held, True
         return frames
 
-    def _decode_held(self, skip: str) -> Iterator[av.VideoFrame]:
+    def _decode_held(self, skip: Literal["DEFAULT", "NONREF"]) -> Iterator[av.VideoFrame]:
         if self._must_restart:
             self._decoder.flush_buffers()
         held, self._held, self._must_restart = self._held, [], False
-        self._decoder.skip_frame = skip  # type: ignore[assignment]
-        for packet in held:
-            yield from self._decode(packet)
+        self._decoder.skip_frame = skip
+        for packet, time in held:
+            yield from self._decode(packet, time)
 
-    def _decode(self, packet: Packet) -> list[av.VideoFrame]:
+    def _decode(self, packet: Packet, time: float) -> list[av.VideoFrame]:
+        packet.pts, packet.dts, packet.time_base = round(time * TICKS_A_SECOND), None, TICK
         try:
             return self._decoder.decode(packet if packet.size else None)
         except av.FFmpegError:
-            self.undecodable += packet.size > 0 and self.has_sampled  # errors are usual before the first key frame
+            if packet.size and self._sampled > -inf:  # errors are usual before the first key frame
+                self.undecodable += 1
             return []
 
-    def _timed(self, frame: av.VideoFrame) -> _Timed:
-        return self._newest if frame.pts is None else float(frame.pts * TICK), frame
+    def _time_of(self, frame: av.VideoFrame) -> float:
+        return self._newest or 0.0 if frame.pts is None else frame.pts / TICKS_A_SECOND
 
-    def _shot(self, time: float, frame: av.VideoFrame) -> Shot:
-        return Shot(time, frame, *shown_picture(frame, self._aspect.now(self._decoder)))
+    def _sample(self, time: float, frame: av.VideoFrame) -> Sample:
+        self._sampled = time
+        return sample_of(frame, time, self._aspect.now(self._decoder))
 
-    def _if_wanted(self, frames: Iterable[av.VideoFrame]) -> Iterator[Shot]:
+    def _if_wanted(self, frames: Iterable[av.VideoFrame]) -> Iterator[Sample]:
         self._unsampled = None
-        for time, frame in map(self._timed, frames):
+        for frame in frames:
+            time = self._time_of(frame)
             if self._wanted is not None and time >= self._wanted - 0.001:
-                self._wanted, self._sampled = None, time
-                yield self._shot(time, frame)
+                self._wanted = None
+                yield self._sample(time, frame)
 
-    def _spaced(self, frames: Iterable[av.VideoFrame]) -> Iterator[Shot]:
+    def _spaced(self, frames: Iterable[av.VideoFrame]) -> Iterator[Sample]:
         """Choose among all frames: one an interval, and any that stands through a pause."""
         self._wanted = None
-        for time, frame in map(self._timed, frames):
+        for frame in frames:
+            time = self._time_of(frame)
             if self._unsampled and self._sampled < self._unsampled[0] < time - _SHORTEST_WAIT:
-                self._sampled = self._unsampled[0]
-                yield self._shot(*self._unsampled)
+                yield self._sample(*self._unsampled)
             self._unsampled = time, frame
-            if time - self._sampled > 0.95 * self.interval:
-                self._sampled, self._unsampled = time, None
-                yield self._shot(time, frame)
+            if time - self._sampled > _NEARLY_DUE:
+                self._unsampled = None
+                yield self._sample(time, frame)

@@ -1,8 +1,9 @@
-"""Tie a stream's own time to UTC."""
+"""Tie a stream's own time to UTC, by when its packets arrive."""
 
 from math import inf
 
 _QUIET, _LONGEST_SETTLING = 0.25, 4.0
+_LEAST_IMPROVEMENT = 0.1
 _MOST_AHEAD = 3.0
 
 
@@ -13,36 +14,26 @@ class Anchor:
     If the stream later leaves the wall clock by too much, as when its timestamps jump, it is anchored anew.
     """
 
-    def __init__(self, stated: float | None = None, most_behind: float = 10.0) -> None:
-        self.zero = stated
+    def __init__(self, most_behind: float) -> None:
+        self.zero: float | None = None
         self._most_behind = most_behind
-        self._bias: float | None = None if stated is not None else 0.0
         self._earliest = inf
-        self._since: float | None = None
+        self._settling_since: float | None = None
         self._improved = 0.0
 
     def observe(self, time: float, now: float) -> None:
         """A packet of the stream's `time` has arrived."""
         implied = now - time
-        if self._since is not None or self.zero is None or self._bias is None:
-            self._settle(implied, now)
-        elif not -_MOST_AHEAD < implied - self._bias - self.zero < self._most_behind:
-            self.zero, self._earliest = None, inf
-            self._settle(implied, now)
-
-    def _settle(self, implied: float, now: float) -> None:
-        self._since = now if self._since is None else self._since
-        if implied < self._earliest - 0.1:
+        if self.zero is not None and -_MOST_AHEAD < implied - self.zero < self._most_behind:
+            return
+        if self._settling_since is None:
+            self.zero, self._earliest, self._settling_since = None, inf, now
+        if implied < self._earliest - _LEAST_IMPROVEMENT:
             self._earliest, self._improved = implied, now
-        if now - self._improved > _QUIET or now - self._since > _LONGEST_SETTLING:
+        if now - self._improved > _QUIET or now - self._settling_since > _LONGEST_SETTLING:
             self.conclude()
 
     def conclude(self) -> None:
         """Make do with what has been observed."""
-        if self._since is None:
-            return
-        self._since = None
-        if self._bias is None and self.zero is not None:  # how far a stream with its own clock runs behind ours
-            self._bias = self._earliest - self.zero
-        else:
-            self.zero = self._earliest - (self._bias or 0)
+        if self._settling_since is not None:
+            self.zero, self._settling_since = self._earliest, None

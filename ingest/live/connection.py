@@ -1,78 +1,89 @@
 """One connection to a live channel. It runs in a process of its own, which can be killed if FFmpeg hangs."""
 
+import logging
 import multiprocessing
 import os
-import shutil
 import signal
-import subprocess
 import threading
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from itertools import chain, cycle
-from math import inf
+from collections.abc import Iterator
 from multiprocessing.connection import Connection
-from pathlib import Path
-from urllib.parse import urlsplit
+from typing import NamedTuple
 
 import cv2
 
+from ...core.cues import Cue
 from ...core.errors import SourceError
-from ...core.records import Sample
 from ...core.secrets import is_url, redacted
-from ..files.clock import Packet
-from ..files.picture import preview_of
-from ..files.source import Video
+from ..files.container import ContainerMedia
+from ..files.media import Arrival, Media
+from ..files.source import DashError, Item, open_media
+from ..files.streams import Wanted
+from ..hls.media import PlaylistMedia
 from ..recording.recorder import Recorder
-from . import hls
 from .anchor import Anchor
+from .feed import Feed
+from .remuxer import remuxed
 
 PATIENCE = 5.0
 """Seconds that a read may wait."""
 
-_OPTIONS = {"analyzeduration": "2000000", "live_start_index": str(hls.JOIN_AT)}
+_SEGMENTED_PATIENCE = 25.0  # a whole segment passes between reads
+_OPTIONS = {"analyzeduration": "2000000"}
 _OPTIONS_BY_SCHEME = {
     "udp": {"overrun_nonfatal": "1", "buffer_size": "4000000", "reuse": "1"},
     "rtsp": {"rtsp_flags": "prefer_tcp"},
 }
 _MOST_HELD = 5000
-_HLS_PATIENCE = 25.0  # a whole segment passes between reads
 
 
-@dataclass(frozen=True)
-class Feed:
-    channel: str
-    url: str
-    programme: int | None = None
-    recordings: Path | None = None
-    keep_free: int = 0
+class Opened(NamedTuple):
+    patience: float
+    """The seconds without an item after which the channel is down."""
 
-    @property
-    def is_hls(self) -> bool:
-        return is_url(self.url) and ".m3u" in self.url.lower()
 
-    @property
-    def needs_ffmpeg(self) -> bool:
-        return self.url.lower().startswith("srt://") or (is_url(self.url) and urlsplit(self.url).path.endswith(".mpd"))
+class Received(NamedTuple):
+    zero: float
+    item: Item
+    title: str | None
+    trouble: str
 
-    @property
-    def patience(self) -> float:
-        return _HLS_PATIENCE if self.is_hls or self.needs_ffmpeg else PATIENCE
+
+class Warned(NamedTuple):
+    text: str
+
+
+class Ended(NamedTuple):
+    reason: str
 
 
 def run(feed: Feed, pipe: Connection) -> None:
-    """Send (zero, sample, preview) for each sample, warnings as one-item lists, and at last the reason for ending."""
+    """Send one `Opened`, then `Received` and `Warned` as they come, and at last `Ended`."""
     os.setsid()
     cv2.setNumThreads(1)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    prefix = f"{redacted(feed.url)}: "
+    logging.getLogger("newsspot").handlers = [_Forwarder(pipe, prefix)]
     try:
-        for sampled in _samples(feed, lambda warning: pipe.send([warning])):
-            pipe.send(sampled)
-        pipe.send("the stream ended")
-    except SourceError as error:
-        pipe.send(str(error).removeprefix(f"{redacted(feed.url)}: "))
+        try:
+            media, patience = _open(feed)
+            pipe.send(Opened(patience))
+            for received in _receive(feed, media, patience):
+                pipe.send(received)
+            pipe.send(Ended(media.failure or "the stream ended"))
+        except SourceError as error:
+            pipe.send(Ended(str(error).removeprefix(prefix)))
     except BrokenPipeError:
         return
+
+
+class _Forwarder(logging.Handler):
+    def __init__(self, pipe: Connection, prefix: str) -> None:
+        super().__init__(logging.WARNING)
+        self._pipe, self._prefix = pipe, prefix
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._pipe.send(Warned(record.getMessage().removeprefix(self._prefix)))
 
 
 def _end_with_parent() -> None:
@@ -81,56 +92,87 @@ def _end_with_parent() -> None:
         os.killpg(0, signal.SIGKILL)
 
 
-def _opened(feed: Feed) -> tuple[Video, float | None]:
-    """The video, and when its first packet aired if it says so."""
-    if feed.needs_ffmpeg:
-        if not shutil.which("ffmpeg"):
-            raise SourceError("SRT and DASH need the ffmpeg program; install it")
-        command = ["ffmpeg", "-nostdin", "-analyzeduration", "2M", "-i", feed.url, "-c", "copy", "-f", "mpegts", "-"]
-        remuxer = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, bufsize=0)
-        return Video(feed.url, feed.programme, _OPTIONS, data=remuxer.stdout), None
-    options = _OPTIONS | _OPTIONS_BY_SCHEME.get(feed.url.partition(":")[0].lower(), {})
-    for tries_left in (2, 1, 0):
-        before = hls.joining(feed.url, PATIENCE) if feed.is_hls else None
-        video = Video(feed.url, feed.programme, options, (2 * PATIENCE, feed.patience))
-        # If the playlist moved meanwhile, there is no telling at which segment FFmpeg joined.
-        if not before or not before.aired or before == hls.joining(feed.url, PATIENCE) or not tries_left:
-            break
-        video.close()
-    return video, before.aired if before else None
-
-
-def _samples(feed: Feed, warn: Callable[[str], None]) -> Iterator[tuple[float, Sample, bytes | None]]:
-    video, aired = _opened(feed)
-    if len(video.readers) > 1:
-        raise SourceError(f"a multiplex of {len(video.readers)} programmes; choose one with `programme = 1`")
-    ((index, reader),) = video.readers.items()
-    recorder = (
-        Recorder(feed.recordings, reader.stream, video.sound_of(index), feed.keep_free, warn)
-        if feed.recordings
-        else None
-    )
-    is_recorded = not is_url(feed.url) or bool(video.expected_seconds and video.container.format.name != "flv")
-    anchor = Anchor(time.time() if is_recorded else aired, inf if is_recorded else 2 * feed.patience)
-    held: list[tuple[Packet, float | None]] = []
-    previewed = cycle((True, False))
+def _open(feed: Feed) -> tuple[Media, float]:
+    wanted = Wanted(feed.programme, feed.subtitles, feed.speech, sound=feed.recordings is not None)
+    scheme = feed.url.partition(":")[0].lower()
+    options = _OPTIONS | _OPTIONS_BY_SCHEME.get(scheme, {})
+    if scheme == "srt":
+        return ContainerMedia(feed.url, wanted, remuxed(feed), options), PATIENCE
     try:
-        for arrived in chain(video.packets(strict=True), [None]):
-            moment = reader.place(arrived) if arrived is not None and arrived.stream_index == index else None
-            if moment is not None and anchor.zero is not None and is_recorded:
-                time.sleep(max(anchor.zero + moment - time.time(), 0))
-            elif moment is not None:
-                anchor.observe(moment, time.time())
-            held += [(arrived, moment)] if arrived is not None else []
-            if arrived is None or len(held) > _MOST_HELD:  # it ended, or floods, before it found its pace
-                anchor.conclude()
-            while held and anchor.zero is not None:
-                packet, moment = held.pop(0)
-                if recorder:
-                    recorder.write(packet, None if moment is None else anchor.zero + moment)
-                for sample in reader.feed(packet, moment) if moment is not None else ():
-                    frame = reader.last_frame if next(previewed) else None
-                    yield anchor.zero + (reader.zero or 0), sample, preview_of(frame, sample.picture) if frame else None
+        media = open_media(
+            feed.url, wanted, headers=dict(feed.headers), options=options, timeout=PATIENCE, joins_live=True
+        )
+    except DashError:
+        return ContainerMedia(feed.url, wanted, remuxed(feed), options), _SEGMENTED_PATIENCE
+    return media, media.follower.patience if isinstance(media, PlaylistMedia) else PATIENCE
+
+
+def _receive(feed: Feed, media: Media, patience: float) -> Iterator[Received]:
+    if len(media.readers) > 1:
+        raise SourceError(f"a multiplex of {len(media.readers)} programmes; choose one with `programme = 1`")
+    (reader,) = media.readers
+    recorder = Recorder(feed.recordings, feed.keep_free) if feed.recordings else None
+    has_only_subtitles = not reader.streams.video and not feed.speech
+    ticked = -1.0
+    try:
+        for zero, arrival in _dated(feed, media, patience):
+            if recorder and arrival.packet is not None:
+                recorder.write(reader.streams, arrival.role, arrival.packet, zero + arrival.time)
+            items = list(arrival.items())
+            if has_only_subtitles and arrival.time >= ticked + 1:  # shows that the channel is alive, and moves its time
+                ticked = arrival.time
+                items.append(Cue(ticked, ""))
+            for item in items:
+                title = reader.programme.title_at(item.time)
+                yield Received(zero + (reader.zero or 0), item, title, recorder.trouble if recorder else "")
     finally:
         if recorder:
             recorder.close()
+
+
+def _dated(feed: Feed, media: Media, patience: float) -> Iterator[tuple[float, Arrival]]:
+    """Each arrival, with the Unix time that its time counts from."""
+    if isinstance(media, PlaylistMedia):
+        return _dated_by_playlist(media) if media.follower.is_live else _paced(media)
+    is_rtmp = feed.url.lower().startswith("rtmp")  # which may state a length, though it is live
+    is_recorded = not is_url(feed.url) or (media.expected_seconds and not is_rtmp)
+    return _paced(media) if is_recorded else _dated_by_arrival(media, patience)
+
+
+def _paced(media: Media) -> Iterator[tuple[float, Arrival]]:
+    """A recording plays as if it were on air now."""
+    zero = time.time()
+    for arrival in media.arrivals():
+        early = zero + min(arrival.time, arrival.reader.clock.latest) - time.time()
+        if early > 0.1:
+            time.sleep(early)
+        yield zero, arrival
+
+
+def _dated_by_playlist(media: PlaylistMedia) -> Iterator[tuple[float, Arrival]]:
+    """By its date-times. Without them, the end of the playlist is taken to be on air when it is first seen."""
+    follower = media.follower
+    zero = time.time() - follower.end
+    for arrival in media.arrivals():
+        if follower.zero is not None:
+            zero = follower.zero
+        elif arrival.packet is not None and arrival.packet.is_keyframe and arrival.role == "picture":
+            newest = max(follower.end, arrival.time)
+            if abs(zero + newest - time.time()) > follower.patience + PATIENCE:
+                zero = time.time() - newest
+        yield zero, arrival
+
+
+def _dated_by_arrival(media: Media, patience: float) -> Iterator[tuple[float, Arrival]]:
+    anchor = Anchor(most_behind=2 * patience)
+    held: list[Arrival] = []
+    for arrival in media.arrivals():
+        held.append(arrival)
+        if arrival.packet is not None and arrival.reader.is_leading(arrival.role, arrival.packet):
+            anchor.observe(arrival.time, time.time())
+        if arrival.packet is None or len(held) > _MOST_HELD:  # it ended, or floods, before it found its pace
+            anchor.conclude()
+        if anchor.zero is not None:
+            for one in held:
+                yield anchor.zero, one
+            held.clear()

@@ -8,18 +8,21 @@ import signal
 import threading
 import time
 from collections.abc import Callable
+from multiprocessing.connection import Connection
 
 from ...core.live import Frame, Outage
-from ...core.records import Span
+from ...core.records import Sample, Span
 from . import connection
-from .connection import PATIENCE, Feed
+from .connection import PATIENCE, Ended, Opened, Received, Warned
+from .feed import Feed
 
 log = logging.getLogger(__name__)
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 5.0
+_LONGEST_OPENING = 45.0
 _WATCHDOG_GRACE = 10.0
 _processes = multiprocessing.get_context("forkserver")
-_processes.set_forkserver_preload([connection.__name__])
+_processes.set_forkserver_preload([connection.__name__, "requests"])
 
 
 class Supervisor:
@@ -29,10 +32,15 @@ class Supervisor:
         self.feed, self._hand_on = feed, hand_on
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name=f"ingest {feed.channel}", daemon=True)
-        self._frames = 0
-        self._heard = self._told = self._pictured_until = time.time()
+        self._pictures = self._items = 0
+        self._heard = self._told = self._received_until = time.time()
+        self._patience = PATIENCE
         self._reason, self._logged = "no picture yet", ""
         self._thread.start()
+
+    @property
+    def is_alive(self) -> bool:
+        return self._thread.is_alive()
 
     def stop(self) -> None:
         self._stopping.set()
@@ -43,63 +51,80 @@ class Supervisor:
     def _run(self) -> None:
         pause = _FIRST_PAUSE
         while not self._stopping.is_set():
-            before = self._frames
+            before = self._items
             try:
                 self._reason = self._connect()
             except OSError as error:
                 self._reason = f"cannot start a process: {error.strerror}"
-            pause = _FIRST_PAUSE if self._frames > before + 2 else min(2 * pause, _LONGEST_PAUSE)
+            except Exception as error:  # a channel that nobody watches must show as down, not fall silent
+                log.exception("%s: the connection failed unexpectedly", self.feed.channel)
+                self._reason = f"an internal error ({type(error).__name__})"
+            self._patience = PATIENCE
+            has_worked = self._items > before + 2
+            pause = _FIRST_PAUSE if has_worked else min(2 * pause, _LONGEST_PAUSE)
             again = time.monotonic() + pause
-            while (left := again - time.monotonic()) > 0 and not self._stopping.wait(min(left, 1)):
+            while time.monotonic() < again and not self._stopping.wait(_FIRST_PAUSE):
                 self._tell_if_down()
 
     def _connect(self) -> str:
         """Returns why the connection ended."""
         pipe, their_end = _processes.Pipe(duplex=False)
         process = _processes.Process(target=connection.run, args=(self.feed, their_end), daemon=True)
-        with their_end:
-            process.start()
-        deadline = time.monotonic() + self.feed.patience + 2 * _WATCHDOG_GRACE
-        try:
-            while not self._stopping.is_set() and time.monotonic() < deadline:
-                match pipe.recv() if pipe.poll(0.25) else None:
-                    case str(reason):
-                        return reason
-                    case [str(warning)]:
-                        log.warning("%s: %s", self.feed.channel, warning)
-                    case (zero, sample, preview):
-                        deadline = time.monotonic() + self.feed.patience + _WATCHDOG_GRACE
-                        self._took(Frame(self.feed.channel, zero, self._frames, time.time(), sample, preview))
-                self._tell_if_down()
-            return "no picture came; the source hangs, or cannot be decoded"
-        except EOFError:
-            return "the decoder crashed"
-        finally:
-            pipe.close()
-            with contextlib.suppress(ProcessLookupError, PermissionError):
+        with pipe:
+            with their_end:
+                process.start()
+            try:
+                return self._listen(pipe)
+            finally:
                 assert process.pid
-                os.killpg(process.pid, signal.SIGKILL)  # with any ffmpeg that it started
-            process.kill()
-            process.join()
-            process.close()
+                with contextlib.suppress(ProcessLookupError, PermissionError):
+                    os.killpg(process.pid, signal.SIGKILL)  # with any ffmpeg that it started
+                process.kill()
+                process.join()
+                process.close()
 
-    def _took(self, frame: Frame) -> None:
-        if self._logged or not self._frames:
-            log.info("%s: receiving", self.feed.channel)
-        self._frames += 1
-        self._heard, self._pictured_until = frame.received, frame.zero + frame.sample.time
-        self._reason, self._logged = "no picture", ""
+    def _listen(self, pipe: Connection) -> str:
+        deadline = time.monotonic() + _LONGEST_OPENING
+        while not self._stopping.is_set() and time.monotonic() < deadline:
+            try:
+                message = pipe.recv() if pipe.poll(0.5) else None
+            except EOFError, OSError:
+                return "the decoder crashed"
+            match message:
+                case Ended(reason):
+                    return reason
+                case Warned(text):
+                    log.warning("%s: %s", self.feed.channel, text)
+                case Opened(patience):
+                    self._patience = patience
+                    deadline = time.monotonic() + patience + 2 * _WATCHDOG_GRACE
+                case Received():
+                    if self._pass_on(message):
+                        deadline = time.monotonic() + self._patience + _WATCHDOG_GRACE
+            self._tell_if_down()
+        return "no picture came; the source hangs, or cannot be decoded"
+
+    def _pass_on(self, received: Received) -> bool:
+        """Whether it shows the channel to be up. Subtitles that go on do not make up for a lost picture."""
+        zero, item, title, trouble = received
+        frame = Frame(self.feed.channel, zero, self._pictures, time.time(), item, title, trouble)
+        self._pictures += isinstance(item, Sample)
+        is_up = isinstance(item, Sample) or not self._pictures
+        if is_up:
+            if self._logged or not self._items:
+                log.info("%s: receiving", self.feed.channel)
+            self._items += 1
+            self._heard, self._received_until = frame.received, zero + item.time
+            self._reason, self._logged = "no picture", ""
         self._hand_on(frame)
+        return is_up
 
     def _tell_if_down(self) -> None:
         now = time.time()
-        if (
-            now - self._heard < (PATIENCE if self._reason != "no picture" else self.feed.patience)
-            or now - self._told < 1
-        ):
+        if now - self._heard < self._patience or now - self._told < 1:
             return
         if self._reason != self._logged:
             log.warning("%s: down: %s", self.feed.channel, self._reason)
         self._told, self._logged = now, self._reason
-        span = Span(self._pictured_until, self._pictured_until + now - self._heard)
+        span = Span(self._received_until, self._received_until + now - self._heard)
         self._hand_on(Outage(self.feed.channel, span, self._reason))

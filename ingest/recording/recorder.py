@@ -1,84 +1,93 @@
 """Copy a live programme's packets, with its sound, into the pieces of a rolling recording."""
 
 import contextlib
+import logging
 import shutil
-from collections.abc import Callable
+from math import inf
 from pathlib import Path
 
 import av
 from av.container import OutputContainer
 from av.stream import Stream
 
-from ..files.clock import Packet
+from ..files.clock import TICK, TICKS_A_SECOND, Packet, unit_of
+from ..files.reader import Role
+from ..files.streams import Streams
 from .recordings import PIECE_SECONDS
 
-_FITS_TS = {"h264", "hevc", "mpeg2video", "mpeg1video", "mpeg4"}
+log = logging.getLogger(__name__)
+
+_FITS_TS = {"h264", "hevc", "mpeg2video", "mpeg1video", "mpeg4", "aac", "aac_latm", "ac3", "eac3", "mp2", "mp3"}
 _LONGEST_STEP = 2.0
+_LEAD_IN = 10.0  # room in a piece's timestamps for packets that precede its key frame
+_LONGEST_PIECE = 90.0
+_OPTIONS = {"flush_packets": "1", "max_interleave_delta": "500000"}
 
 
 class Recorder:
-    """A failure to record is reported once, and never stops the watching."""
+    """A failure to record never stops the watching. `trouble` says why nothing is being recorded."""
 
-    def __init__(
-        self, folder: Path, video: av.VideoStream, audio: Stream | None, free: int, warn: Callable[[str], None]
-    ):
-        self._folder, self._video, self._free, self._warn = folder, video, free, warn
-        self._inputs = [video, *([audio] if audio else [])]
+    def __init__(self, folder: Path, keep_free: int) -> None:
+        self._folder, self._keep_free = folder, keep_free
+        self.trouble = ""
+        self._streams: Streams | None = None
         self._file: OutputContainer | None = None
-        self._outputs: dict[int, Stream] = {}
-        self._last_stamps: dict[int, int] = {}
-        self._began = self._base = 0.0
-        self._trouble = ""
+        self._outputs: dict[Role, Stream] = {}
+        self._last_ticks: dict[Role, int] = {}
+        self._began = self._last_aired = -inf
 
-    def write(self, packet: Packet, aired: float | None) -> None:
-        """`aired` is the Unix time of a packet of video."""
-        if packet.pts is None or not packet.time_base:
-            return
+    def write(self, streams: Streams, role: Role, packet: Packet, aired: float) -> None:
+        """`aired` is the packet's Unix time. A piece begins at a key frame, or without a picture at any sound."""
         try:
-            if aired is not None:
-                stamp = float(packet.pts * packet.time_base)
-                if abs(stamp - self._base - (aired - self._began)) > _LONGEST_STEP:  # the timestamps were reset
+            if role == ("picture" if streams.video else "sound"):
+                if streams is not self._streams or abs(aired - self._last_aired) > _LONGEST_STEP:
                     self.close()
-                if packet.is_keyframe and (not self._file or aired - self._began >= PIECE_SECONDS):
-                    self._begin(aired, stamp)
-            if self._file and packet.stream_index in self._outputs:
-                self._copy(packet, self._file)
+                    self._streams, self._began = streams, -inf
+                self._last_aired = aired
+                if packet.is_keyframe and aired - self._began >= PIECE_SECONDS:
+                    self._begin(streams, aired)
+            if self._file and role in self._outputs:
+                self._copy(role, packet, aired, self._file)
         except (av.FFmpegError, OSError, ValueError) as error:
             self.close()
             self._report(getattr(error, "strerror", None) or str(error))
 
-    def _begin(self, aired: float, stamp: float) -> None:
+    def _begin(self, streams: Streams, aired: float) -> None:
         self.close()
+        self._began, self._last_ticks = aired, {}
         self._folder.mkdir(parents=True, exist_ok=True)
-        if shutil.disk_usage(self._folder).free < self._free:
-            self._report(f"the disk has less than {self._free / 1e9:g} GB free")
+        if shutil.disk_usage(self._folder).free < self._keep_free:
+            self._report(f"the disk has less than {self._keep_free / 1e9:g} GB free")
             return
-        suffix = "ts" if self._video.codec_context.name in _FITS_TS else "mkv"
-        options = {"flush_packets": "1", "max_interleave_delta": "500000"}
-        self._file = av.open(str(self._folder / f"{round(aired * 1000)}.{suffix}"), "w", container_options=options)
-        self._outputs = {one.index: self._file.add_stream_from_template(one, opaque=True) for one in self._inputs}
-        self._began, self._base, self._last_stamps = aired, stamp, {}
+        inputs: dict[Role, av.VideoStream | av.AudioStream | None] = {"picture": streams.video, "sound": streams.sound}
+        present = {role: stream for role, stream in inputs.items() if stream}
+        fits_ts = all(stream.codec_context.codec.canonical_name in _FITS_TS for stream in present.values())
+        path = self._folder / f"{round(aired * 1000)}.{'ts' if fits_ts else 'mkv'}"
+        self._file = av.open(str(path.absolute()), "w", container_options=_OPTIONS)
+        self._outputs = {role: self._file.add_stream_from_template(one, opaque=True) for role, one in present.items()}
+        self._file.start_encoding()
+        self.trouble = ""
 
-    def _copy(self, packet: Packet, file: OutputContainer) -> None:
-        assert packet.pts is not None and packet.time_base
-        shift = round((self._base - 10) / packet.time_base)  # room for packets that precede the key frame
-        decoded = (packet.pts if packet.dts is None else packet.dts) - shift
-        last = self._last_stamps.get(packet.stream_index, -1)
-        if packet.stream_index != self._video.index and not last < decoded < 100 / packet.time_base:
+    def _copy(self, role: Role, packet: Packet, aired: float, file: OutputContainer) -> None:
+        shown = aired - self._began + _LEAD_IN
+        pts, dts = packet.pts, packet.dts
+        decoded = shown if pts is None or dts is None else shown - (pts - dts) * unit_of(packet)
+        tick, last_tick = round(decoded * TICKS_A_SECOND), self._last_ticks.get(role, -1)
+        if role == "sound" and not (tick > last_tick and shown < _LONGEST_PIECE):
             return
         copy = av.Packet(bytes(packet))
-        copy.stream, copy.time_base = self._outputs[packet.stream_index], packet.time_base
-        copy.dts = self._last_stamps[packet.stream_index] = max(decoded, last + 1)
-        copy.pts, copy.is_keyframe = max(packet.pts - shift, copy.dts), packet.is_keyframe
+        copy.stream, copy.time_base, copy.is_keyframe = self._outputs[role], TICK, packet.is_keyframe
+        copy.dts = self._last_ticks[role] = max(tick, last_tick + 1)
+        copy.pts = max(round(shown * TICKS_A_SECOND), self._last_ticks[role])
         file.mux_one(copy)
 
     def _report(self, trouble: str) -> None:
-        if trouble != self._trouble:
-            self._warn(f"not recording: {trouble}")
-        self._trouble = trouble
+        if trouble != self.trouble:
+            log.warning("not recording: %s", trouble)
+        self.trouble = trouble
 
     def close(self) -> None:
         file, self._file = self._file, None
-        with contextlib.suppress(av.FFmpegError, OSError):
-            if file:
+        if file:
+            with contextlib.suppress(av.FFmpegError, OSError):
                 file.close()

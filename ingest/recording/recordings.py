@@ -2,14 +2,18 @@
 
 import contextlib
 import hashlib
+import logging
 import os
 import re
 import shutil
 import time
+from bisect import bisect_right
 from pathlib import Path
 from typing import NamedTuple
 
 from ...core.records import Span
+
+log = logging.getLogger(__name__)
 
 ROLLING, SAVED = "recordings", "clips"
 PIECE_SECONDS = 6.0
@@ -24,8 +28,11 @@ class Limits(NamedTuple):
 
 
 def folder_of(data: Path, kind: str, channel: str) -> Path:
+    """A name that is not plain gets a hash, so that no two channels share a folder on any file system."""
     plain = re.sub(r"[^a-z0-9_-]", "", channel)[:40]
-    return data / kind / (plain if plain == channel else f"{plain}.{hashlib.sha256(channel.encode()).hexdigest()[:10]}")
+    if plain == channel:
+        return data / kind / plain
+    return data / kind / f"{plain}.{hashlib.sha256(channel.encode()).hexdigest()[:10]}"
 
 
 def began(piece: Path) -> float:
@@ -36,11 +43,13 @@ def pieces_of(data: Path, channel: str, span: Span, kinds: tuple[str, ...] = (SA
     """The pieces that may hold any of a period, in order."""
     found: dict[str, Path] = {}
     for folder in (folder_of(data, kind, channel) for kind in kinds):
-        for name in filter(PIECE_NAME.fullmatch, os.listdir(folder) if folder.is_dir() else ()):  # noqa: PTH208
+        names = os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208 - a day has too many to make paths of
+        for name in filter(PIECE_NAME.fullmatch, names):
             if span.start - _LONGEST_PIECE < int(name.partition(".")[0]) / 1000 <= span.end:
                 found[name] = folder / name
     pieces = sorted(found.values(), key=began)
-    return pieces[max(sum(began(piece) <= span.start for piece in pieces) - 1, 0) :]
+    holding_start = bisect_right(pieces, span.start, key=began) - 1
+    return pieces[max(holding_start, 0) :]
 
 
 def save(data: Path, channel: str, span: Span) -> None:
@@ -55,10 +64,16 @@ def prune(data: Path, kind: str, limits: Limits) -> None:
     """Remove the oldest pieces of all channels until the limits hold."""
     pieces = sorted((path for path in data.glob(f"{kind}/*/*") if PIECE_NAME.fullmatch(path.name)), key=began)
     sizes = [piece.stat().st_size for piece in pieces]
-    total = sum(sizes)
+    total, removed_early = sum(sizes), 0
     for piece, size in zip(pieces, sizes, strict=True):
-        young = began(piece) > time.time() - limits.seconds
-        if young and total <= limits.size and shutil.disk_usage(data).free >= limits.free:
-            return
+        is_young = began(piece) > time.time() - limits.seconds
+        if is_young and total <= limits.size and shutil.disk_usage(data).free >= limits.free:
+            break
         piece.unlink(missing_ok=True)
         total -= size
+        removed_early += is_young
+    if total < sum(sizes):
+        # A rolling recording loses its oldest minute every minute, which is news only if that is before its time.
+        level = logging.INFO if removed_early or kind != ROLLING else logging.DEBUG
+        cause = "to make room" if removed_early else "for their age"
+        log.log(level, "pruned %.0f MB of %s %s", (sum(sizes) - total) / 1e6, kind, cause)

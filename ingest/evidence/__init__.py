@@ -1,0 +1,1 @@
+"""What says which channel a source is, when it aired, and what was on."""

@@ -1,0 +1,138 @@
+"""Media in one container: a file, a download or a network stream."""
+
+import contextlib
+from collections.abc import Generator, Iterator, Mapping
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+
+from ...core.errors import SourceError
+from ...core.secrets import is_url
+from ..evidence import dvb
+from ..http import Download
+from .clock import Packet, may_be_spliced
+from .media import Arrival, Media
+from .reader import ProgrammeReader, Role
+from .streams import NO_OTHER_FILES, Readable, Streams, Wanted, nothing_to_read, open_container, programmes_in
+
+_LONGEST_LOOK_AHEAD, _MOST_PACKETS_AHEAD = 4.0, 5000
+
+
+class ContainerMedia(Media):
+    def __init__(
+        self,
+        location: str,
+        wanted: Wanted,
+        data: Readable | None = None,
+        options: Mapping[str, str] | None = None,
+        timeouts: tuple[float, float] | None = None,
+    ) -> None:
+        """`data` is read in the place of `location`. `options` and `timeouts` are those of `open_container`."""
+        super().__init__(location)
+        self._data = data
+        self._peeked: list[Packet] = []
+        # An absolute path cannot be taken for one of FFmpeg's protocols, as "concat:a.ts" would be.
+        self._path = None if is_url(location) else str(Path(location).absolute())
+        options = {**(options or {}), **(NO_OTHER_FILES if data else {})}
+        self.container = open_container(data or self._path or location, self.name, options, timeouts)
+        self.closing.enter_context(self.container)
+        try:
+            self.readers = self._readers_for(wanted)
+        except SourceError:
+            self.close()
+            raise
+        self.programmes = [reader.programme for reader in self.readers]
+        self.tags = dict(self.container.metadata)
+        if self.container.duration:
+            self.expected_seconds = self.container.duration / av.time_base
+        self._guides = {stream.index for stream in self.container.streams.data if stream.name == "epg"}
+        self._first_key_frames: dict[ProgrammeReader, int] = {}
+
+    def _readers_for(self, wanted: Wanted) -> list[ProgrammeReader]:
+        programmes = programmes_in(self.container, wanted)
+        if not programmes:
+            raise nothing_to_read(self.container, self.name)
+        if wanted.programme is not None and not 1 <= wanted.programme <= len(programmes):
+            numbers = f"they are numbered 1 to {len(programmes)}"
+            raise SourceError(f"{self.name}: has no programme {wanted.programme}; {numbers}")
+        if len(programmes) == 1 and self._is_picture_only_declared(programmes[0], wanted):
+            programmes = [replace(programmes[0], video=None)]
+        readers = []
+        for number, streams in enumerate(programmes, 1):
+            if wanted.programme in (None, number):
+                beside = self._path if len(programmes) == 1 else None  # a subtitle file would be of only one of them
+                reader = ProgrammeReader(number, streams, wanted, may_be_spliced(self.container), beside)
+                tags = streams.service.metadata if streams.service else {}
+                reader.programme.service = dvb.service_name(tags)
+                readers.append(reader)
+        return readers
+
+    def _is_picture_only_declared(self, streams: Streams, wanted: Wanted) -> bool:
+        """A capture of only the subtitles or the sound keeps tables that list the picture. Live, that is an outage."""
+        has_more = streams.subtitles or (streams.sound and wanted.speech)
+        if not self._path or not streams.video or streams.video.codec_context.width or not has_more:
+            return False
+        with contextlib.suppress(av.FFmpegError):
+            for packet in islice(packets_in(self.container), _MOST_PACKETS_AHEAD):
+                self._peeked.append(packet)
+                if packet.stream_index == streams.video.index:
+                    return False
+        return True
+
+    def _demux(self) -> Generator[Arrival]:
+        routes: dict[int, list[tuple[ProgrammeReader, Role]]] = {}
+        for reader in self.readers:
+            for index, role in reader.roles().items():
+                routes.setdefault(index, []).append((reader, role))
+        for stream in self.container.streams:
+            if stream.index not in routes and stream.index not in self._guides:
+                stream.discard = av.stream.Discard.all
+        try:
+            for packet in chain(self._peeked, packets_in(self.container)):
+                if packet.stream_index in self._guides:
+                    self._note_titles(bytes(packet))
+                for reader, role in routes.get(packet.stream_index, ()):
+                    yield Arrival(reader, role, packet, reader.place(role, packet))
+        except av.ExitError:
+            self.failure = "no data in time"
+        except av.FFmpegError as error:
+            self.failure = f"reading stopped early ({error.strerror})"
+        if isinstance(self._data, Download) and self._data.failure:
+            self.failure = self._data.failure
+        for reader in self.readers:
+            yield Arrival(reader, "picture", None, reader.clock.latest)
+
+    def _note_titles(self, section: bytes) -> None:
+        if present := dvb.present_event(section):
+            for reader in self.readers:
+                if reader.streams.service and reader.streams.service.id == present.service:
+                    reader.programme.note_title(reader.clock.latest - (reader.zero or 0), present.title)
+
+    def look_ahead(self) -> None:
+        super().look_ahead()
+        if self.container.format.name == "mpegts" and self._path and Path(self._path).is_file():
+            for reader, position in self._first_key_frames.items():
+                if reader.streams.service:
+                    reader.programme.aired = dvb.time_at(Path(self._path), position, reader.streams.service.pcr_pid)
+
+    def _has_seen_enough(self, arrival: Arrival) -> bool:
+        reader, role, packet, _ = arrival
+        if packet is not None and packet.is_keyframe and reader.is_leading(role, packet):
+            self._first_key_frames.setdefault(reader, packet.pos or 0)
+        has_begun = super()._has_seen_enough(arrival)
+        if len(self._read_ahead) > _MOST_PACKETS_AHEAD or (has_begun and arrival.time > _LONGEST_LOOK_AHEAD):
+            return True
+        has_titles = not self._guides or all(programme.titles for programme in self.programmes)
+        return has_titles and len(self._first_key_frames) == len(self.readers)
+
+
+def packets_in(container: InputContainer) -> Iterator[Packet]:
+    try:
+        for packet in container.demux():
+            if packet.size:
+                yield packet
+    except IndexError:  # PyAV, at the end of a container that gained a stream on the way
+        return

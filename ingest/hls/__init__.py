@@ -1,0 +1,1 @@
+"""Follow HLS playlists (RFC 8216), and fetch their segments."""
