@@ -14,7 +14,6 @@ from ..index import corrections, people
 from ..index.exports import exported
 from ..index.media import cropped
 from ..index.reports.unlisted import unlisted_scope, unlisted_words
-from ..query.scope import channels_called
 from .context import Filters, Opened, Search
 
 router = APIRouter(tags=["teaching"])
@@ -82,10 +81,9 @@ def picture(store: Opened, lesson: Number) -> Response:
 @router.get("/faces")
 def faces(store: Opened, filters: Filters) -> dict[str, Any]:
     """The newest faces, each with its name caption and its corrections."""
-    scope = replace(filters.scope, channels=channels_called(filters.scope.channels, store.sources.channels()))
     listed = [
-        exported(face.hit) | {"names": [one.name for one in face.corrections if one.is_right]}
-        for face in people.latest_faces(store, scope, _MOST_FACES)
+        exported(face.hit) | {"names": [name for name, is_right in face.corrections.items() if is_right]}
+        for face in people.latest_faces(store, filters.scope, _MOST_FACES)
     ]
     return {"faces": listed}
 

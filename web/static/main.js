@@ -1,51 +1,61 @@
 // Choose the view from the address, and announce new alerts on every view.
 
-import { every, get, load } from "./api.js";
-import { el, text, toast } from "./dom.js";
-import { searchView } from "./search.js";
+import { every, get, load } from "./parts/api.js";
+import { el, text, toast } from "./parts/dom.js";
+import { zoneName } from "./parts/times.js";
 
-const later = (file, name) => async (asked) => (await import(`./${file}.js`))[name](asked);
-const alertView = later("alerts", "alertView");
-const views = {
-  "": searchView,
-  live: later("live", "liveView"),
-  alerts: later("alerts", "alertsView"),
-  trends: later("trends", "trendsView"),
-  teach: later("teach", "teachView"),
-  api: later("reference", "referenceView"),
-};
+const FILES = { "": "search", hits: "hit", api: "reference" };
 const [, section, id] = location.pathname.split("/");
 const parameters = new URLSearchParams(location.search);
-const root = document.documentElement;
 
-root.dataset.theme = localStorage.theme ?? "";
-document.getElementById("theme").onclick = () => {
-  const isDark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  localStorage.theme = root.dataset.theme = isDark ? "light" : "dark";
-};
+function offerThemes() {
+  const root = document.documentElement;
+  root.dataset.theme = localStorage.theme ?? "";
+  document.getElementById("theme").onclick = () => {
+    const prefersDark = matchMedia("(prefers-color-scheme: dark)").matches;
+    const isDark = root.dataset.theme ? root.dataset.theme === "dark" : prefersDark;
+    root.dataset.theme = isDark ? "light" : "dark";
+    localStorage.theme = root.dataset.theme;
+  };
+}
 
-addEventListener("keydown", (event) => {
+function searchOnSlash(event) {
   if (event.key !== "/" || event.target.matches("input, select")) return;
   event.preventDefault();
   if (section) location.assign("/");
-  else document.querySelector("[name=q]").select();
-});
+  else document.querySelector("[name=q]")?.select();
+}
 
-const link = document.querySelector(`nav a[href="/${section}"]`);
-link?.setAttribute("aria-current", "page");
-document.title = [parameters.get("q"), link?.textContent, "newsspot"].filter(Boolean).join(" · ");
-load(document.getElementById("view"), async () => (id ? alertView(id) : views[section](parameters))).then(() =>
-  document.querySelector("[autofocus]")?.focus(),
-);
+async function showView() {
+  const link = document.querySelector(`nav a[href="/${section}"]`);
+  link?.setAttribute("aria-current", "page");
+  document.title = [parameters.get("q"), link?.textContent, "newsspot"].filter(Boolean).join(" · ");
+  await load(document.getElementById("view"), async () => {
+    const { view } = await import(`./views/${FILES[section] ?? section}.js`);
+    return view(parameters, id);
+  });
+  document.querySelector("[autofocus]")?.focus();
+}
 
-let newest;
-every(1, document.body, async () => {
-  const { alerts } = await get("/alerts", { after: newest ?? 0, limit: newest === undefined ? 1 : 20 }).catch(() => ({}));
-  if (!alerts) return;
-  if (alerts.length) dispatchEvent(new Event("alerts"));
-  const isNews = newest !== undefined && !["live", "alerts"].includes(section);
-  for (const one of isNews ? alerts : []) {
-    if (!one.is_snoozed) toast(el("a", { href: `/alerts/${one.id}` }, text(one.alert), " on ", text(one.channel)), text(one.caption, "p"));
-  }
-  newest = alerts[0]?.number ?? newest ?? 0;
-});
+function announceAlerts() {
+  const listsAlerts = ["live", "alerts"].includes(section);
+  let newest;
+  every(1, document.body, async () => {
+    const isFirst = newest === undefined;
+    const { alerts } = await get("/alerts", isFirst ? { limit: 1 } : { after: newest }).catch(() => ({}));
+    if (!alerts) return;
+    newest = alerts[0]?.number ?? newest ?? 0;
+    if (alerts.length) dispatchEvent(new Event("alerts"));
+    if (isFirst || listsAlerts) return;
+    for (const alert of alerts.filter((one) => !one.is_snoozed)) {
+      const title = [text(alert.alert), alert.channel && [" on ", text(alert.channel)]];
+      toast(el("a", { href: `/alerts/${alert.id}` }, title), text(alert.caption, "p"));
+    }
+  });
+}
+
+document.getElementById("zone").textContent = `Times in ${zoneName}`;
+addEventListener("keydown", searchOnSlash);
+offerThemes();
+showView();
+announceAlerts();

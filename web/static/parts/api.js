@@ -2,14 +2,18 @@
 
 import { fault, put, toast } from "./dom.js";
 
-export function address(path, ...parameters) {
-  const pairs = parameters.flatMap((some) => [...new URLSearchParams(some)]).filter(([, value]) => value);
+// Each set of parameters is anything that URLSearchParams takes. Empty values are left out.
+export function address(path, ...sets) {
+  const pairs = sets.flatMap((set) => [...new URLSearchParams(set)]).filter(([, value]) => value);
   return pairs.length ? `${path}?${new URLSearchParams(pairs)}` : path;
 }
 
+export const without = (parameters, ...names) => [...new URLSearchParams(parameters)].filter(([name]) => !names.includes(name));
+
 async function call(method, path, body) {
   const headers = body ? { "Content-Type": "application/json" } : {};
-  const response = await fetch(new URL(`/api${path}`, location.origin), { method, headers, body: JSON.stringify(body) }).catch(() => {
+  const url = new URL(`/api${path}`, location.origin);
+  const response = await fetch(url, { method, headers, body: JSON.stringify(body) }).catch(() => {
     throw new Error("The server does not answer. Is newsspot still running?");
   });
   const answer = await response.json().catch(() => ({}));
@@ -17,7 +21,7 @@ async function call(method, path, body) {
   return answer;
 }
 
-export const get = (path, ...parameters) => call("GET", address(path, ...parameters));
+export const get = (path, ...sets) => call("GET", address(path, ...sets));
 export const post = (path, body) => call("POST", path, body);
 export const remove = (path) => call("DELETE", path);
 
