@@ -12,6 +12,7 @@ SPOKEN_STATES = SUBTITLED, HEARD, UNHEARD
 
 SAMPLE_RATE = 16_000
 DEFAULT_SPEECH_MODEL = "small"
+_LONGEST_CUE = 30.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +29,11 @@ class Cue:
     """Without one, it stands until the track's next cue."""
     language: str | None = None
     """As the stream names it, which may be wrong."""
+
+    @property
+    def end(self) -> float | None:
+        """A very long duration stands for "until further notice", and says nothing of when the words were said."""
+        return self.time + min(self.duration, _LONGEST_CUE) if self.duration else None
 
 
 @dataclass(frozen=True, slots=True)

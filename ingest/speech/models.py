@@ -12,6 +12,7 @@ from typing import Any
 
 from ...core.cache import cache_folder
 from ...core.errors import UsageError
+from ...core.networks import onnx_runtime
 
 log = logging.getLogger(__name__)
 
@@ -23,8 +24,8 @@ _loading = threading.Lock()
 
 
 def require_extra() -> None:
-    """Call it before any library of the extra is imported, since they read these settings as they load."""
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    """Call it before any library of the extra is imported, since it turns off their telemetry."""
+    onnx_runtime()
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     if not importlib.util.find_spec("faster_whisper"):
         raise UsageError("speech needs more libraries: pip install 'newsspot[speech]'")

@@ -88,8 +88,7 @@ def ttml_cues(document: str | bytes) -> list[Cue]:
     from ttconv.isd import ISD
 
     try:
-        model = to_model(ElementTree.ElementTree(ElementTree.fromstring(document)))
-        _leave_open(model.get_body())
+        model = to_model(_left_open(ElementTree.fromstring(document)))
         states = ISD.generate_isd_sequence(model, is_multithreaded=False)
         times = [float(time) for time, _ in states]
     except Exception as error:  # ttconv has no error of its own, and raises many kinds at a malformed document
@@ -103,15 +102,13 @@ def ttml_cues(document: str | bytes) -> list[Cue]:
     return cues
 
 
-def _leave_open(body: Any) -> None:
-    """ttconv 1.2 ends a division that has a `begin` too early, which would hide its paragraphs."""
-    from ttconv.model import Body, Div, P
-
-    for element in body.dfs_iterator() if body else ():
-        if isinstance(element, Body | Div):
-            paragraphs = [one for one in element.dfs_iterator() if isinstance(one, P)]
-            if all(one.get_end() is not None for one in paragraphs):
-                element.set_end(None)
+def _left_open(root: ElementTree.Element) -> ElementTree.ElementTree:
+    """ttconv 1.2 ends a division that has only a `begin` too early, and would drop its paragraphs."""
+    for element in root.iter():
+        is_division = element.tag.endswith(("}body", "}div"))
+        if is_division and element.attrib.keys() & {"begin", "end", "dur"} == {"begin"}:
+            element.set("dur", "999999h")
+    return ElementTree.ElementTree(root)
 
 
 def _ttml_text(region: Any) -> str:

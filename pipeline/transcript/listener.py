@@ -105,8 +105,8 @@ class _Subtitled:
             since = self._standing.pop(cue.track, None)
             if since is not None:
                 self._spans.append(Span(since, min(cue.time, since + LONGEST_STAY)))
-            if cue.duration:
-                self._spans.append(Span(cue.time, cue.time + cue.duration))
+            if cue.end:
+                self._spans.append(Span(cue.time, cue.end))
             elif cue.lines or cue.pictures:
                 self._standing[cue.track] = cue.time
 

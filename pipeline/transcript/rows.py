@@ -60,7 +60,8 @@ def _row_by_row(before: list[str], lines: tuple[str, ...], is_read: bool) -> lis
     for line in lines:
         for place, old in enumerate(before):
             is_last = place == len(before) - 1
-            if line == old or (is_last and old.startswith(line + " ")):  # the same, or rubbed out in part
+            is_rubbed_out = is_last and old.startswith(line + " ") and old[-1].isalnum()
+            if line == old or is_rubbed_out:
                 added: NewText | None = NewText("")
             else:
                 added = _growth(old, line, is_read) if is_last or is_read else None

@@ -53,8 +53,9 @@ class Sentence:
         if not _FULL_STOP.search(self.text[-8:]) or _GOES_ON.match(word):
             return False
         # The segmenter knows each language's abbreviations, such as Mr. and z. B.
-        last_words = " ".join(self.text.split()[-3:])
-        return bool(sentencex.segment(language, f"{last_words} {word}")[-1].strip() in word)
+        words = " ".join([*self.text.split()[-3:], word])
+        last_sentence = sentencex.segment(language, words.title() if words.isupper() else words)[-1]
+        return len(last_sentence.strip()) <= len(word)
 
 
 class Sentences:
@@ -125,7 +126,9 @@ class Sentences:
 
     def _passage(self, sentence: Sentence) -> Passage:
         if sentence.reading is None:
-            sentence.reading = text_reading(sentence.text, sentence.languages, self._kind == "speech").stored()
+            is_heard = self._kind == "speech"
+            reading = text_reading(sentence.text, sentence.languages, is_heard, self._origin.own_words)
+            sentence.reading = reading.stored()
         return Passage(
             origin=self._origin,
             key=sentence.key,

@@ -40,7 +40,7 @@ class Subtitles:
         self._extend_standing(cue.time, cue.track)
         self._standing.pop(cue.track, None)
         lines = cue.lines or self._read(cue)
-        end = cue.time + (cue.duration or SHORTEST_STAY)
+        end = cue.end or cue.time + SHORTEST_STAY
         sentences = []
         for text, joins_last_word in self._rows[cue.track].show(cue, lines):
             sentences += self._sentences.add(cue.track, text, cue.time, end, cue.language, joins_last_word)

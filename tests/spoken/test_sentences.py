@@ -115,7 +115,7 @@ def test_text_without_full_stops_is_cut_into_bounded_passages():
 def test_live_each_word_is_given_at_once_under_one_key():
     transcript = Transcript(ORIGIN, ExtractorSettings(is_live=True))
     given = [transcript.feed(cue).passages for cue in rolled_up("Markets fell sharply.")]
-    given.append(transcript.advance(10).passages)
+    given.append(transcript.advance(13).passages)
     passages = [passage for (passage,) in given]
     assert [(one.text, one.is_whole) for one in passages] == [
         ("Markets", False),

@@ -17,7 +17,7 @@ from subtitle_streams import ffmpeg
 
 ORIGIN = Origin("radio", "radio.wav", 0.0, languages=("en",))
 WEATHER = "The weather will be cold in the north of the country tomorrow."
-ELECTION = "The president said that the election will take place in September."
+TRAVEL = "Many people are waiting for the train."
 
 
 def spoken(folder, text):
@@ -65,17 +65,17 @@ def weather(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def election(tmp_path_factory):
-    return spoken(tmp_path_factory.mktemp("speech"), ELECTION)
+def travel(tmp_path_factory):
+    return spoken(tmp_path_factory.mktemp("speech"), TRAVEL)
 
 
 @pytest.mark.parametrize("is_live", [False, True])
-def test_words_are_timed_across_windows_and_a_faint_voice_is_heard(weather, election, is_live):
-    batch = heard(mixed(34, (8, weather // 100), (26, election)), is_live)
+def test_words_are_timed_across_windows_and_a_faint_voice_is_heard(weather, travel, is_live):
+    batch = heard(mixed(34, (8, weather // 100), (26, travel)), is_live)
     assert {passage.kind for passage in batch.passages} == {"speech"}
-    assert time_of(batch, "weather") == pytest.approx(8.2, abs=1)
-    assert time_of(batch, "president") == pytest.approx(26.2, abs=1)
-    assert time_of(batch, "September") == pytest.approx(25 + len(election) / SAMPLE_RATE, abs=1)
+    assert time_of(batch, "country") == pytest.approx(10.4, abs=1)
+    assert time_of(batch, "people") == pytest.approx(26.2, abs=1)
+    assert time_of(batch, "train") == pytest.approx(25 + len(travel) / SAMPLE_RATE, abs=1)
     assert {state for state, _ in batch.coverage} == {HEARD}
 
 
@@ -88,10 +88,10 @@ def test_silence_noise_and_music_give_no_words(weather):
     assert (batch.passages, batch.coverage) == ([], [(HEARD, (0, 25))])
 
 
-def test_speech_that_subtitles_cover_is_not_recognised(weather, election):
+def test_speech_that_subtitles_cover_is_not_recognised(weather, travel):
     cue = Cue(2.0, "CC1", (WEATHER,), duration=4)
-    batch = heard([cue, *mixed(22, (1, weather), (15, election))])
-    assert ["president" in passage.text for passage in batch.passages] == [True]
+    batch = heard([cue, *mixed(22, (1, weather), (15, travel))])
+    assert ["people" in passage.text for passage in batch.passages] == [True]
 
 
 def test_coverage_says_what_was_dropped_when_recognition_falls_behind(weather):
