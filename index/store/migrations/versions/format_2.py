@@ -28,7 +28,13 @@ _CARRIED = (
     *("rules", "snoozes", "alerts", "deliveries", "appearances", "wanted_clips"),
     *("faces", "face_portraits", "face_descriptions", "face_ties", "face_corrections", "face_links"),
 )
-_NUMBERED = {"sources": "sources", "captions": "passages", "lessons": "corrections", "alerts": "alerts", "faces": "faces"}
+_NUMBERED = {
+    "sources": "sources",
+    "captions": "passages",
+    "lessons": "corrections",
+    "alerts": "alerts",
+    "faces": "faces",
+}
 
 _PASSAGES = """
 INSERT OR IGNORE INTO vocabularies (id, languages, own_words)
