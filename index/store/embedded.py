@@ -63,7 +63,7 @@ class Embedded(Backend):
 
     def connect(self) -> sqlite3.Connection:
         address = f"{self.path.as_uri()}?{self._options}"
-        connection = sqlite3.connect(address, PATIENCE, uri=True, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(address, timeout=PATIENCE, uri=True, isolation_level=None, check_same_thread=False)
         try:
             if "unix-none" in self._options:
                 connection.execute("PRAGMA locking_mode = EXCLUSIVE")
