@@ -9,7 +9,7 @@ from math import inf
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 from .passages import Passage
 
@@ -19,6 +19,7 @@ _LEAST_ALLOWANCE, _ALLOWANCE_A_LETTER = 0.6, 1 / 120  # so a clear letter may di
 _MOST_CHANGED_SHARE = 0.3
 _FEWEST_TO_TRIM = 5
 _FEWEST_IN_AN_OVERLAP = 8
+_LEAST_UNWIPED_SHARE, _JUMBLED_SHARE = 0.35, 0.2
 
 
 class _Letters(NamedTuple):
@@ -53,8 +54,9 @@ def is_same_wording(one: str, other: str) -> bool:
 
 
 def is_part_of(part: str, whole: str) -> bool:
-    """Whether `part` could be `whole` with its ends hidden, as while it slides, scrolls or types in."""
-    return _lies_in(_letters_of(part), _letters_of(whole))
+    """Whether `part` could be `whole` with some of it hidden, as while it slides, scrolls, types in or is wiped."""
+    own, other = _letters_of(part), _letters_of(whole)
+    return _lies_in(own, other) or _lacks_a_middle(own.text, other.text) or _is_half_wiped(own, other)
 
 
 def clear_letters(wording: str) -> int:
@@ -108,6 +110,22 @@ def _lies_in(part: _Letters, whole: _Letters) -> bool:
     starts = range(max(place.dest_start - 1, 0), place.dest_start + 2)
     ends = range(place.dest_end - 1, place.dest_end + 2)
     return any(_agree(part, whole.between(start, end)) for start in starts for end in ends)
+
+
+def _lacks_a_middle(part: str, whole: str) -> bool:
+    if not _FEWEST_IN_AN_OVERLAP <= len(part) < len(whole) - 1:
+        return False
+    return Prefix.similarity(part, whole) + Postfix.similarity(part, whole) >= len(part)
+
+
+def _is_half_wiped(part: _Letters, whole: _Letters) -> bool:
+    """Whether one end of it is the whole's, and the rest is a jumble."""
+    for kept in (Prefix.similarity(part.text, whole.text), -Postfix.similarity(part.text, whole.text)):
+        rest = part.costs[kept:] if kept >= 0 else part.costs[:kept]
+        is_long = abs(kept) >= max(_FEWEST_IN_AN_OVERLAP, _LEAST_UNWIPED_SHARE * len(part.text))
+        if is_long and rest and rest.count(_DOUBTFUL_COST) >= _JUMBLED_SHARE * len(rest):
+            return True
+    return False
 
 
 def _runs_into(earlier: str, later: str) -> bool:

@@ -115,7 +115,9 @@ class Screen:
     def _as_read(self, seen: SeenPassage, known: _Read | None) -> _Read:
         """The reading is made from the pictures as they will be stored, so that reading them again agrees exactly."""
         if known and known.passage.revision == seen.revision:
-            return known._replace(passage=replace(known.passage, end=seen.end, is_whole=seen.is_whole, is_cut=seen.is_cut))
+            return known._replace(
+                passage=replace(known.passage, end=seen.end, is_whole=seen.is_whole, is_cut=seen.is_cut)
+            )
         pictures = tuple(map(packed, seen.strips))
         reading = self._reader.read([unpacked(picture) for picture in pictures])
         passage = Passage(

@@ -221,4 +221,6 @@ def _may_grow(sighting: Sighting, reading: Reading) -> bool:
     if not reading.words:
         return False
     last, own = reading.words[-1].extent, sighting.match.extents[-1]
-    return own.line == last.line and min(own.right, last.right) - max(own.left, last.left) > (last.right - last.left) / 2
+    return (
+        own.line == last.line and min(own.right, last.right) - max(own.left, last.left) > (last.right - last.left) / 2
+    )

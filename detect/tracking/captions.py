@@ -4,7 +4,7 @@ from functools import reduce
 
 from ...core.records import Box, Sample
 from ...core.wording import is_part_of, is_same_wording
-from .blocks import Block, blocks_of, on_same_plate
+from .blocks import Block, blocks_of, share_a_plate
 from .crawl import Crawl
 from .records import SeenPassage
 from .standing import MOST_AVERAGED, StandingLine
@@ -117,7 +117,7 @@ class CaptionTracker:
 
         def belong_together(upper: StandingLine, lower: StandingLine) -> bool:
             pair = upper, lower
-            self._same_plate[pair] = known[pair] if pair in known else on_same_plate(sample, upper, lower)
+            self._same_plate[pair] = known[pair] if pair in known else share_a_plate(sample, upper, lower)
             return self._same_plate[pair]
 
         return blocks_of(lines, belong_together)
@@ -169,4 +169,6 @@ def _are_near(one: Block, other: Block) -> bool:
     """In the same row, or no more than two lines above or below."""
     first, second = _box_of(one), _box_of(other)
     size = min(one[0].box.width, one[0].box.height)
-    return first.shared_height(second) > 0 or (first.shared_width(second) > 0 and -first.shared_height(second) < 2 * size)
+    return first.shared_height(second) > 0 or (
+        first.shared_width(second) > 0 and -first.shared_height(second) < 2 * size
+    )

@@ -5,6 +5,7 @@ from functools import reduce
 from ...core.records import Box, Sample
 from ..strips import is_vertical, surround
 from .crawl import Crawl
+from .plates import split_at_plates
 from .records import Wordings
 from .standing import StandingLine
 
@@ -26,6 +27,7 @@ class LineTracker:
         gone = self._advance_standing(sample, boxes)
         boxes = [box for box in boxes if not self._is_held(box)]
         boxes = self._advance_crawls(sample, boxes)
+        boxes = [piece for box in boxes for piece in split_at_plates(sample, box) if not self._is_held(piece)]
         self._start_crawls(sample, boxes, gone)
         for box in boxes:
             self._start_standing(sample, box)
@@ -38,8 +40,7 @@ class LineTracker:
         """Returns those that have gone."""
         kept, gone = list[StandingLine](), list[StandingLine]()
         for line in self.standing:
-            length = max(line.box.width, line.box.height)
-            is_detected = any(line.holds(box) and max(box.width, box.height) > 0.8 * length for box in boxes)
+            is_detected = any(line.is_covered_by(box) for box in boxes)
             (kept if line.advance(sample, is_detected) else gone).append(line)
         self.standing = kept
         return gone

@@ -59,6 +59,11 @@ class StandingLine:
         beyond = max(own.left - other.left, other.right - own.right)
         return own.in_row_with(other) and beyond < 0.5 * own.height
 
+    def is_covered_by(self, box: Box) -> bool:
+        """Whether a detected line takes in most of this one."""
+        own, other = (_turned(self.box), _turned(box)) if self.line.is_vertical else (self.box, box)
+        return own.in_row_with(other) and own.shared_width(other) > 0.8 * own.width
+
     @cached_property
     def _strokes(self) -> np.ndarray:
         return strokes(self.strip[:, self._own_columns])

@@ -9,7 +9,8 @@ import numpy as np
 from ...core.passages import Line
 from ...core.records import Box, Sample
 from ...core.wording import clear_letters
-from .blocks import blocks_of, on_same_plate
+from .blocks import blocks_of, share_a_plate
+from .plates import split_at_plates
 from .records import SeenPassage, Wordings
 from .standing import StandingLine
 
@@ -28,14 +29,15 @@ def passages_of_still(turns: list[Turn], wordings: Wordings) -> list[SeenPassage
     candidates = [
         _Candidate(line, number, _moved_back(line.line, matrix))
         for number, (sample, boxes, matrix) in enumerate(turns)
-        for line in (StandingLine(sample, box, wordings) for box in boxes)
+        for box in boxes
+        for line in (StandingLine(sample, piece, wordings) for piece in split_at_plates(sample, box))
         if line.wording
     ]
     placed = {one.line: one for one in _without_repeats(candidates)}
     passages = []
     for number, (sample, _, _) in enumerate(turns):
         lines = [line for line, candidate in placed.items() if candidate.turn == number]
-        for block in blocks_of(lines, partial(on_same_plate, sample)):
+        for block in blocks_of(lines, partial(share_a_plate, sample)):
             box = reduce(Box.union, (placed[line].placed.box for line in block))
             passage = SeenPassage(
                 key=f"{sample.page}#{box.left},{box.top},{box.width}",
@@ -55,7 +57,9 @@ def _without_repeats(candidates: list[_Candidate]) -> list[_Candidate]:
     kept: list[_Candidate] = []
     for one in sorted(candidates, key=lambda candidate: -clear_letters(candidate.line.wording)):
         box = one.placed.box
-        if not any(box.in_row_with(other.placed.box) and box.shared_width(other.placed.box) > 0.7 * box.width for other in kept):
+        if not any(
+            box.in_row_with(other.placed.box) and box.shared_width(other.placed.box) > 0.7 * box.width for other in kept
+        ):
             kept.append(one)
     return kept
 

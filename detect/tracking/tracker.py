@@ -1,6 +1,7 @@
 """Turn one channel's samples into passages."""
 
 from ...core.records import Box, Sample
+from ...core.wording import is_part_of
 from .captions import Caption, CaptionTracker
 from .crawl import Crawl
 from .crawl_items import CrawlItems
@@ -16,6 +17,7 @@ class Tracker:
         self._wordings = wordings
         self._lines, self._captions = LineTracker(wordings), CaptionTracker()
         self._items: dict[Crawl, CrawlItems] = {}
+        self._recent_items: list[SeenPassage] = []
         self._previous: Sample | None = None
 
     def update(self, sample: Sample, boxes: list[Box]) -> list[SeenPassage]:
@@ -23,11 +25,16 @@ class Tracker:
         over = [] if self._follows_on(sample) else self.close()
         self._lines.update(sample, boxes)
         self._previous = sample
-        return over + self._update_crawls() + self._captions.update(sample, self._lines.standing)
+        items = self._update_crawls()
+        self._recent_items = [item for item in self._recent_items if sample.time - item.end < _LONGEST_STEP] + items
+        captions = self._captions.update(sample, self._lines.standing)
+        return over + items + [caption for caption in captions if not self._is_end_of_a_crawl(caption)]
 
     def on_screen(self, refresh: bool = True) -> list[SeenPassage]:
         """The passages that are not over. Unless it is to `refresh`, a standing one keeps its revision until it grows."""
-        captions = [caption.seen(refresh=refresh) for caption in self._captions.captions if not self._may_crawl(caption)]
+        captions = [
+            caption.seen(refresh=refresh) for caption in self._captions.captions if not self._may_crawl(caption)
+        ]
         return captions + [passage for items in self._items.values() for passage in items.on_screen()]
 
     def arrivals(self, since: float) -> bool:
@@ -35,8 +42,9 @@ class Tracker:
         return any(caption.start > since and caption.has_stood_still for caption in self._captions.captions)
 
     def close(self) -> list[SeenPassage]:
-        over = self._captions.close() + [passage for items in self._items.values() for passage in items.close()]
-        self._lines, self._items, self._previous = LineTracker(self._wordings), {}, None
+        over = [caption for caption in self._captions.close() if not self._is_end_of_a_crawl(caption)]
+        over += [passage for items in self._items.values() for passage in items.close()]
+        self._lines, self._items, self._recent_items, self._previous = LineTracker(self._wordings), {}, [], None
         return over
 
     def _follows_on(self, sample: Sample) -> bool:
@@ -54,6 +62,21 @@ class Tracker:
                 self._items[crawl] = CrawlItems(crawl, self._wordings)
                 self._captions.forget_glimpses_of(crawl)
         return over + [passage for items in self._items.values() for passage in items.finished()]
+
+    def _is_end_of_a_crawl(self, caption: SeenPassage) -> bool:
+        """The first and last words of a crawl are too few to be followed, and pass for a caption that is seen once."""
+        if not caption.is_cut or len(caption.lines) > 1:
+            return False
+        box = caption.lines[0].box
+        items = [item for item in self._recent_items if item.lines[0].box.shared_height(box) > box.height / 2]
+        items += [
+            item
+            for crawl, own in self._items.items()
+            if crawl.window.shared_height(box) > box.height / 2
+            for item in own.on_screen()
+        ]
+        wording_of = self._wordings.wording_of
+        return any(is_part_of(wording_of(caption.strips[0]), wording_of(item.strips[0])) for item in items)
 
     def _may_crawl(self, caption: Caption) -> bool:
         """A line that was seen only once may be several items of a crawl, which must not pass for one passage."""
