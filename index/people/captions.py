@@ -18,6 +18,7 @@ class Caption:
     def __init__(self, store: Store, passage: Passage) -> None:
         assert passage.id is not None
         self._store, self._passage = store, passage
+        self.is_crawl = passage.kind == "crawl"
         self.id, self.start, self.end, self.box = passage.id, passage.start, passage.end, passage.box
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ...core.passages import SHOWN_KINDS
 from ...query.scope import Scope
 from ..store import Store
 from ..store.faces import NEWLY_LABELLED, StoredFace
@@ -43,13 +44,14 @@ def _weigh(store: Store, face: StoredFace, stored_until: float) -> None:
 
 def _captions_between(store: Store, source: int, start: float, end: float) -> list[Caption]:
     origin = store.sources.get(source).origin
-    scope = Scope(channels=(origin.channel,), kinds=("caption",), since=origin.zero + start, until=origin.zero + end)
+    scope = Scope(channels=(origin.channel,), kinds=SHOWN_KINDS, since=origin.zero + start, until=origin.zero + end)
     return [Caption(store, passage) for passage in store.scan(scope) if passage.origin.id == source]
 
 
 def _names(caption: Caption, face: StoredFace, others: Sequence[StoredFace], captions: Sequence[Caption]) -> bool:
     return (
         _belongs_to(caption, face)
+        and not _is_in_a_ticker(caption, captions)
         and not any(_is_rival(other, face, caption) for other in others)
         and caption.may_give_a_name()
         and not _is_headline(caption, face, captions)
@@ -65,6 +67,12 @@ def _belongs_to(caption: Caption, face: StoredFace) -> bool:
         and _is_within(caption, face)
         and caption.box.top > face.reach.top + face.box.height
     )
+
+
+def _is_in_a_ticker(caption: Caption, captions: Sequence[Caption]) -> bool:
+    """What stands still in a crawl's band is the crawl's label, or an item that has paused."""
+    crawls = (other for other in captions if other.is_crawl)
+    return any(_share_a_band(caption, crawl) and _gap_between(caption, crawl) <= _NEXT_TO for crawl in crawls)
 
 
 def _is_within(caption: Caption, face: StoredFace) -> bool:
@@ -95,10 +103,18 @@ def _is_headline(caption: Caption, face: StoredFace, captions: Sequence[Caption]
 
 def _follow_in_one_place(caption: Caption, other: Caption) -> bool:
     return (
-        caption.box.shared_height(other.box) > 0.6 * min(caption.box.height, other.box.height)
+        _share_a_band(caption, other)
         and caption.box.shared_width(other.box) > caption.box.width / 3
-        and max(other.start - caption.end, caption.start - other.end) <= _NEXT_TO
+        and _gap_between(caption, other) <= _NEXT_TO
     )
+
+
+def _share_a_band(caption: Caption, other: Caption) -> bool:
+    return caption.box.shared_height(other.box) > 0.6 * min(caption.box.height, other.box.height)
+
+
+def _gap_between(caption: Caption, other: Caption) -> float:
+    return max(other.start - caption.end, caption.start - other.end)
 
 
 def _is_role_under(upper: Caption, caption: Caption) -> bool:
