@@ -22,9 +22,11 @@ WORD = regex.compile(
 
 # Marks that writers use or omit freely: joiners, tatweel, Arabic and Hebrew vowel points, nukta.
 _OPTIONAL = regex.compile(r"[\p{Default_Ignorable_Code_Point}\u0640\u064b-\u0652\u0670\u05b0-\u05bd\u093c]")
-_NOT_A_LETTER = regex.compile(r"[^\p{L}\p{M}\p{N}]")
+# Signs that came from taking a character apart, accents that no letter has taken up, and the Persian ezafe.
+_LEFT_OVER = regex.compile(r"[^\p{L}\p{M}\p{N}]|[\u0300-\u036f\u0654]")
+_SARA_AM_FIRST = regex.compile("([\u0e4d\u0ecd])([\u0e48-\u0e4b\u0ec8-\u0ecb])")  # Thai and Lao type the tone first
 _DIGIT = regex.compile(r"\p{Nd}")
-_VARIANTS = str.maketrans("أإآىیکة\u0901", "اااييكه\u0902")
+_VARIANTS = str.maketrans("أإآىیکةۀ\u0901", "اااييكهه\u0902")
 # Capitals do not show these differences: I is both i and the Turkish ı, and Greek capitals have no accents.
 _LOST_IN_CAPITALS = str.maketrans("ıάέήίόύώϊϋΐΰ", "iαεηιουωιυιυ")
 _CHILLUS = dict(zip("ണനരലള", "ൺൻർൽൾ", strict=True))
@@ -47,7 +49,8 @@ def fold_word(word: str) -> str:
     word = unicodedata.normalize("NFKC", word).casefold().replace("i\u0307", "i")
     word = unicodedata.normalize("NFC", _OPTIONAL.sub("", word))
     word = _DIGIT.sub(lambda found: str(unicodedata.decimal(found[0], 0)), word)
-    return _NOT_A_LETTER.sub("", word).translate(_VARIANTS).translate(_LOST_IN_CAPITALS)
+    word = _SARA_AM_FIRST.sub(r"\2\1", word)
+    return _LEFT_OVER.sub("", word).translate(_VARIANTS).translate(_LOST_IN_CAPITALS)
 
 
 def without_accents(folded: str) -> str:
@@ -57,8 +60,6 @@ def without_accents(folded: str) -> str:
 
 @cache
 def _without_accent(character: str) -> str:
-    if "\u0300" <= character <= "\u036f":
-        return ""
     if character == "ё":
         return "е"
     plain = anyascii(character).lower()

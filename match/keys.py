@@ -44,7 +44,7 @@ def keys_of_shown_word(folded: str) -> Iterator[str]:
     yield from prefix_key(folded)
     if not folded.isascii():
         yield from row_keys(row_of(folded))
-        yield from row_keys(row_of(without_accents(folded) or folded))
+        yield from row_keys(row_of(without_accents(folded)))
 
 
 @lru_cache(50_000)

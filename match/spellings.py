@@ -54,7 +54,7 @@ def spellings_of(term: Term) -> list[Spelling]:
     spellings = [_parsed(term, variant, is_prefix=text.endswith("*")) for variant in _variants(text.rstrip("*"))]
     if term.is_loose and not text.isascii():
         spellings += [one._replace(words=tuple(map(without_accents, one.words))) for one in spellings]
-    return [spelling for spelling in dict.fromkeys(spellings) if spelling.words and all(spelling.words)]
+    return [spelling for spelling in dict.fromkeys(spellings) if spelling.words]
 
 
 def _variants(text: str) -> Iterator[str]:

@@ -34,7 +34,10 @@ def _is_script(script: str) -> bool:
 
 @cache
 def scripts_of(language: str) -> set[str]:
-    script = langcodes.get(language).maximize().script or "Latn"
+    tag = langcodes.get(language)
+    if tag.language == "sr" and not tag.script:
+        return {"Cyrl", "Latn"}
+    script = tag.maximize().script or "Latn"
     return _COMPOSITE_SCRIPTS.get(script, {script})
 
 
@@ -80,7 +83,7 @@ def word_frequencies(language: str) -> dict[str, float]:
     script = langcodes.get(language).maximize().script
     if script == "Hant":
         return in_traditional_characters(words)
-    if code == "sh" and script == "Cyrl":  # wordfreq lists Serbian in Latin letters, which are in use too
+    if code == "sh" and "Cyrl" in scripts_of(language):  # wordfreq lists Serbian in Latin letters, which are in use too
         import cyrtranslit
 
         return {cyrtranslit.to_cyrillic(word, "sr"): frequency for word, frequency in words.items()} | words

@@ -43,6 +43,7 @@ _WEIGHTS = np.array([
 ])  # fmt: skip
 _OTHER_SCRIPT_IN_WORD, _OTHER_SCRIPT = 0.01, 0.25
 _UNUSUAL_LETTER = 0.05  # one that the languages' words are not written with
+_NUKTA = 0.2  # folding drops this dot, so the lexicon has no say in it
 _LATIN_ELSEWHERE = 0.97  # settles a tie between look-alikes in favour of the channel's own script
 
 # A listed word's weight is its frequency over that of an unlisted word of its length, softened.
@@ -78,6 +79,7 @@ def _prior(bank: Bank, lexicon: Lexicon) -> Prior:
     weights = np.ones(len(kinds), np.float32)
     for script in set(scripts[is_letter & is_usual].tolist()) - {"Hani", "Hang"}:
         weights[is_letter & ~is_usual & (scripts == script)] = _UNUSUAL_LETTER
+    weights[["\u093c" in name for name in bank.names]] = _NUKTA
     weights[scripts == "Latn"] *= _LATIN_ELSEWHERE
 
     evidence = _LEXICON_WEIGHT * np.maximum(np.log(lexicon.frequencies / _UNLISTED_SHARE) + lexicon.surprises, 0)

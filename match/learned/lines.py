@@ -53,7 +53,9 @@ def read_line(cells: Cells, width: int, bank: Bank, lexicon: Lexicon) -> LineRea
     if is_cut_right and not is_unspaced(names[-1][0]):
         certainties[-1] = 0
 
-    text, places = text_of(names)
+    text, glyph_places = text_of(names)
+    text, kept = as_typed(text, lexicon)
+    places = np.array(glyph_places)[kept]
     certainties = decoded(coded(certainties[places]).tobytes())
     if not _is_text(text, certainties, lexicon):
         return _no_text(width)
@@ -62,7 +64,7 @@ def read_line(cells: Cells, width: int, bank: Bank, lexicon: Lexicon) -> LineRea
         parts.insert(0, Lattice.certain(0, [GAP]))
     if not is_cut_right:
         parts.append(Lattice.certain(width + 2 * _MARGIN - 1, [GAP]))
-    return LineReading(as_typed(text, lexicon), columns[places], certainties, Lattice.joined(parts), width)
+    return LineReading(text, columns[places], certainties, Lattice.joined(parts), width)
 
 
 def _no_text(width: int) -> LineReading:

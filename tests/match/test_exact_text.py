@@ -1,0 +1,140 @@
+"""Pictures are written out as they were typed, in every script."""
+
+import unicodedata
+
+import numpy as np
+import pytest
+from babel import Locale
+from newsspot.core.errors import KeywordError
+from newsspot.core.text import WORD, fold, fold_word, script_of
+from newsspot.match.language.lexicon import lexicon_of
+from newsspot.match.language.tags import checked, covering
+from newsspot.match.learned.reader import reader_for
+from newsspot.match.render.fonts import reference_fonts
+from newsspot.match.render.glyphs import spell
+from newsspot.match.render.inventory import inventory_of
+from newsspot.match.render.order import row_of, text_of
+from newsspot.match.render.written import written
+from typeset_strips import met, passage_of, picture_reading, strip_of
+
+LINES = {
+    "en": "I am happy: McDonald's paid $1.5 billion (up 20%)",
+    "ru": "Совет ООН и BBC о море",
+    "ar": "ارتفاع أسعار النفط (برنت) 35% في 2024",
+    "fa": "یک کشتی ایرانی در دریا",
+    "he": "ראש הממשלה נפגש עם 12 שרים",
+    "hi": "कार्यक्रम की स्थिति पर चर्चा",
+    "bn": "কোন দেশে নির্বাচন হবে",
+    "ta": "கொழும்பு செய்திகள் இன்று",
+    "kn": "ಕರ್ನಾಟಕ ಸುದ್ದಿ ಪತ್ರಿಕೆ",
+    "th": "น้ำท่วมกรุงเทพวันนี้",
+    "km": "ព័ត៌មានប្រទេសកម្ពុជា",
+    "ko": "대통령 오늘 국회 연설",
+    "zh": "全国天气预报，今天发布",
+    "ja": "東京のニュースをお伝えします",
+}
+
+
+@pytest.mark.parametrize("language", LINES)
+def test_a_line_is_written_as_it_was_typed(language):
+    assert picture_reading(LINES[language], (language,)).text == LINES[language]
+
+
+@pytest.mark.parametrize("language", sorted(LINES.keys() - {"fa"}))
+def test_a_script_is_found_by_sight(language):
+    reading = picture_reading(LINES[language], ())
+    assert reading.text == LINES[language]
+    assert set(reading.languages) - {"en"} == {language} - {"en"}
+
+
+def test_marks_that_are_not_text_have_no_wording():
+    rng = np.random.default_rng(0)
+    blocks = [np.kron(rng.integers(0, 256, (32 // side, 96 // side)), np.ones((side, side))) for side in (1, 4, 8, 16)]
+    for strip in [*blocks, np.zeros((32, 1)), np.full((32, 200), 90)]:
+        reading = reader_for(()).read([strip.astype(np.uint8)])
+        assert (reading.wording, reading.languages, reading.words) == ("", (), [])
+
+
+def test_the_lexicon_is_a_prior_and_no_gate():
+    reading = picture_reading("Xqzvor meets the minister")
+    assert [(word.text, word.is_listed) for word in reading.words][:2] == [("Xqzvor", False), ("meets", True)]
+    assert "minister" in picture_reading("Xqzvor meets the minister", blur=1.6).text
+
+
+def test_a_wording_keeps_the_signs_of_an_amount():
+    assert picture_reading("Up 3.5%, to $20!").wording.replace("?", "") == "up3.5%to$20"
+
+
+def test_words_that_run_on_are_parted():
+    assert [word.text for word in picture_reading("中国政府今天发布", ("zh",)).words][-2:] == ["今天", "发布"]
+
+
+def test_a_rare_glyph_is_found_in_the_pictures():
+    from newsspot.match.readings import reading_of
+
+    assert "喆" not in inventory_of("Hani").names
+    assert met(reading_of(passage_of("歌手陶喆今天抵达北京", ("zh",))), "陶喆", "喆", "陶犇") == ["陶喆", "喆"]
+
+
+def test_the_items_of_a_crawl_are_parted():
+    strip = strip_of("Markets fall • Storm nears coast        Talks resume")
+    (left, right), (next_left, next_right) = reader_for(("en",)).item_edges(strip)
+    items = strip[:, :left], strip[:, right:next_left], strip[:, next_right:]
+    texts = [reader_for(("en",)).read([item]).text for item in items]
+    assert texts == ["Markets fall", "Storm nears coast", "Talks resume"]
+
+
+def words_in(language):
+    """Unicode's names for countries and languages."""
+    locale = Locale.parse(language, sep="-")
+    return sorted(set(WORD.findall(written(" ".join([*locale.territories.values(), *locale.languages.values()])))))
+
+
+@pytest.mark.parametrize("language", ["hi", "bn", "ta", "te", "kn", "ml", "gu", "pa", "si", "th", "lo", "my"])
+def test_glyphs_turn_back_into_their_text(language):
+    words = [word for word in words_in(language) if not word.isascii()]
+    name_of = inventory_of(script_of(words[0][0])).name_of
+    wrong = []
+    for word in words:
+        names = [name_of.get(glyph, "?") for glyph in spell(word, reference_fonts())]
+        if text_of(names)[0] != word or "".join(map(fold_word, names)) != row_of(fold(word)):
+            wrong.append(word)
+    assert len(wrong) <= len(words) / 200, wrong
+
+
+ALPHABETS = "de fr es pl cs ro hu tr az is vi ha yo ru uk sr kk el hy ka he ar fa ur ps hi mr bn ta te th"
+
+
+@pytest.mark.parametrize("language", ALPHABETS.split())
+def test_every_letter_is_found_in_both_cases(language):
+    """Each letter is shown in a word. One word may be misread, but a letter that cannot be read loses several."""
+    from newsspot.match.readings import reading_of
+
+    words = [word.lower() for word in words_in(language) if len(word) > 3]
+    lost = []
+    for letter in sorted(set("".join(words))):
+        examples = [word for word in words if letter in word][:3]
+        for in_case in {"lower", "upper"} if letter != letter.upper() else {"lower"}:
+            passages = (passage_of(getattr(word, in_case)(), (language,)) for word in examples)
+            if not any(met(reading_of(passage), word) for passage, word in zip(passages, examples, strict=True)):
+                lost.append((unicodedata.name(letter), in_case, examples))
+    assert not lost
+
+
+@pytest.mark.parametrize(("language", "zero"), [("ar", "٠"), ("fa", "۰"), ("hi", "०"), ("bn", "০"), ("th", "๐"), ("my", "၀")])
+def test_any_digits_find_any_digits(language, zero):
+    numbers = ["1945", "2038", "2067"]
+    own = " ".join(numbers).translate({ord("0") + digit: ord(zero) + digit for digit in range(10)})
+    assert sorted(met(picture_reading(own, (language,)), *numbers)) == numbers
+    assert len(met(picture_reading(" ".join(numbers), (language,)), *own.split())) == 3
+
+
+def test_serbian_has_words_in_both_alphabets():
+    assert lexicon_of(("sr",)).frequency_of("буџет") == lexicon_of(("sr",)).frequency_of("budžet") > 0
+
+
+def test_languages():
+    assert checked(["EN_us,hi"]) == ["en-US", "hi"]
+    assert covering(["ur"], {"Arab", "Deva"}) == ["hi", "ur"]
+    with pytest.raises(KeywordError, match="hindi"):
+        checked(["hindi"])
