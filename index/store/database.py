@@ -207,7 +207,10 @@ class Database:
         else:
             names = [name for name in rows[0] if name not in on] if update is None else update
             changes = {name: insert.excluded[name] for name in names}
-        statement = insert.on_conflict_do_update(on, set_=changes) if changes else insert.on_conflict_do_nothing(on)
+        if changes:
+            statement = insert.on_conflict_do_update(index_elements=on, set_=changes)
+        else:
+            statement = insert.on_conflict_do_nothing(index_elements=on)
         with self.transaction() as connection:
             connection.execute(statement, rows)
 
