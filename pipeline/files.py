@@ -30,18 +30,35 @@ class _Progress:
     """One programme's extractor, and what it has given since its last checkpoint."""
 
     def __init__(self, programme: Programme, origin: Origin, settings: ExtractorSettings) -> None:
-        self.extractor, self.batch = Extractor(origin, settings), Batch(origin)
-        self.checkpoint_time: float | None = None
-        self._programme = programme
+        self._programme, self._extractor, self._batch = programme, Extractor(origin, settings), Batch(origin)
+        self._next_checkpoint: float | None = None
+        self.time = 0.0
 
-    def checkpoint(self, time: float, last_part: Batch | None) -> Batch:
-        batch, self.batch = self.batch, Batch(self.batch.origin)
-        if last_part:
-            batch.extend(last_part)
+    def feed(self, item: Detected | Cue | Sound, with_open: bool) -> Iterator[Batch]:
+        """Gives a batch if a checkpoint is due."""
+        time, page = (item.sample.time, item.sample.page) if isinstance(item, Detected) else (item.time, None)
+        # Subtitles and sound run ahead of the pictures, or behind them.
+        if isinstance(item, Detected) or not self._programme.has_picture:
+            self.time = max(self.time, time)
+        self._batch.extend(self._extractor.feed(item, self._programme.title_at(time)))
+        if self._next_checkpoint is None:
+            self._next_checkpoint = time + CHECKPOINT_SECONDS
+        if page or self.time >= self._next_checkpoint:
+            self._next_checkpoint = self.time + CHECKPOINT_SECONDS
+            if with_open:
+                self._batch.extend(self._extractor.open())
+            yield self._checkpoint(self.time)
+
+    def close(self, done_until: float) -> Batch:
+        self._batch.extend(self._extractor.close())
+        return self._checkpoint(done_until)
+
+    def _checkpoint(self, time: float) -> Batch:
+        batch, self._batch = self._batch, Batch(self._batch.origin)
         # Decoding runs ahead of what has been looked at.
         covered = [Span(start, min(end, time)) for start, end in self._programme.covered[:] if start <= time]
         batch.coverage += [(WATCHED, span) for span in covered]
-        batch.done_until, self.checkpoint_time = min(time, self.extractor.done_until), time
+        batch.done_until = min(time, self._extractor.done_until)
         return batch
 
 
@@ -59,23 +76,19 @@ def batches(
     """
     progress = {programme: _Progress(programme, origin, settings) for programme, origin in origins.items()}
     ahead = 1 if is_still(source.name) else _SAMPLES_AHEAD * threads()  # a page may be huge
-    with (
-        closing(prefetched(source.samples(resume_at), ahead)) as decoded,
-        closing(in_order(_with_lines, decoded, threads(), ahead)) as items,
-    ):
-        for programme, item in items:
-            own = progress.get(programme)
-            if own is None:
-                continue
-            time, page = (item.sample.time, item.sample.page) if isinstance(item, Detected) else (item.time, None)
-            own.batch.extend(own.extractor.feed(item, programme.title_at(time)))
-            observer.progress(source.name, time, source.expected_seconds)
-            if own.checkpoint_time is None:
-                own.checkpoint_time = time
-            if page or time >= own.checkpoint_time + CHECKPOINT_SECONDS:
-                yield own.checkpoint(time, own.extractor.open() if with_open else None)
-    for own in progress.values():
-        yield own.checkpoint(inf, own.extractor.close())
+    try:
+        with (
+            closing(prefetched(source.samples(resume_at), ahead)) as decoded,
+            closing(in_order(_with_lines, decoded, threads(), ahead)) as items,
+        ):
+            for programme, item in items:
+                if programme in progress:
+                    yield from progress[programme].feed(item, with_open)
+                    observer.progress(source.name, progress[programme].time, source.expected_seconds)
+    except SourceError:  # a download that breaks off keeps what has arrived, and is not marked as done
+        yield from (own.close(own.time) for own in progress.values())
+        raise
+    yield from (own.close(inf) for own in progress.values())
 
 
 def _with_lines(decoded: tuple[Programme, Sample | Cue | Sound]) -> tuple[Programme, Detected | Cue | Sound]:

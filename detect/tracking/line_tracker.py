@@ -1,16 +1,18 @@
 """Tell which of a sample's lines stand as before, which are parts of a crawl, and which are new."""
 
+from collections import deque
 from functools import reduce
 
 from ...core.records import Box, Sample
 from ..strips import is_vertical, surround
 from .crawl import Crawl
-from .plates import split_at_plates
+from .plates import plate_edges_in, split_at
 from .records import Wordings
 from .standing import StandingLine
 
 _SHORTEST_CRAWL, _WIDEST_GAP_IN_A_CRAWL = 5, 4  # in heights
 _NARROWEST_LABEL = 1.2
+_REMEMBERED_EDGES = 32
 
 
 class LineTracker:
@@ -20,6 +22,7 @@ class LineTracker:
         self._wordings = wordings
         self.standing: list[StandingLine] = []
         self.crawls: list[Crawl] = []
+        self._plate_edges = deque[Box](maxlen=_REMEMBERED_EDGES)
         self._previous: Sample | None = None
 
     def update(self, sample: Sample, boxes: list[Box]) -> None:
@@ -27,7 +30,7 @@ class LineTracker:
         gone = self._advance_standing(sample, boxes)
         boxes = [box for box in boxes if not self._is_held(box)]
         boxes = self._advance_crawls(sample, boxes)
-        boxes = [piece for box in boxes for piece in split_at_plates(sample, box) if not self._is_held(piece)]
+        boxes = [piece for box in boxes for piece in self._split_at_plates(sample, box) if not self._is_held(piece)]
         self._start_crawls(sample, boxes, gone)
         for box in boxes:
             self._start_standing(sample, box)
@@ -35,6 +38,17 @@ class LineTracker:
 
     def _is_held(self, box: Box) -> bool:
         return any(line.holds(box) for line in self.standing)
+
+    def _split_at_plates(self, sample: Sample, box: Box) -> list[Box]:
+        """An edge that cannot be made out in this sample still holds beside a line that has not changed."""
+        edges = plate_edges_in(sample, box)
+        self._plate_edges.extend(box._replace(left=edge, right=edge) for edge in edges)
+        unchanged = [line.box for line in self.standing if line.is_covered_by(box)]
+        for edge in reversed(self._plate_edges) if unchanged and not edges else ():
+            is_inside = edge.in_row_with(box) and box.left + box.height < edge.left < box.right - box.height
+            if is_inside and any(-2 * box.height < line.shared_width(edge) < 0 for line in unchanged):
+                return split_at(box, [edge.left])
+        return split_at(box, edges)
 
     def _advance_standing(self, sample: Sample, boxes: list[Box]) -> list[StandingLine]:
         """Returns those that have gone."""

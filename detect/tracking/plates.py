@@ -26,16 +26,19 @@ def on_same_plate(sample: Sample, upper: Box, lower: Box) -> bool:
     return True
 
 
-def split_at_plates(sample: Sample, box: Box) -> list[Box]:
-    """The detector takes a label and the headline beside it for one line, though their plates differ."""
+def plate_edges_in(sample: Sample, box: Box) -> list[int]:
+    """The detector takes a label and the headline beside it for one line. These are the columns that part them."""
     if is_vertical(box) or box.width < 2 * _SHORTEST_PIECE * box.height:
-        return [box]
+        return []
     edges = _edges_along(_grounds_of(sample, box), _ink_of(sample, box), box.height)
-    if not len(edges):
-        return [box]
+    return [box.left + edge for edge in edges.tolist()]
+
+
+def split_at(box: Box, edges: list[int]) -> list[Box]:
     padding = round(_PADDING * box.height)
-    bounds = [box.left - padding, *(box.left + edges).tolist(), box.right + padding]
-    return [box._replace(left=left + padding, right=right - padding) for left, right in pairwise(bounds)]
+    bounds = [box.left - padding, *sorted(edges), box.right + padding]
+    pieces = [box._replace(left=left + padding, right=right - padding) for left, right in pairwise(bounds)]
+    return [piece for piece in pieces if piece.width > piece.height / 2] if edges else [box]
 
 
 def _planes_of(sample: Sample) -> Iterator[tuple[Grey, float, float]]:

@@ -10,7 +10,7 @@ from ...core.passages import Line
 from ...core.records import Box, Sample
 from ...core.wording import clear_letters
 from .blocks import blocks_of, share_a_plate
-from .plates import split_at_plates
+from .plates import plate_edges_in, split_at
 from .records import SeenPassage, Wordings
 from .standing import StandingLine
 
@@ -30,7 +30,7 @@ def passages_of_still(turns: list[Turn], wordings: Wordings) -> list[SeenPassage
         _Candidate(line, number, _moved_back(line.line, matrix))
         for number, (sample, boxes, matrix) in enumerate(turns)
         for box in boxes
-        for line in (StandingLine(sample, piece, wordings) for piece in split_at_plates(sample, box))
+        for line in (StandingLine(sample, piece, wordings) for piece in split_at(box, plate_edges_in(sample, box)))
         if line.wording
     ]
     placed = {one.line: one for one in _without_repeats(candidates)}
