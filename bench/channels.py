@@ -1,9 +1,11 @@
 """Generated channels with a record of what they show, for the benchmarks and the accuracy floor."""
 
 import random
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from babel import Locale
 from newsspot import Hit
@@ -25,15 +27,32 @@ def vocabulary(language: str) -> list[str]:
     locale = Locale.parse(language)
     words = list(word_frequencies(language))[:20_000]
     words = words or " ".join([*locale.territories.values(), *locale.languages.values()]).split()
-    own = (word for word in words if scripts_in(word) and scripts_in(word) <= scripts_of(language))
-    return list({fold(w): w for w in own if " " not in fold(w) and len(fold(w)) > 2 - is_unspaced(w[0])}.values())
+    by_folded = {}
+    for word in words:
+        folded, scripts = fold(word), scripts_in(word)
+        shortest = 2 if is_unspaced(word[0]) else 3
+        if scripts and scripts <= scripts_of(language) and " " not in folded and len(folded) >= shortest:
+            by_folded[folded] = word
+    return list(by_folded.values())
 
 
 def sentence(words: list[str], rng: random.Random, letters: int) -> str:
+    """About as wide as so many Latin letters. Common words come oftener."""
+    letter_width = 2.5 if "Hani" in scripts_in(words[0]) else 1
     chosen: list[str] = []
-    while sum(map(len, chosen)) * (2.5 if chosen and "Hani" in scripts_in(chosen[0]) else 1) < letters:
+    while sum(map(len, chosen)) * letter_width < letters:
         chosen.append(words[int(len(words) * rng.random() ** 2)])
     return " ".join(chosen)
+
+
+class Marks(NamedTuple):
+    appearances: int
+    found: int
+    false_hits: int
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.found / (self.appearances + self.found + self.false_hits)
 
 
 @dataclass
@@ -54,14 +73,14 @@ class Channel:
         path = folder / f"{self.language}-{self.format.height}-{self.seconds}-{self.seed}.ts"
         return path if path.exists() else self.footage.write(path, self.seconds)
 
-    def marks(self, find) -> tuple[int, int, int]:
-        """Appearances, those found, and false hits, for the words shown and as many that are not."""
+    def marks(self, find: Callable[[list[str]], Iterable[Hit]]) -> Marks:
+        """For the words shown and as many that are not."""
         crawled = list(self.footage.crawl_times(self.seconds))
         lines = [*self.footage.headlines, *crawled]
         whole = [*self.footage.headlines, *(one for one in crawled if one.start > 0 and one.end < self.seconds)]
         shown = sorted({word for line in whole for word in line.text.split()})
         absent = random.Random(0).sample(vocabulary(self.language), len(shown))
-        hits: list[Hit] = list(find(list(dict.fromkeys(shown + absent))))
+        hits = list(find(list(dict.fromkeys(shown + absent))))
 
         def meets(hit: Hit, line: Shown) -> bool:
             words = fold(line.text).replace(" ", "") if is_unspaced(hit.keyword[0]) else fold(line.text).split()
@@ -69,8 +88,5 @@ class Channel:
 
         wanted = {(word, line) for line in whole for word in line.text.split()}
         found = sum(any(hit.keyword == word and meets(hit, line) for hit in hits) for word, line in wanted)
-        return len(wanted), found, sum(not any(meets(hit, line) for line in lines) for hit in hits)
-
-
-def f1(appearances: int, found: int, false: int) -> float:
-    return 2 * found / (appearances + found + false)
+        false_hits = sum(not any(meets(hit, line) for line in lines) for hit in hits)
+        return Marks(len(wanted), found, false_hits)
