@@ -42,7 +42,7 @@ def _showing(subject: str, hits: Sequence[Found]) -> Showing:
 
 def _described(store: Store, stored: StoredRule, hits: Sequence[Found], alert_id: str) -> Alert:
     first, passage = hits[0].hit, hits[0].passage
-    terms = tuple(dict.fromkeys(found.hit.term or found.hit.matched or "" for found in hits))
+    terms = tuple(dict.fromkeys(term for found in hits for term in found.terms))
     matched = first.matched or terms[0]
     picture = snapshot = None
     if passage and passage.id and passage.origin.id:  # a copy of a face's picture would outlast `people forget`

@@ -44,8 +44,8 @@ def start_ingest(service: Service) -> Apply:
     from .recorder import recorder_app
 
     config, recorder = service.config, None
-    if config.listen and config.link_base:
-        recorder = Recorder(config.link_base, secrets.token_urlsafe(24))
+    if config.listen and config.recorder_url:
+        recorder = Recorder(config.recorder_url, secrets.token_urlsafe(24))
         serve(service.tasks, bound(config.listen), recorder_app(service.folder, recorder.token))
     elif any(feed.recordings for feed in service.settings.feeds.values()):
         log.warning("with no `listen`, clips can be played only where the archive shares this folder")

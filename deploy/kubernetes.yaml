@@ -1,7 +1,9 @@
-# The three roles, for a cluster that has Kafka already. The sink serves the web console.
-#   kubectl create secret generic newsspot --from-literal NEWSSPOT_PASSWORD=...
+# The roles, for a cluster that has Kafka and PostgreSQL already. Every sink serves the web console.
+#   kubectl create secret generic newsspot --from-literal NEWSSPOT_PASSWORD=... --from-literal PGPASSWORD=...
 #   kubectl create configmap newsspot --from-file deploy/roles.toml
 #   kubectl apply -f deploy/kubernetes.yaml
+# No probe asks /healthz, which also fails while Kafka or the database is away. An ingest that was unready then would
+# lose its UDP, and so its recording. A role whose own thread dies exits, and prometheus-rules.yaml covers the rest.
 apiVersion: apps/v1
 kind: StatefulSet
 metadata: { name: newsspot-ingest }
@@ -21,13 +23,14 @@ spec:
           args: [ingest, /etc/newsspot/roles.toml]
           envFrom: [{ secretRef: { name: newsspot } }]
           ports: [{ name: http, containerPort: 8765 }]
-          readinessProbe: { httpGet: { path: /healthz, port: http } }
+          readinessProbe: { tcpSocket: { port: http } }
           resources: { requests: { cpu: "1", memory: 1Gi } }
           securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: [ALL] } }
           volumeMounts:
             - { name: config, mountPath: /etc/newsspot }
             - { name: data, mountPath: /data }
-      volumes: [{ name: config, configMap: { name: newsspot } }]
+      volumes:
+        - { name: config, configMap: { name: newsspot } }
   volumeClaimTemplates:
     - metadata: { name: data }
       spec: { accessModes: [ReadWriteOnce], resources: { requests: { storage: 30Gi } } }
@@ -37,6 +40,7 @@ kind: Service
 metadata: { name: newsspot-ingest }
 spec:
   selector: { app: newsspot, role: ingest }
+  publishNotReadyAddresses: true
   ports: [{ name: udp, port: 5000, protocol: UDP }]
 ---
 apiVersion: apps/v1
@@ -57,19 +61,46 @@ spec:
           args: [work, /etc/newsspot/roles.toml]
           envFrom: [{ secretRef: { name: newsspot } }]
           ports: [{ name: http, containerPort: 8765 }]
-          readinessProbe: { httpGet: { path: /healthz, port: http } }
+          readinessProbe: { tcpSocket: { port: http } }
           resources: { requests: { cpu: "1", memory: 1Gi } }
           securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: [ALL] } }
           volumeMounts:
             - { name: config, mountPath: /etc/newsspot }
-      volumes: [{ name: config, configMap: { name: newsspot } }]
+      volumes:
+        - { name: config, configMap: { name: newsspot } }
+---
+# Scale this up for channels with speech = true.
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: newsspot-speech }
+spec:
+  replicas: 0
+  selector: { matchLabels: { app: newsspot, role: speech } }
+  template:
+    metadata: { labels: { app: newsspot, role: speech } }
+    spec:
+      automountServiceAccountToken: false
+      securityContext: { runAsNonRoot: true, runAsUser: 10001, fsGroup: 10001 }
+      containers:
+        - name: speech
+          image: newsspot
+          imagePullPolicy: IfNotPresent
+          args: [work, /etc/newsspot/roles.toml, --speech]
+          envFrom: [{ secretRef: { name: newsspot } }]
+          ports: [{ name: http, containerPort: 8765 }]
+          readinessProbe: { tcpSocket: { port: http } }
+          resources: { requests: { cpu: "1", memory: 1Gi } }
+          securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: [ALL] } }
+          volumeMounts:
+            - { name: config, mountPath: /etc/newsspot }
+      volumes:
+        - { name: config, configMap: { name: newsspot } }
 ---
 apiVersion: apps/v1
-kind: StatefulSet
+kind: Deployment
 metadata: { name: newsspot-sink }
 spec:
-  replicas: 1
-  serviceName: newsspot-sink
+  replicas: 2
   selector: { matchLabels: { app: newsspot, role: sink } }
   template:
     metadata: { labels: { app: newsspot, role: sink } }
@@ -89,10 +120,9 @@ spec:
           volumeMounts:
             - { name: config, mountPath: /etc/newsspot }
             - { name: data, mountPath: /data }
-      volumes: [{ name: config, configMap: { name: newsspot } }]
-  volumeClaimTemplates:
-    - metadata: { name: data }
-      spec: { accessModes: [ReadWriteOnce], resources: { requests: { storage: 100Gi } } }
+      volumes:
+        - { name: config, configMap: { name: newsspot } }
+        - { name: data, emptyDir: { sizeLimit: 30Gi } }
 ---
 apiVersion: v1
 kind: Service

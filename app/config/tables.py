@@ -2,6 +2,8 @@
 
 import difflib
 import socket
+from contextlib import suppress
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Self
 
@@ -29,6 +31,7 @@ from .values import (
 )
 
 _LIMITS = Limits()
+_WILDCARDS = "0.0.0.0", "[::]"
 
 
 class _Table(BaseModel):
@@ -91,6 +94,7 @@ class RecordingTable(_Table):
     keep: Seconds = _LIMITS.seconds
     size: ByteSize = ByteSize(_LIMITS.size)
     free: ByteSize = ByteSize(_LIMITS.free)
+    url: Url | None = None
 
 
 class KafkaTable(_Table):
@@ -133,11 +137,24 @@ class Config(_Table):
         return self
 
     @property
+    def recorder_url(self) -> str | None:
+        """Where sinks and consoles reach an ingest. In a container its IP address serves, and its name may not."""
+        if self.recording.url or not self.listen:
+            return self.recording.url and self.recording.url.rstrip("/")
+        host, _, port = self.listen.rpartition(":")
+        if host in _WILDCARDS:
+            host = socket.gethostname()
+            with suppress(OSError):
+                address = socket.gethostbyname(host)
+                host = host if ip_address(address).is_loopback else address
+        return f"http://{host}:{port}"
+
+    @property
     def link_base(self) -> str | None:
-        """Where others reach this process."""
+        """Where users reach the console."""
         if self.link:
             return self.link.rstrip("/")
         if not self.listen:
             return None
         host, _, port = self.listen.rpartition(":")
-        return f"http://{socket.gethostname() if host in ('0.0.0.0', '[::]') else host}:{port}"
+        return f"http://{socket.gethostname() if host in _WILDCARDS else host}:{port}"

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Run one Apache Kafka node on loopback, for trials and tests. Needs Java 17 and Maven.
+# Run one Apache Kafka node on loopback, for trials and tests. Needs Java 25 and Maven 3.10.
 # usage: start.sh FOLDER [PORT [CONTROLLER_PORT]]     With no arguments, it only fetches Kafka.
 # Lines in FOLDER/extra.properties are added to the broker's settings.
 set -eu
@@ -7,7 +7,7 @@ here=$(cd "$(dirname "$0")" && pwd)
 jars=$here/target/dependency
 if [ ! "$jars/fetched" -nt "$here/pom.xml" ]; then
     rm -rf "$jars"
-    mvn --quiet --batch-mode --file "$here/pom.xml" org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies
+    mvn --quiet --batch-mode --file "$here/pom.xml" validate
     touch "$jars/fetched"
 fi
 [ $# -gt 0 ] || exit 0
@@ -19,7 +19,7 @@ process.roles=broker,controller
 node.id=1
 listeners=PLAINTEXT://127.0.0.1:$port,CONTROLLER://127.0.0.1:$controller
 controller.listener.names=CONTROLLER
-listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT
+listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL
 controller.quorum.voters=1@127.0.0.1:$controller
 log.dirs=$folder/log
 offsets.topic.replication.factor=1

@@ -1,4 +1,4 @@
-"""The sink role: the topic `captions` to the archive, with settings going out to the workers and alerts to their topic."""
+"""The sink role: the topic `captions` to the archive. Settings go out to the workers, and alerts to their topic."""
 
 import json
 from collections.abc import Callable, Sequence

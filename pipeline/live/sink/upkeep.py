@@ -73,6 +73,8 @@ class Upkeep:
 
     def _renew(self) -> None:
         asked = time.monotonic()
+        if not self._is_leader:
+            metrics.silent.clear()
         if self._store.live.lease(_LEASE, self._holder, _LEASE_SECONDS):
             if not self._is_leader:
                 log.info("this sink now does the upkeep")
@@ -108,6 +110,7 @@ class Upkeep:
     def notice_silence(self) -> None:
         """A dead ingest, worker or broker cannot report itself. Its frames may yet come, so no coverage is stored."""
         now = time.time()
+        metrics.silent.clear()
         for state in self._store.live.all():
             silence = Span(max(state.updated, self._began), now)
             is_silent = now - silence.start > _LONGEST_SILENCE

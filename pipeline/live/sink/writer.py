@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 COMMIT_EVERY = 2.0
 _SHORTEST_PAUSE = 0.1
 """Between two transactions, so that a busy sink gathers many channels' alerts into one."""
-_TROUBLE_LOGGED_EVERY = 60.0
+_TROUBLE_LOGGED_EVERY = _GAUGES_KEPT = 60.0
 _MOST_REMEMBERED, _REMEMBERED_SECONDS = 100_000, 60
 
 type _Key = tuple[str, float, str]
@@ -64,6 +64,7 @@ class Writer:
         self._judged: TTLCache[_Key, _Judged] = TTLCache(_MOST_REMEMBERED, _REMEMBERED_SECONDS)
         self._new_since: dict[str, float] = {}
         self._written = 0.0
+        self._measured: dict[str, float] = {}
         self._logged: dict[tuple[str, str], float] = {}
 
     def take(self, updates: Sequence[Update]) -> None:
@@ -79,6 +80,7 @@ class Writer:
         if self._new_since and self.watcher.has_spanning_rules:
             self._announce(self._tasks.until_done("matching", self._alerts_across_passages))
         self._new_since = {}
+        self._drop_stale_gauges()
         self._tasks.set_faults("rule: ", self.watcher.faults.copy())
         return {}
 
@@ -155,8 +157,16 @@ class Writer:
             self._store.live.lock({found.hit.channel for found in hits})
             return watcher.alerts_of(hits)
 
+    def _drop_stale_gauges(self) -> None:
+        """A channel may have moved to another sink, or left the config."""
+        for channel, measured in list(self._measured.items()):
+            if time.time() - measured > _GAUGES_KEPT:
+                del self._measured[channel]
+                metrics.lag.remove_by_labels({"channel": channel})
+                metrics.state.remove_by_labels({"channel": channel})
+
     def _measure(self, channel: str, status: Status) -> None:
-        now = time.time()
+        now = self._measured[channel] = time.time()
         if status.received:
             metrics.samples.labels(channel).inc(status.samples)
             metrics.skipped.labels(channel).inc(status.skipped)
