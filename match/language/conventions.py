@@ -6,8 +6,7 @@ from .lexicon import Lexicon
 
 _DROPPED = "\0"
 _HAN = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
-_BESIDE_DROPPED = "\0"
-_HAN = regex.compile(rf"(?<={_HAN}|[》」】])[,:;!?)]|[(,:](?={_HAN})")
+_BESIDE_HAN = regex.compile(rf"(?<={_HAN}|[》」】])[,:;!?)]|[(,:](?={_HAN})")
 _FULL_WIDTH = str.maketrans(",:;!?()", "，：；！？（）")
 _ROOM_OF_A_WIDE_SIGN = regex.compile("(?<=[，：；！？）。、》」】]) | (?=[（《「【，：；！？])")
 _SARA_AM = regex.compile("([่-๋່-໋]?)[ํໍ]([่-๋່-໋]?)([าາ])")  # a ring and the vowel AA, which comes just before it in Unicode
