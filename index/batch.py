@@ -19,9 +19,12 @@ class Batch:
     """Periods, each with its state, such as `watched`. Those of one state that touch become one in the store."""
     done_until: float | None = None
     """Of a file: all before this time is now stored, so a stopped run resumes here. Infinite at the file's end."""
+    withdrawn: list[str] = field(default_factory=list)
+    """The keys of captions that were given before they were whole, and turned out to be parts of other passages."""
 
     def extend(self, later: Batch) -> None:
         self.passages += later.passages
+        self.withdrawn += later.withdrawn
         self.snapshots += later.snapshots
         self.faces += later.faces
         self.coverage += later.coverage

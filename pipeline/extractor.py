@@ -75,6 +75,7 @@ class Extractor:
     def close(self) -> Batch:
         """End all that is on air, as at the end of a file or of a connection."""
         batch = Batch(self._origin, self._screen.close(), faces=self._faces.close() if self._faces else [])
+        batch.withdrawn = self._screen.withdrawn()
         if self._transcript:
             batch.extend(self._in_programme(self._transcript.close()))
             self._transcript = None
@@ -85,6 +86,7 @@ class Extractor:
         batch = Batch(self._origin, self._screen.update(found, self._programme))
         if self._settings.is_live:
             batch.passages += self._screen.news()
+        batch.withdrawn = self._screen.withdrawn()
         if self._settings.snapshots:
             batch.snapshots = self._snapshots.take(sample, self._shows_news())
         if self._faces:
@@ -98,7 +100,7 @@ class Extractor:
         since = self._snapshots.last_time
         if self._settings.is_live:
             return any(passage.kind == "caption" and passage.start > since for passage in self._screen.passages)
-        return self._screen.tracker.arrivals(since)
+        return self._screen.tracker.has_arrival(since)
 
     def _in_programme(self, batch: Batch) -> Batch:
         if self._programme:

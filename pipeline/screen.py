@@ -8,6 +8,7 @@ from ..core.arrays import Grey
 from ..core.passages import Origin, Passage
 from ..core.pictures import packed, unpacked
 from ..core.records import Box, Sample
+from ..core.wording import DOUBT
 from ..detect.colour import with_colour_contrast
 from ..detect.lines import find_lines
 from ..detect.pages import levelled
@@ -60,6 +61,8 @@ class Screen:
         self._wordings = _Wordings(self._reader)
         self.tracker = Tracker(self._wordings)
         self._read: dict[str, _Read] = {}
+        self._unconfirmed: set[str] = set()
+        """The keys of the captions that were last given before they were whole."""
         self._frame = 0, 0
         self._programmes: list[tuple[float, str | None]] = []
 
@@ -103,6 +106,12 @@ class Screen:
         self._read = {seen.key: self._as_read(seen, self._read.get(seen.key)) for seen in self.tracker.on_screen()}
         return self.passages
 
+    def withdrawn(self) -> list[str]:
+        """The keys of those that were given early, and have since been taken into other passages."""
+        gone = sorted(key for key in self._unconfirmed if not self.tracker.follows(key))
+        self._unconfirmed.difference_update(gone)
+        return gone
+
     def close(self) -> list[Passage]:
         over = self._finished(self.tracker.close())
         self._read = {}
@@ -114,6 +123,10 @@ class Screen:
 
     def _as_read(self, seen: SeenPassage, known: _Read | None) -> _Read:
         """The reading is made from the pictures as they will be stored, so that reading them again agrees exactly."""
+        if seen.is_whole or seen.speed:
+            self._unconfirmed.discard(seen.key)
+        else:
+            self._unconfirmed.add(seen.key)
         if known and known.passage.revision == seen.revision:
             return known._replace(
                 passage=replace(known.passage, end=seen.end, is_whole=seen.is_whole, is_cut=seen.is_cut)
@@ -140,7 +153,7 @@ class Screen:
         if not self._origin.is_live:
             return _Read(passage, 0, 0)
         words = [word for word in reading.words if len(word.text) >= _FEWEST_LETTERS_COUNTED]
-        is_clear = "?" not in reading.wording
+        is_clear = DOUBT not in reading.wording
         return _Read(passage, len(words), sum(is_clear or word.is_listed for word in words))
 
     def _programme_at(self, time: float) -> str | None:

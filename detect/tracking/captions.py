@@ -82,6 +82,10 @@ class CaptionTracker:
         """Those on screen, and those that have only just gone and may come back."""
         return [caption for caption in self._captions if not caption.is_leaving]
 
+    @property
+    def keys(self) -> set[str]:
+        return {caption.key for caption in self._captions}
+
     def update(self, sample: Sample, lines: list[StandingLine]) -> list[SeenPassage]:
         """Take in the lines that stand in a sample, and return the passages that are now over."""
         blocks = self._blocks_in(sample, [line for line in lines if line.wording])

@@ -37,7 +37,11 @@ class Tracker:
         ]
         return captions + [passage for items in self._items.values() for passage in items.on_screen()]
 
-    def arrivals(self, since: float) -> bool:
+    def follows(self, key: str) -> bool:
+        """Whether the caption of this key is still followed, even if it is not given as on screen."""
+        return key in self._captions.keys
+
+    def has_arrival(self, since: float) -> bool:
         """Whether a caption that began after this time has come to rest."""
         return any(caption.start > since and caption.has_stood_still for caption in self._captions.captions)
 
