@@ -37,7 +37,9 @@ def speech(model, files):
         said = fold(" ".join(sentence["text"] for sentence in sentences)).split()
         heard = fold(" ".join(passage.text for passage in passages)).split()
         errors = Levenshtein.distance(said, heard)
-        print(f"{model} {path.name}: {errors} errors in {len(said)} words ({errors / len(said):.0%}), {cpu / seconds:.3f} CPU s a second")
+        print(
+            f"{model} {path.name}: {errors} errors in {len(said)} words ({errors / len(said):.0%}), {cpu / seconds:.3f} CPU s a second"
+        )
 
 
 @main.command()

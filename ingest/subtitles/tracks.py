@@ -11,7 +11,7 @@ from av.stream import Stream
 from av.subtitles.stream import SubtitleStream
 
 from ...core.cues import Cue
-from .closed_captions import CARRIERS, ClosedCaptions
+from .captions.video import CARRIERS, ClosedCaptions
 from .decoder import Decoder
 from .dvb import DvbBitmaps
 from .languages import language_of

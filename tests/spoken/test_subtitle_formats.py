@@ -4,10 +4,8 @@ import logging
 import pytest
 from newsspot.core.pictures import unpacked
 from newsspot.ingest.subtitles.captioning import Captioner
+from newsspot.ingest.subtitles.captions.cea608 import BASIC_CHARACTERS, EXTENDED_CHARACTERS, SPECIAL_CHARACTERS
 from newsspot.ingest.subtitles.renditions import Rendition
-from ttconv.scc.codes.standard_characters import SCC_STANDARD_CHARACTERS_MAPPING
-from ttconv.scc.word import SccWord
-from newsspot.ingest.subtitles.cea608 import BASIC_CHARACTERS, EXTENDED_CHARACTERS, SPECIAL_CHARACTERS
 from subtitle_streams import (
     cea608,
     cea708,
@@ -22,6 +20,8 @@ from subtitle_streams import (
     write_subtitles,
     write_video,
 )
+from ttconv.scc.codes.standard_characters import SCC_STANDARD_CHARACTERS_MAPPING
+from ttconv.scc.word import SccWord
 
 ROLL_UP, RETURN, BOTTOM_ROW = b"\x14\x25", b"\x14\x2d", b"\x14\x60"
 POP_ON, SHOW, ERASE, BACKSPACE, TEXT_SERVICE = b"\x14\x20", b"\x14\x2f", b"\x14\x2c", b"\x14\x21", b"\x14\x2a"

@@ -8,7 +8,7 @@ import av
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from newsspot.ingest.subtitles.closed_captions import ClosedCaptions, caption_data
+from newsspot.ingest.subtitles.captions.video import ClosedCaptions, caption_data
 from newsspot.ingest.subtitles.dvb import DvbBitmaps
 from newsspot.ingest.subtitles.renditions import Rendition
 from newsspot.ingest.subtitles.teletext import Teletext
@@ -108,4 +108,4 @@ def test_renditions_survive_damage(segments, seed):
         for copy in damaged(segment, seed, 4):
             assert all(cue.time >= 0 and cue.lines for cue in rendition.cues(copy, 0, 6, 1.0))
     (cue,) = rendition.cues(b"WEBVTT\n\n00:07.000 --> 00:08.000\nGood news\n", 6, 6)
-    assert cue.lines == ("Good news",) and 3 <= cue.time + cue.duration and cue.time <= 15
+    assert cue.lines == ("Good news",) and cue.time + cue.duration >= 3 and cue.time <= 15

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .decoder import Screen
+from ..decoder import Screen
 from .grid import Grid
 
 _BACKSPACE, _FORM_FEED, _CARRIAGE_RETURN, _ERASE_ROW, _EXTENDED, _WIDE_CHARACTER = 0x08, 0x0C, 0x0D, 0x0E, 0x10, 0x18

@@ -5,7 +5,7 @@ FFmpeg's decoder mixes a field's two channels and its programme data, and ignore
 
 from collections.abc import Iterator
 
-from .decoder import Screen
+from ..decoder import Screen
 from .grid import Grid
 
 _SECOND_CHANNEL = 0x08

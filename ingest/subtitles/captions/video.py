@@ -9,10 +9,10 @@ from typing import Any
 
 import av
 
-from ...core.cues import Cue
+from ....core.cues import Cue
+from ..decoder import Decoder, Screen, tidy_lines
 from .cea608 import Field
 from .cea708 import Services
-from .decoder import Decoder, Screen, tidy_lines
 
 CARRIERS = {"mpeg2video", "h264", "hevc", "vvc"}
 _MARKER = b"GA94\x03"

@@ -1,0 +1,1 @@
+"""Closed captions, which travel within the video."""
