@@ -102,8 +102,10 @@ def local_time(moment: datetime, zone: tzinfo | None = None) -> str:
 
 
 def when(one: Hit | Caption, zone: tzinfo | None = None) -> str:
+    if one.page and one.at:
+        return local_time(one.at, zone) + (f" page {one.page}" if one.page > 1 else "")
     if one.page:
-        return f"{local_time(one.at, zone)} page {one.page}" if one.at else f"page {one.page}"
+        return f"page {one.page}"
     if one.at:
         return f"{local_time(one.at, zone)} +{one.end - one.start:.0f}s"
     return f"{clock(one.start)}–{clock(one.end)}"

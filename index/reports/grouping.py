@@ -1,109 +1,146 @@
-"""Group wordings that tell one story, by the telling words that they share."""
+"""Group wordings that tell one story, by the names and telling words that they share and by nearness in time."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
-from math import log, sqrt
+from functools import lru_cache, partial
+from math import exp, inf, log, sqrt
 
-from ...query.forms.stems import snowball
+from ...core.records import Span
+from ...query.forms.inflection.stems import snowball
+from .phrases import Phrase
 from .wordings import Wording
 
-type Vector = dict[str, float]
+# These were chosen with bench/stories.py.
+_NAME_WEIGHT = 2.5
+_LONE_TERM_WEIGHT = 0.5
+_JOINS, _MERGES, _MENTIONS = 0.3, 0.25, 0.3
+"""The least likeness for a wording to join a group, for two groups to become one, and for a sentence to count."""
+_OTHER_NAMES = 0.3
+"""What is left of a likeness when both sides name someone or somewhere, and no name is shared."""
+_FADING_SECONDS, _FADED = 3 * 3600.0, 0.4
 
 _FEWEST_TERMS = 2
-_JOINS, _MERGES, _MENTIONS = 0.3, 0.35, 0.4
-"""Cosines: for a wording to join a group, for two groups to become one, and for a spoken sentence to count."""
 _MOST_GROUPS_A_TERM = 60
 """A term that more groups have suggests none of them. It keeps the work in step with the number of wordings."""
 _STEM_LETTERS = 6
 
 
+class Group:
+    """Wordings, with the sum of their unit vectors of terms."""
+
+    def __init__(self) -> None:
+        self.wordings: list[Wording] = []
+        self.weights: dict[str, float] = {}
+        self.names: set[str] = set()
+        self.aired = Span(inf, -inf)
+        self._squared_length = 0.0
+
+    @classmethod
+    def of(cls, wording: Wording, weights: dict[str, float], names: set[str]) -> Group:
+        group = cls()
+        length = sqrt(sum(weight * weight for weight in weights.values()))
+        group.wordings, group.names = [wording], names
+        group.weights = {term: weight / length for term, weight in weights.items()}
+        group.aired = Span(wording.airings[0].start, wording.airings[-1].end)
+        group._squared_length = 1.0
+        return group
+
+    def take_in(self, other: Group) -> None:
+        self.wordings += other.wordings
+        self.names |= other.names
+        self.aired = Span(min(self.aired.start, other.aired.start), max(self.aired.end, other.aired.end))
+        for term, weight in other.weights.items():
+            own = self.weights.get(term, 0.0)
+            self._squared_length += weight * (2 * own + weight)
+            self.weights[term] = own + weight
+
+    def likeness(self, other: Group) -> float:
+        """The cosine of the two, less for those that aired far apart or have different names in them."""
+        shared = self.weights.keys() & other.weights.keys()
+        shares_a_name = not self.names.isdisjoint(other.names)
+        if len(shared) < _FEWEST_TERMS and not shares_a_name:
+            return 0.0
+        product = sum(self.weights[term] * other.weights[term] for term in sorted(shared))
+        cosine = product / sqrt(self._squared_length * other._squared_length)
+        if self.names and other.names and not shares_a_name:
+            cosine *= _OTHER_NAMES
+        nearness = exp(-max(self.aired.gap_to(other.aired), 0) / _FADING_SECONDS)
+        return cosine * (_FADED + (1 - _FADED) * nearness)
+
+
 @lru_cache(16)
 def _stemmer(languages: tuple[str, ...]) -> Callable[[str], str]:
     stemmers = filter(None, map(snowball, languages))
-    return next(stemmers, lambda word: word[:_STEM_LETTERS])
+    return lru_cache(100_000)(next(stemmers, lambda word: word[:_STEM_LETTERS]))
 
 
-def _terms_of(wording: Wording) -> Vector:
+def _terms_of(wording: Wording, names: set[str]) -> dict[str, float]:
     stem = _stemmer(wording.airings[0].languages)
-    return {stem(token.folded): 1 + token.rarity for token in wording.tokens if token.is_telling}
+    terms = {}
+    for token in wording.tokens:
+        if token.folded in names:
+            terms[token.folded] = _NAME_WEIGHT * (1 + token.rarity)
+        elif token.is_telling:
+            terms[stem(token.folded)] = 1 + token.rarity
+    return terms
 
 
-def _unit(vector: Vector) -> Vector:
-    length = sqrt(sum(weight * weight for weight in vector.values())) or 1
-    return {term: weight / length for term, weight in vector.items()}
-
-
-def vectors_of(wordings: Sequence[Wording]) -> dict[Wording, Vector]:
-    """Unit vectors of those that have enough telling words. A word weighs more the fewer wordings have it."""
-    terms = {wording: _terms_of(wording) for wording in wordings}
+def _groups_of_one(wordings: Sequence[Wording], phrases: Iterable[Phrase]) -> dict[Wording, Group]:
+    """Of those that have enough telling words. A term weighs more the fewer wordings have it."""
+    names = {phrase.folded[-1] for phrase in phrases if phrase.is_name and len(phrase.wordings) > 1}
+    terms = {wording: _terms_of(wording, names) for wording in wordings}
     terms = {wording: some for wording, some in terms.items() if len(some) >= _FEWEST_TERMS}
     holders = Counter(term for some in terms.values() for term in some)
-    # A term that no other wording has joins nothing, and is often a misreading.
-    weights = {term: log(2 + len(terms) / count) * (1 if count > 1 else 0.5) for term, count in holders.items()}
+    scales = {term: log(2 + len(terms) / count) for term, count in holders.items()}
+    for term, count in holders.items():
+        if count == 1:  # it joins nothing, and is often a misreading
+            scales[term] *= _LONE_TERM_WEIGHT
     return {
-        wording: _unit({term: rarity * weights[term] for term, rarity in some.items()})
+        wording: Group.of(wording, {term: weight * scales[term] for term, weight in some.items()}, names & some.keys())
         for wording, some in terms.items()
     }
 
 
-class Group:
-    def __init__(self) -> None:
-        self.wordings: list[Wording] = []
-        self.total: Vector = defaultdict(float)
-        """The sum of its members' vectors."""
-        self._squared_length = 0.0
-
-    def add(self, wordings: Iterable[Wording], vector: Vector) -> None:
-        self.wordings += wordings
-        for term, weight in vector.items():
-            self._squared_length += weight * (2 * self.total[term] + weight)
-            self.total[term] += weight
-
-    def cosine(self, unit: Vector) -> float:
-        """0 unless two terms are shared: one name alone may be in several stories."""
-        shared = [weight * self.total[term] for term, weight in unit.items() if term in self.total]
-        return sum(shared) / sqrt(self._squared_length) if len(shared) >= _FEWEST_TERMS else 0.0
-
-
 class _Groups:
-    def __init__(self) -> None:
+    def __init__(self, parts: Iterable[Group], least: float) -> None:
+        """Each part joins the group that it is most like, or begins one."""
         self.all: list[Group] = []
         self._by_term: dict[str, dict[Group, None]] = defaultdict(dict)
+        for part in parts:
+            group = self.nearest(part, least)
+            if group is None:
+                group = Group()
+                self.all.append(group)
+            group.take_in(part)
+            for term in part.weights:
+                self._by_term[term][group] = None
 
-    def nearest(self, unit: Vector, least: float) -> Group | None:
+    def nearest(self, part: Group, least: float) -> Group | None:
         candidates: dict[Group, None] = {}
-        for term in unit:
+        for term in part.weights:
             if len(self._by_term[term]) <= _MOST_GROUPS_A_TERM:
                 candidates |= self._by_term[term]
-        best = max(candidates, key=lambda group: group.cosine(unit), default=None)
-        return best if best and best.cosine(unit) >= least else None
-
-    def place(self, wordings: Iterable[Wording], vector: Vector, least: float) -> None:
-        group = self.nearest(_unit(vector), least)
-        if group is None:
-            group = Group()
-            self.all.append(group)
-        group.add(wordings, vector)
-        for term in vector:
-            self._by_term[term][group] = None
+        best = max(candidates, key=part.likeness, default=None)
+        return best if best and part.likeness(best) >= least else None
 
 
-def grouped(wordings: Sequence[Wording]) -> list[Group]:
-    """What was shown makes the groups, and what was said joins them. With nothing shown, what was said makes them."""
-    vectors = vectors_of(wordings)
-    leads = {wording: vector for wording, vector in vectors.items() if wording.is_shown} or vectors
-    drafts = _Groups()
-    for wording, vector in leads.items():
-        drafts.place([wording], vector, _JOINS)
+def grouped(wordings: Sequence[Wording], phrases: Iterable[Phrase]) -> list[list[Wording]]:
+    """Each story's wordings, the most typical first.
+
+    What was shown makes the groups, and what was said joins them. With nothing shown, what was said makes them.
+    """
+    singles = _groups_of_one(wordings, phrases)
+    leads = {wording: single for wording, single in singles.items() if wording.is_shown} or singles
+    groups = _Groups(leads.values(), _JOINS)
     # A story's first wordings may have too little in common. Its later ones show that the parts belong together.
-    groups = _Groups()
-    for draft in sorted(drafts.all, key=lambda draft: -len(draft.wordings)):
-        groups.place(draft.wordings, draft.total, _MERGES)
-    for wording, vector in vectors.items():
-        group = None if wording in leads else groups.nearest(vector, _MENTIONS)
+    for _ in range(2):
+        groups = _Groups(sorted(groups.all, key=lambda group: -len(group.wordings)), _MERGES)
+    for wording, single in singles.items():
+        group = None if wording in leads else groups.nearest(single, _MENTIONS)
         if group:
             group.wordings.append(wording)
-    for group in groups.all:
-        group.wordings.sort(key=lambda wording: -group.cosine(vectors[wording]))
-    return groups.all
+
+    def typicality(wording: Wording, group: Group) -> float:
+        return singles[wording].likeness(group) * len(wording.airings) ** 0.25  # a misreading seldom repeats
+
+    return [sorted(group.wordings, key=partial(typicality, group=group), reverse=True) for group in groups.all]

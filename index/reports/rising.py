@@ -13,7 +13,7 @@ from .wordings import earlier, settled, surprise, tokens_of, watched_ratio, word
 RISING_COLUMNS = "hits", "expected", "id", "word"
 
 _EARLIER_PERIODS = 7
-_FEWEST_HITS = 2
+_FEWEST_HITS, _FEWEST_FOR_A_PLAIN_WORD = 2, 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,11 +53,15 @@ def _counts_before(store: Store, before: Scope, phrases: list[Phrase]) -> Counte
     return counts
 
 
+def _is_frequent(phrase: Phrase) -> bool:
+    return phrase.airings >= (_FEWEST_HITS if phrase.is_name else _FEWEST_FOR_A_PLAIN_WORD)
+
+
 def rising(store: Store, scope: Scope, most: int = 20) -> list[RisingWord]:
     """Those most above their rate in the seven periods before. The period is the archive's last day by default."""
     now = settled(store, scope)
     before = earlier(now, _EARLIER_PERIODS)
-    phrases = [one for one in phrases_in(wordings_in(store, now)) if one.airings >= _FEWEST_HITS]
+    phrases = [one for one in phrases_in(wordings_in(store, now)) if _is_frequent(one)]
     counts_before = _counts_before(store, before, phrases)
     ratio = watched_ratio(store, now, before)
 
@@ -66,7 +70,11 @@ def rising(store: Store, scope: Scope, most: int = 20) -> list[RisingWord]:
         return surprise(phrase.airings, expected) * (0.5 + phrase.rarity + phrase.is_name)
 
     chosen = distinct(sorted(filter(rise, phrases), key=rise, reverse=True), most)
-    queries = {phrase: f'"{phrase.text}"' for phrase in chosen}
+    lone_names = {one.folded[0]: one for one in phrases if len(one.tokens) == 1 and one.is_name}
+    queries = {}
+    for phrase in chosen:  # a name's count takes in its surname standing alone
+        forms = dict.fromkeys([phrase, lone_names.get(phrase.folded[-1], phrase)])
+        queries[phrase] = " OR ".join(f'"{form.text}"' for form in forms)
     hits, newest = hits_of(store, now, queries.values())
     return [
         RisingWord(phrase.text, query, newest[query], hits[query], round(counts_before[phrase] * ratio, 1))

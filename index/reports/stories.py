@@ -104,11 +104,11 @@ def _told(wordings: Sequence[Wording], phrases: Sequence[Phrase], since: float) 
     return Told(story, now, headline.airings[-1].hit_id)
 
 
-def _phrases_by_group(wordings: Sequence[Wording], groups: Sequence[Sequence[Wording]]) -> list[list[Phrase]]:
+def _phrases_by_group(phrases: Sequence[Phrase], groups: Sequence[Sequence[Wording]]) -> list[list[Phrase]]:
     """Each group's words and names, those that most of its wordings have first."""
     number_of = {wording: number for number, group in enumerate(groups) for wording in group}
     shares: list[dict[Phrase, float]] = [{} for _ in groups]
-    for phrase in phrases_in(wordings):
+    for phrase in phrases:
         holders = Counter(number_of[one] for one in phrase.wordings if one in number_of)
         for number, count in holders.items():
             if count >= len(groups[number]) / 10:
@@ -119,12 +119,12 @@ def _phrases_by_group(wordings: Sequence[Wording], groups: Sequence[Sequence[Wor
 def _stories(store: Store, now: Scope, before: Scope) -> list[tuple[Told, float, float]]:
     """Each story of the period, with its weight in it and in the one before."""
     wordings = wordings_in(store, replace(now, since=before.since))
-    groups = [group.wordings for group in grouped(wordings)]
-    groups = [group for group in groups if any(one.airings[-1].start >= now.since for one in group)]
+    phrases = phrases_in(wordings)
+    groups = [some for some in grouped(wordings, phrases) if any(one.airings[-1].start >= now.since for one in some)]
     found = []
-    for group, phrases in zip(groups, _phrases_by_group(wordings, groups), strict=True):
+    for group, own_phrases in zip(groups, _phrases_by_group(phrases, groups), strict=True):
         if any(len(one.tokens) >= _HEADLINE_WORDS.start for one in group):  # a name and a role alone are no story
-            told = _told(group, phrases, now.since)
+            told = _told(group, own_phrases, now.since)
             past = [airing for one in group for airing in one.airings if airing.start < now.since]
             found.append((told, _weight(told.airings), _weight(past)))
     return found

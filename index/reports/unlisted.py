@@ -2,14 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
 from ...core.passages import SHOWN_KINDS
-from ...core.text import fold
-from ...match.readings import reading_of, text_reading
+from ...core.text import WORD, fold
+from ...match.readings import reading_of
 from ...query.hit_ids import id_of
 from ...query.scope import Scope
 from ..corrections import corrections_in
@@ -45,18 +44,13 @@ class _Candidate:
     variants: list[_Candidate] = field(default_factory=list)
 
 
-@lru_cache(100_000)
-def _is_listed(word: str, languages: tuple[str, ...]) -> bool:
-    return all(one.is_listed for one in text_reading(word, languages).words)
-
-
 def _candidates(store: Store, scope: Scope) -> dict[str, _Candidate]:
     """By folded spelling, commonest first."""
     candidates: dict[str, _Candidate] = {}
     counts: Counter[str] = Counter()
     for text, languages, count, passage in store.words.text_counts(scope):
         for token in tokens_of(text, languages):
-            if token.is_telling and token.rarity == 1 and not _is_listed(token.text, languages):
+            if token.is_telling and not token.frequency and WORD.fullmatch(token.text):
                 candidates.setdefault(token.folded, _Candidate(token.text, passage))
                 counts[token.folded] += count
     for correction in corrections_in(store):

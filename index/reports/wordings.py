@@ -11,7 +11,9 @@ from typing import NamedTuple
 import regex
 
 from ...core.passages import SHOWN_KINDS
-from ...core.text import fold, is_unspaced
+from ...core.text import WORD, fold, is_unspaced
+from ...match.language.lexicon import lexicon_of
+from ...match.readings import text_reading
 from ...query.corrections import Corrections
 from ...query.scope import Scope, channels_called
 from ..captions import without_clock
@@ -23,8 +25,11 @@ from ..store.words import Airing
 
 DAY = 86_400.0
 
-_WORD = regex.compile(r"[\p{L}\p{M}\p{N}\u200c\u200d]+(?:[&.,][\p{L}\p{M}\p{N}]+)*")
-_POSSESSIVE = regex.compile(r"(?<=\p{L})['’](?:s|re|ve|ll|d|t|m)\b", regex.IGNORECASE)
+_INITIAL = regex.compile(r" \p{Lu}\.")
+# AT&T and aajtak.in are one word. A middle initial goes with the first name, so that it does not part a name.
+_WORD = regex.compile(rf"(?:{WORD.pattern})(?:[&.](?:{WORD.pattern}))*(?:{_INITIAL.pattern}(?= \p{{Lu}}))?", regex.V1)
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:\.|uary|ruary|ch|il|e|y|ust|tember|ober|ember)?"
+_NOT_WORDS = regex.compile(rf"(?<=\p{{L}})['’](?:s|re|ve|ll|d|t|m)\b|\b{_MONTH} \d\d?\b", regex.IGNORECASE)
 _RAREST, _EVERYDAY = 1e-6, 3e-4  # shares of all text
 _LABEL_WORDS, _LABEL_MINUTES = 3, 3
 _STILL_SECONDS = 5.0
@@ -35,7 +40,7 @@ class Token(NamedTuple):
     """As it is written."""
     folded: str
     frequency: float
-    """Its share of all text in its language. Every word below `_RAREST` counts as that."""
+    """Its share of all text in its language, or 0 if no lexicon has it."""
     follows: bool
     """Whether nothing but a space or a hyphen stands between it and the word before."""
 
@@ -48,7 +53,7 @@ class Token(NamedTuple):
     @property
     def rarity(self) -> float:
         """From 0 for an everyday word to 1 for one that is hardly known."""
-        return max(log(_EVERYDAY / self.frequency) / log(_EVERYDAY / _RAREST), 0)
+        return max(log(_EVERYDAY / max(self.frequency, _RAREST)) / log(_EVERYDAY / _RAREST), 0)
 
 
 @dataclass(eq=False, slots=True)
@@ -64,38 +69,35 @@ class Wording:
         return self.airings[0].kind in SHOWN_KINDS
 
 
-@lru_cache(16)
-def _frequencies(languages: tuple[str, ...]) -> dict[str, float]:
-    from ...match.language.tags import word_frequencies
-
-    frequencies: dict[str, float] = {}
-    for language in languages:
-        for word, frequency in word_frequencies(language).items():
-            if frequency > _RAREST:
-                folded = fold(word)
-                frequencies[folded] = max(frequency, frequencies.get(folded, 0))
-    return frequencies
+@lru_cache(200_000)
+def _looked_up(word: str, languages: tuple[str, ...]) -> tuple[str, float]:
+    folded = fold(_INITIAL.sub("", word))
+    return folded, lexicon_of(languages).frequency_of(folded)
 
 
 def _word_places(text: str, languages: tuple[str, ...]) -> list[tuple[int, int]]:
-    if not any(map(is_unspaced, text)):
+    if text.isascii() or not any(map(is_unspaced, text)):
         return [found.span() for found in _WORD.finditer(text)]
-    from ...match.readings import text_reading  # only a lexicon can cut a script that has no spaces
-
+    # Only a lexicon can cut a script that has no spaces.
     return [(word.extent.left, word.extent.right) for word in text_reading(text, languages).words]
 
 
 def tokens_of(text: str, languages: tuple[str, ...]) -> list[Token]:
-    frequencies = _frequencies(languages)
-    text = _POSSESSIVE.sub(";", without_clock(text))
+    """Its words, but for those of clocks and dates."""
+    text = _NOT_WORDS.sub(";", without_clock(text))
     tokens, previous_end = [], None
     for start, end in _word_places(text, languages):
-        word = text[start:end]
-        folded = fold(word)
+        folded, frequency = _looked_up(text[start:end], languages)
         follows = previous_end is not None and text[previous_end:start] in ("", " ", "-")
-        tokens.append(Token(word, folded, frequencies.get(folded, _RAREST), follows))
+        tokens.append(Token(text[start:end], folded, frequency, follows))
         previous_end = end
     return tokens
+
+
+def _is_brand(token: Token, channel: str) -> bool:
+    """Such as BBC on BBC News, or CNN on CNNW."""
+    names = fold(channel).split()
+    return token.text.isupper() and any(token.folded in (name, name[:-1]) for name in names[:1])
 
 
 def _corrected(store: Store, airings: Iterable[Airing]) -> Iterator[Airing]:
@@ -117,7 +119,8 @@ def wordings_in(store: Store, scope: Scope) -> list[Wording]:
     for airing in _corrected(store, store.words.airings(scope)):
         key = airing.text, airing.kind in SHOWN_KINDS
         if key not in wordings:
-            wordings[key] = Wording(airing.text, tokens_of(airing.text, airing.languages))
+            tokens = tokens_of(airing.text, airing.languages)
+            wordings[key] = Wording(airing.text, [one for one in tokens if not _is_brand(one, airing.channel)])
         wordings[key].airings.append(airing)
         minutes[airing.channel].update(_minutes_of(airing))
     logos = _logos_among(wordings.values(), minutes)
