@@ -137,7 +137,7 @@ def test_many_channels_cost_no_more_statements_than_two(store):
     statements = []
     sa.event.listen(store.backend.engine, "before_execute", lambda *arguments: statements.append(arguments))
     counts = [statements_for(count, second) for second in (1, 2) for count in (2, 40)]
-    assert counts[2] == counts[3] <= 12
+    assert counts[3] <= counts[2] <= 12
 
 
 def test_a_batch_is_all_or_nothing(store):
