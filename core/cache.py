@@ -1,7 +1,6 @@
 """Keep what is slow to make, such as rendered lexicons and compiled kernels, between runs."""
 
 import contextlib
-import functools
 import hashlib
 import logging
 import os
@@ -23,7 +22,8 @@ CACHE_VARIABLE = "NEWSSPOT_CACHE"
 type Arrays = dict[str, np.ndarray]
 
 _QUIET_SECONDS = 120  # after one process has said that it is preparing, in which the others of a run do not
-_said_preparing = threading.Lock()  # taken once, and never released
+# Each is taken by the first thread that has the message to give, and is never released.
+_said_preparing, _said_unwritable = threading.Lock(), threading.Lock()
 
 
 def cache_folder() -> Path:
@@ -69,9 +69,9 @@ def say_preparing() -> None:
     log.info("preparing for first use, which may take a minute; later runs start at once")
 
 
-@functools.cache
 def warn_unwritable(folder: Path, cause: str | None) -> None:
-    log.warning("%s: %s; set %s to a folder that can be written", folder, cause, CACHE_VARIABLE)
+    if _said_unwritable.acquire(blocking=False):
+        log.warning("%s: %s; set %s to a folder that can be written", folder, cause, CACHE_VARIABLE)
 
 
 def _load(path: Path) -> Arrays | None:

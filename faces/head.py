@@ -68,8 +68,11 @@ class Head:
     def _best_place(self, picture: Grey) -> tuple[float, Box]:
         span, box = _SPAN + 2 * _LONGEST_MOVE, self.box
         around = cut_out(picture, box, span, round(_SIDE * span / _SPAN))
-        templates = self._detected, cut_out(self._picture, box, _SPAN, _SIDE)
-        fits = np.max([cv2.matchTemplate(around, one, cv2.TM_CCOEFF_NORMED) for one in templates], axis=0)
+        latest = cut_out(self._picture, box, _SPAN, _SIDE)
+        fits = cv2.max(
+            cv2.matchTemplate(around, self._detected, cv2.TM_CCOEFF_NORMED),
+            cv2.matchTemplate(around, latest, cv2.TM_CCOEFF_NORMED),
+        )
         _, fit, _, corner = cv2.minMaxLoc(fits)
         across, down = (round((edge - (len(fits) - 1) / 2) * box.width * _SPAN / _SIDE) for edge in corner)
         return fit, Box(box.left + across, box.top + down, box.right + across, box.bottom + down)
