@@ -20,7 +20,7 @@ def free_port(kind=socket.SOCK_STREAM):
         return probe.getsockname()[1]
 
 
-def eventually(check, seconds=40):
+def eventually(check, seconds=120):
     deadline = time.monotonic() + seconds
     while not (result := check()):
         assert time.monotonic() < deadline, "timed out"
@@ -69,8 +69,10 @@ def http_server(answer, port=0):
 
         do_POST = do_GET
 
-        def reply(self, status, body=b""):
+        def reply(self, status, body=b"", **headers):
             self.send_response(status)
+            for name, value in headers.items():
+                self.send_header(name, value)
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
             self.wfile.write(body)

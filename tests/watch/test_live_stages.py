@@ -1,0 +1,225 @@
+"""The parts of the live path, without real time."""
+
+import io
+import sqlite3
+import threading
+import time
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import sqlalchemy
+from conftest import CRAWL, SMALL
+from fastapi.testclient import TestClient
+from frames import samples_of
+from live import eventually
+from live_stages import ENGLISH, ZERO, SinkStage, said, updates_from
+from newsspot.app.demo.footage import Footage, Shown
+from newsspot.app.recorder import recorder_app
+from newsspot.core.alerts import Rule
+from newsspot.core.cues import Cue
+from newsspot.core.live import Frame, Outage
+from newsspot.core.records import Sample, Span
+from newsspot.index import upkeep
+from newsspot.index.store import Store
+from newsspot.ingest.recording import recordings
+from newsspot.pipeline.live import tasks as task_module
+from newsspot.pipeline.live.queues import FrameQueue
+from newsspot.pipeline.live.runner import Moved, run
+from newsspot.pipeline.live.tasks import Tasks
+from newsspot.pipeline.live.work.channel import ChannelWorker
+from newsspot.pipeline.live.work.troubles import PictureTroubles
+from newsspot.pipeline.live.work.workers import Workers
+from newsspot.query.scope import Scope
+from PIL import Image
+
+
+def flicker(second):
+    return np.full((90, 160), 99 + second % 2 * 50, np.uint8)
+
+
+def frame(second, channel="one", **others):
+    return Frame(channel, ZERO, second, time.time(), Sample(second, flicker(second)), **others)
+
+
+def through_a_worker(messages):
+    worker = ChannelWorker("one")
+    return [update for message in messages for update in worker.take(message, ENGLISH)] + worker.close()
+
+
+@pytest.mark.parametrize("is_confirmed", [True, False])
+def test_offsets_move_only_after_a_flush_has_been_confirmed(is_confirmed):
+    steps, polls = [], iter([["a"], ["b"], None])
+
+    class Transport:
+        def poll(self):
+            return next(polls)
+
+        def commit(self, replay_from):
+            steps.append(replay_from)
+
+    class Stage:
+        take = steps.extend
+
+        def flush(self):
+            steps.append("flush")
+            return {"one": 5}
+
+    run(Transport(), Stage(), lambda: steps.append("confirm") or is_confirmed, 0, lambda: None)
+    commit = ["flush", "confirm", {"one": 5}] if is_confirmed else ["flush", "confirm"]
+    assert steps == ["a", *commit, "b", *commit, *commit]
+
+
+def test_a_thread_that_dies_ends_the_service_and_one_that_hangs_is_unhealthy(monkeypatch):
+    monkeypatch.setattr(task_module, "_LONGEST_STALL", 0.01)
+    with pytest.raises(ZeroDivisionError), Tasks() as tasks:
+        tasks.start("hanging", lambda: (tasks.beat(), tasks.stopping.wait()))
+        eventually(lambda: "hanging" in tasks.faults)
+        tasks.every(0.01, "dying", lambda: 1 / 0)
+        assert tasks.stopping.wait(60)
+        assert "service" in tasks.faults
+
+
+def test_a_channel_whose_frames_fail_stops_no_other_and_is_unhealthy_until_it_recovers(caplog):
+    tasks, updates = Tasks(), []
+    workers = Workers(tasks, ChannelWorker, {"one": ENGLISH, "two": ENGLISH}, updates.append)
+    workers.take([replace(frame(0), sample=Sample(0, np.zeros(3))), frame(0, "two")])
+    workers.flush()
+    assert (list(tasks.faults), {update.channel for update in updates}) == (["reading: one"], {"two"})
+    workers.take([frame(1), frame(1, "two"), Moved(["two"])])
+    assert workers.flush() == {"one": ZERO + 1}
+    assert not tasks.faults
+    caplog.clear()
+
+
+def test_overload_thins_every_channel_alike_and_drops_no_subtitle():
+    queue = FrameQueue()
+    for second in range(100):
+        for channel in "ab":
+            queue.put(replace(frame(second, channel), received=time.time() + 600))
+        queue.put(replace(frame(second, "a"), sample=Cue(second, "CC1")))
+    queue.close()
+    polled = [message for messages in iter(queue.poll, None) for message in messages]
+    pictures = [(one.channel, one.number) for one in polled if isinstance(one.sample, Sample)]
+    assert pictures == [(channel, number) for number in range(84, 100) for channel in "ab"]
+    assert len(polled) - len(pictures) == 100
+
+
+def test_dropped_frames_and_outages_show_in_the_coverage(store):
+    outage = Outage("one", Span(ZERO + 39, ZERO + 50), "no picture")
+    SinkStage(store).take(*through_a_worker([*map(frame, (*range(10), *range(30, 40))), outage]))
+    rows = store.sources.coverage(["one"], 0, time.time())
+    assert sorted((round(row.span.start - ZERO), round(row.span.end - ZERO), row.state) for row in rows) == [
+        (0, 9, "watched"),
+        (9, 30, "lagging"),
+        (30, 39, "watched"),
+        (39, 50, "down"),
+    ]
+    assert [(one.state, one.reason) for one in store.live.all()][0] == ("down", "no picture")
+
+
+def test_a_recording_or_subtitles_that_stop_fire_trouble_rules(store):
+    sink = SinkStage(store, Rule("trouble", on=("unrecorded", "unsubtitled"), after=5))
+    cue = replace(frame(0), sample=Cue(0, "CC1", ("Good evening.",), duration=2))
+    sink.writer.take(through_a_worker([cue, *(frame(second, trouble="the disk is full") for second in range(70))]))
+    sink.writer.flush()
+    assert sorted(alert.caption for alert in sink.alerts) == [
+        "one is unrecorded: the disk is full",
+        "one is unsubtitled: its subtitles have stopped",
+    ]
+    assert store.live.all()[0].state == "unrecorded"
+
+
+@pytest.mark.parametrize(
+    ("state", "picture", "counts"),
+    [
+        ("black", lambda second: flicker(0) * 0, (0, 0, 0)),
+        ("frozen", lambda second: flicker(0), (4, 20, 18)),
+        ("blind", flicker, (4, 20, 1)),
+        ("blind", flicker, (0, 0, 0)),
+    ],
+)
+def test_troubles_of_the_picture_are_noticed(state, picture, counts):
+    troubles = PictureTroubles()
+    for second in range(3000):
+        assert not troubles.of(flicker(second), second, 4, 20, 18)
+    for second in range(3000, 3400):
+        found = troubles.of(picture(second), second, *counts)
+    assert list(found) == [state]
+
+
+def test_a_tile_has_a_colour_frame_and_the_headline_first(store):
+    footage = Footage([Shown("Zorblatt wins the election", 0, 9)], CRAWL, "WORLD NEWS", SMALL)
+    red = np.tile(np.array([90, 220], np.uint8), (9, 16, 1))
+    SinkStage(store).take(*updates_from([replace(one, chroma=red) for one in samples_of(footage, 4)]))
+    one, two = store.live.all()
+    assert (one.state, two.state, one.captions[0].lower()) == ("watched", "not watched", "zorblatt wins the election")
+    assert len(one.captions) > 2
+    reds, _, blues = np.asarray(Image.open(io.BytesIO(store.live.frame("one")))).mean((0, 1))
+    assert reds > blues + 50
+
+
+def test_frames_that_meet_no_rule_share_one_transaction(tmp_path):
+    with Store.open(tmp_path, create=True) as store:
+        sink, commits = SinkStage(store, Rule("z", "flood")), []
+        sqlalchemy.event.listen(store.backend.engine, "commit", commits.append)
+        for number in range(20):
+            sink.writer.take([said(f"Item {number}", 10 * number)])
+        assert not commits
+        sink.writer.take([said("A flood", 300)])
+        assert (len(commits), len(sink.alerts), len(list(store.scan(Scope())))) == (1, 1, 21)
+
+
+def test_a_full_disk_is_named_and_loses_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(task_module, "_PAUSE_BEFORE_RETRY", 0.01)
+    with Store.open(tmp_path, create=True) as store:
+        sink, pages = SinkStage(store, Rule("z", "flood")), [1]
+
+        def limit(connection: sqlite3.Connection, *_):
+            connection.execute(f"PRAGMA max_page_count = {pages[0]}")
+
+        sqlalchemy.event.listen(store.backend.engine, "checkout", limit)
+        updates = [said(f"Flood {number} " + "in the north " * 100, 10 * number) for number in range(20)]
+        writing = threading.Thread(target=sink.writer.take, args=(updates,))
+        writing.start()
+        assert "full" in eventually(lambda: sink.tasks.faults)["storing"]
+        pages[0] = 10**6
+        writing.join()
+        assert (len(sink.alerts), len(sink.stored()), sink.tasks.faults) == (20, 20, {})
+
+
+def test_an_update_that_cannot_be_stored_is_set_aside_and_stops_no_other(store):
+    sink, bad = SinkStage(store, Rule("z", "flood")), said("A storm", 20, channel="two")
+    bad.batch.coverage.append(("watched", None))
+    sink.writer.take([bad, said("A flood", 0)])
+    assert (sink.set_aside, len(sink.alerts)) == ([bad], 1)
+
+
+def test_pruning_by_age_takes_alerts_too(store):
+    sink = SinkStage(store, Rule("z", "flood", targets=("hook",)))
+    sink.take(said("A flood", 0), said("The flood is over", 1000))
+    upkeep.prune(store, ZERO + 500)
+    assert [alert.caption for alert in sink.stored()] == ["The flood is over"]
+
+
+def test_a_lease_has_one_holder_until_it_lapses(store):
+    lease = store.live.lease
+    assert [lease("a", "one", 600), lease("a", "two", 600), lease("a", "one", -1), lease("a", "two", 600)] == [
+        True,
+        False,
+        True,
+        True,
+    ]
+
+
+def test_a_recorder_serves_only_pieces_and_only_with_its_token(tmp_path):
+    folder = recordings.folder_of(tmp_path, recordings.ROLLING, "../one")
+    folder.mkdir(parents=True)
+    (folder / "5000.ts").write_bytes(b"piece")
+    (folder / "notes.txt").write_text("private")
+    asked = {"channel": "../one", "start": 0, "end": 9}
+    with TestClient(recorder_app(tmp_path, "token"), headers={"Authorization": "Bearer token"}) as client:
+        assert client.get("/recordings", params=asked).json() == {"5000.ts": 5}
+        assert client.get("/recordings/5000.ts", params=asked).content == b"piece"
+        assert client.get("/recordings/notes.txt", params=asked).status_code == 404
+        assert client.get("/recordings/5000.ts", params=asked, headers={"Authorization": "x"}).status_code == 401
