@@ -11,7 +11,7 @@ _STAMP = re.compile(
     r"""(?<!\d)(?P<Y>(?:19|20)\d\d)(?P<date_sign>[-._ ]?)(?P<m>\d\d)(?P=date_sign)(?P<d>\d\d)
     (?P<joint>T|[-._ ,]{1,3}(?:at\ )?|)
     (?P<H>\d\d|\d(?=[:.]))(?P<time_sign>[-:._h：]?)(?P<M>\d\d)
-    (?:(?:(?P=time_sign)|m)(?P<S>\d\d)(?:[.,]\d{1,6}(?=[Z+-]))?s?)?(?!\d)
+    (?:(?:(?P=time_sign)|m)(?P<S>\d\d)(?:[.,]\d{1,6}(?=[Z+-]))?s?)?(?!\d|x\d|[pi]\b)
     (?:\s?(?P<p>[AP]M)(?![a-z]))?
     (?:[ _]?(?P<z>Z|UTC|GMT|(?:UTC|GMT)?[+-][01]\d[:_-]?(?:00|30|45))(?![A-Za-z\d+]))?""",
     re.VERBOSE,
