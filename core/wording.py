@@ -16,6 +16,7 @@ from .passages import Passage
 DOUBT = "?"
 _DOUBTFUL_COST, _MARK_COST, _LETTER_COST = 0.15, 0.5, 1.0
 _LEAST_ALLOWANCE, _ALLOWANCE_A_LETTER = 0.6, 1 / 120  # so a clear letter may differ only in a long passage
+_ALLOWANCE_A_DOUBT = 0.2
 _MOST_CHANGED_SHARE = 0.3
 _FEWEST_TO_TRIM = 5
 _FEWEST_IN_AN_OVERLAP = 8
@@ -79,7 +80,7 @@ def _cost_of(character: str) -> float:
     category = unicodedata.category(character)
     if category in ("Nd", "Sc"):  # "5 dead" and "6 dead" are different news, however long the headline
         return inf
-    return _MARK_COST if category.startswith("M") else _LETTER_COST
+    return _MARK_COST if category.startswith("M") or character in ":," else _LETTER_COST
 
 
 def _agree(one: _Letters, other: _Letters) -> bool:
@@ -93,7 +94,9 @@ def _agree(one: _Letters, other: _Letters) -> bool:
         added = inf if edit.tag == "delete" else other.costs[edit.dest_pos]
         is_doubtful = min(dropped, added) == _DOUBTFUL_COST
         cost += max(dropped, added) if edit.tag == "replace" and not is_doubtful else min(dropped, added)
-    return cost <= _LEAST_ALLOWANCE + _ALLOWANCE_A_LETTER * length
+    # Where many letters are in doubt, some were not seen at all.
+    doubts = min(one.costs.count(_DOUBTFUL_COST), other.costs.count(_DOUBTFUL_COST))
+    return cost <= _LEAST_ALLOWANCE + _ALLOWANCE_A_LETTER * length + _ALLOWANCE_A_DOUBT * doubts
 
 
 def _lies_in(part: _Letters, whole: _Letters) -> bool:
