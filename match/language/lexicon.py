@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 from importlib.metadata import version
@@ -12,12 +12,13 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.cache import Arrays, cached
-from ...core.text import fold, script_of, scripts_in
+from ...core.text import WORD, fold, fold_word, script_of, scripts_in
 from ..render.glyphs import is_virama
 from ..render.inventory import rendering
 from ..render.order import row_of, syllables
 from .tags import LISTED_FREQUENCY, LONGEST_WORD, scripts_of, word_frequencies
 
+_FORMAT = 1
 _NUMBERS = 2100
 _BORROWED_WORDS, _BORROWED_SHARE = 20_000, 0.05  # of English, in another language of the Latin script
 _SURPRISES = {"Hani": 6.0, "Hang": 5.0, "Ethi": 4.0}  # where there are many glyphs to choose from
@@ -99,13 +100,13 @@ def lexicon_of(languages: tuple[str, ...], own_words: tuple[str, ...] = ()) -> L
 @lru_cache(16)
 def _lexicon_of(languages: tuple[str, ...], own_words: tuple[str, ...]) -> Lexicon:
     scripts = sorted({script for language in languages for script in scripts_of(language)})
-    depends_on = rendering(scripts), version("wordfreq"), own_words
+    depends_on = rendering(scripts), _FORMAT, version("wordfreq"), own_words
     return Lexicon(cached(f"the lexicon of {', '.join(languages)}", depends_on, lambda: _listed(languages, own_words)))
 
 
 def _listed(languages: Sequence[str], own_words: Sequence[str]) -> Arrays:
     frequencies: dict[str, float] = {}
-    letters: Counter[str] = Counter()
+    letters: dict[str, float] = defaultdict(float)
 
     def add(folded: str, frequency: float) -> None:
         row = row_of(folded)
@@ -114,7 +115,8 @@ def _listed(languages: Sequence[str], own_words: Sequence[str]) -> Arrays:
     for language in languages:
         for spelling, folded, frequency in _words_of(language):
             add(folded, frequency)
-            letters.update(dict.fromkeys(spelling, frequency))
+            for letter in set(spelling):
+                letters[letter] += frequency
     if not any(language.partition("-")[0] == "en" for language in languages):
         for _, folded, frequency in list(_words_of("en"))[:_BORROWED_WORDS]:
             add(folded, frequency * _BORROWED_SHARE)
@@ -134,9 +136,12 @@ def _listed(languages: Sequence[str], own_words: Sequence[str]) -> Arrays:
 def _words_of(language: str) -> Iterator[tuple[str, str, float]]:
     """Each word's spelling, its folded form and its frequency, the commonest first."""
     scripts = scripts_of(language)
+    words: dict[str, float] = defaultdict(float)
     for spelling, frequency in word_frequencies(language).items():
-        folded = fold(spelling)
-        is_one_word = 0 < len(folded) < LONGEST_WORD and " " not in folded
+        for word in WORD.findall(spelling):  # "don't" is two
+            words[word] += frequency
+    for word, frequency in sorted(words.items(), key=lambda pair: -pair[1]):
+        folded = fold_word(word)
         own_scripts = scripts_in(folded)
-        if is_one_word and own_scripts and own_scripts <= scripts and not any(map(str.isdigit, folded)):
-            yield spelling, folded, frequency
+        if own_scripts and own_scripts <= scripts and len(folded) < LONGEST_WORD and not any(map(str.isdigit, folded)):
+            yield word, folded, frequency

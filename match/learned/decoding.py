@@ -14,40 +14,47 @@ from .bank import Bank
 from .lattice import FOREIGN, Cells, characters_of
 from .tree import NOWHERE, ROOT, descend, lexicon_tree
 
-# What a glyph is. Those from _SMALL on belong to words.
-_SPACE, _SIGN, _SMALL, _CAPITAL, _DIGIT, _CASELESS, _UNSPACED = range(7)
-# What the word so far is.
-_NONE, _NONE_AFTER_CAPITALS, _INITIAL, _CAPITALS, _SMALLS, _DIGITS, _OTHER, _RUN = range(8)
+# What a glyph is. A symbol is a sign that seldom touches a letter. Those from _SMALL on belong to words.
+_SPACE, _SIGN, _STOP, _SYMBOL, _SMALL, _CAPITAL, _DIGIT, _CASELESS, _UNSPACED = range(9)
+_STOPS, _SYMBOLS = ".:!?", "•|*=_~<>[]$£€₹¥₩₽₺₪"
+# What came before it: a space, a word in capitals, a sentence's end, a symbol, or from _INITIAL on a part of a word.
+_OPEN, _SHOUTED, _STOPPED, _GLUED, _INITIAL, _CAPITALS, _SMALLS, _DIGITS, _OTHER, _RUN = range(10)
 
-# For each state of the word, in order, and each kind of glyph: the next state, and how likely that glyph is.
+# For each state, in that order, and each kind of glyph: the next state, and how likely that glyph is.
 _NEXT_STATE = np.array([
-    [_NONE, _NONE, _SMALLS, _INITIAL, _DIGITS, _OTHER, _RUN],
-    [_NONE_AFTER_CAPITALS, _NONE_AFTER_CAPITALS, _SMALLS, _INITIAL, _DIGITS, _OTHER, _RUN],
-    [_NONE, _NONE, _SMALLS, _CAPITALS, _DIGITS, _INITIAL, _RUN],
-    [_NONE_AFTER_CAPITALS, _NONE_AFTER_CAPITALS, _SMALLS, _CAPITALS, _DIGITS, _CAPITALS, _RUN],
-    [_NONE, _NONE, _SMALLS, _INITIAL, _DIGITS, _SMALLS, _RUN],
-    [_NONE, _NONE, _SMALLS, _INITIAL, _DIGITS, _OTHER, _RUN],
-    [_NONE, _NONE, _SMALLS, _INITIAL, _DIGITS, _OTHER, _RUN],
-    [_NONE, _NONE, _SMALLS, _INITIAL, _DIGITS, _OTHER, _RUN],
+    [_OPEN,    _OPEN,    _STOPPED, _GLUED, _SMALLS, _INITIAL,  _DIGITS, _OTHER,    _RUN],
+    [_SHOUTED, _SHOUTED, _SHOUTED, _GLUED, _SMALLS, _INITIAL,  _DIGITS, _OTHER,    _RUN],
+    [_STOPPED, _STOPPED, _STOPPED, _GLUED, _SMALLS, _INITIAL,  _DIGITS, _OTHER,    _RUN],
+    [_STOPPED, _OPEN,    _STOPPED, _GLUED, _SMALLS, _INITIAL,  _DIGITS, _OTHER,    _RUN],
+    [_OPEN,    _OPEN,    _STOPPED, _GLUED, _SMALLS, _CAPITALS, _DIGITS, _INITIAL,  _RUN],
+    [_SHOUTED, _SHOUTED, _SHOUTED, _GLUED, _SMALLS, _CAPITALS, _DIGITS, _CAPITALS, _RUN],
+    [_OPEN,    _OPEN,    _STOPPED, _GLUED, _SMALLS, _INITIAL,  _DIGITS, _SMALLS,   _RUN],
+    [_OPEN,    _OPEN,    _OPEN,    _GLUED, _SMALLS, _INITIAL,  _DIGITS, _OTHER,    _RUN],
+    [_OPEN,    _OPEN,    _OPEN,    _GLUED, _SMALLS, _INITIAL,  _DIGITS, _OTHER,    _RUN],
+    [_OPEN,    _OPEN,    _OPEN,    _GLUED, _SMALLS, _INITIAL,  _DIGITS, _OTHER,    _RUN],
 ], np.int32)  # fmt: skip
 _WEIGHTS = np.array([
-    # space, sign, small, capital, digit, caseless, unspaced
-    [1, 0.5, 1.00, 0.80, 0.80, 1.0, 1.0],
-    [1, 0.5, 0.40, 1.00, 0.80, 1.0, 1.0],
-    [1, 0.5, 1.00, 0.70, 0.10, 1.0, 1.0],
-    [1, 0.5, 0.03, 1.00, 0.05, 1.0, 1.0],
-    [1, 0.5, 1.00, 0.02, 0.03, 1.0, 1.0],
-    [1, 0.5, 0.10, 0.10, 1.00, 0.3, 1.0],
-    [1, 0.5, 0.30, 0.30, 0.05, 1.0, 1.0],
-    [1, 0.5, 0.30, 0.30, 0.50, 0.3, 1.0],
+    # space, sign, stop, symbol, small, capital, digit, caseless, unspaced
+    [1, 1, 1, 0.4, 1.00, 0.90, 0.80, 1.0, 1.0],
+    [1, 1, 1, 0.4, 0.40, 1.00, 0.80, 1.0, 1.0],
+    [1, 1, 1, 0.4, 0.30, 1.00, 0.80, 1.0, 1.0],
+    [1, 1, 1, 0.4, 0.05, 0.10, 1.00, 0.1, 0.3],
+    [1, 1, 1, 0.1, 1.00, 0.70, 0.10, 1.0, 1.0],
+    [1, 1, 1, 0.1, 0.03, 1.00, 0.05, 1.0, 1.0],
+    [1, 1, 1, 0.1, 1.00, 0.03, 0.03, 1.0, 1.0],
+    [1, 1, 1, 0.4, 0.10, 0.10, 1.00, 0.3, 1.0],
+    [1, 1, 1, 0.1, 0.30, 0.30, 0.05, 1.0, 1.0],
+    [1, 1, 1, 0.3, 0.30, 0.30, 0.50, 0.3, 1.0],
 ])  # fmt: skip
 _OTHER_SCRIPT_IN_WORD, _OTHER_SCRIPT = 0.01, 0.25
 _UNUSUAL_LETTER = 0.05  # one that the languages' words are not written with
+_LISTED_AS = str.maketrans("İßẞ", "ıää")  # word lists fold these away, but their languages have another letter
 _NUKTA = 0.2  # folding drops this dot, so the lexicon has no say in it
 _LATIN_ELSEWHERE = 0.97  # settles a tie between look-alikes in favour of the channel's own script
 
 # A listed word's weight is its frequency over that of an unlisted word of its length, softened.
 _UNLISTED_SHARE, _LEXICON_WEIGHT = 0.02, 0.6
+_LONE_LETTER = -1.5  # nats: only a lone letter, such as l for I, can be less likely than an unlisted word
 _KNEE, _SLOPE_PAST_KNEE = 4.0, 0.2  # nats
 
 _BEAM, _NARROWEST = 32, 1e-5
@@ -75,14 +82,16 @@ def _prior(bank: Bank, lexicon: Lexicon) -> Prior:
     kinds = np.array([_kind_of(name) for name in bank.names], np.int32)
     scripts = np.where(np.isin(bank.scripts, ["Hira", "Kana"]), "Hani", bank.scripts)  # Japanese mixes the three
     is_letter = np.isin(kinds, [_SMALL, _CAPITAL, _CASELESS, _UNSPACED])
-    is_usual = np.array([lexicon.letters.issuperset(name.casefold()[:1]) for name in bank.names])
+    is_usual = np.array([lexicon.letters.issuperset(name.translate(_LISTED_AS).casefold()[:1]) for name in bank.names])
     weights = np.ones(len(kinds), np.float32)
     for script in set(scripts[is_letter & is_usual].tolist()) - {"Hani", "Hang"}:
         weights[is_letter & ~is_usual & (scripts == script)] = _UNUSUAL_LETTER
     weights[["\u093c" in name for name in bank.names]] = _NUKTA
     weights[scripts == "Latn"] *= _LATIN_ELSEWHERE
 
-    evidence = _LEXICON_WEIGHT * np.maximum(np.log(lexicon.frequencies / _UNLISTED_SHARE) + lexicon.surprises, 0)
+    evidence = _LEXICON_WEIGHT * (np.log(lexicon.frequencies / _UNLISTED_SHARE) + lexicon.surprises)
+    is_lone_letter = np.array([len(row) == 1 and row.islower() for row in lexicon.rows])
+    evidence = np.maximum(evidence, np.where(is_lone_letter, _LONE_LETTER, 0))
     evidence = np.minimum(evidence, _KNEE + _SLOPE_PAST_KNEE * (evidence - _KNEE))
     names, folded = bank.folded
     script_numbers = np.unique(scripts, return_inverse=True)[1].astype(np.int32)
@@ -93,7 +102,7 @@ def _kind_of(name: str) -> int:
     if not name.strip():
         return _SPACE
     if not WORD.match(name):
-        return _SIGN
+        return _STOP if name in _STOPS else _SYMBOL if name in _SYMBOLS else _SIGN
     if name.isdigit():
         return _DIGIT
     if is_unspaced(name[0]):
@@ -112,7 +121,7 @@ def _search(
     paths, next_paths = np.zeros((_BEAM, 6), np.int64), np.zeros((_BEAM, 6), np.int64)
     mass, next_mass = np.zeros((_BEAM, 3)), np.zeros((_BEAM, 3))
     steps = [(-1, GAP, 0)]  # the step before, a glyph and its column
-    paths[0, _GLYPH], mass[0, 0] = GAP, 1
+    paths[0, _GLYPH], paths[0, _STATE], mass[0, 0] = GAP, _STOPPED, 1
     count, begin = 1, 0
     while begin < len(columns):
         end = begin

@@ -29,7 +29,7 @@ _LEAST_CHANCE = 7e-4  # about the least that a word can have and be a hit
 _MOST_PER_COLUMN = 10
 _MOST_ODDS, _STEPS_A_NAT = 8, 4
 _CHANCES = (1 / (1 + np.exp(_MOST_ODDS - np.arange(256) / _STEPS_A_NAT))).astype(np.float32)
-_CHANCES[2 * _MOST_ODDS * _STEPS_A_NAT :] = 1
+_CHANCES[0], _CHANCES[2 * _MOST_ODDS * _STEPS_A_NAT :] = 0, 1
 
 
 class Cells(NamedTuple):
@@ -66,10 +66,10 @@ class Lattice:
         return cls(columns, labels[2:].astype(np.int32), _CHANCES[coded(chances)], names[used])
 
     @classmethod
-    def certain(cls, column: int, labels: Sequence[int]) -> Self:
-        """One column that is wholly a blank, or a gap, or either."""
+    def column(cls, column: int, labels: Sequence[int], chance: float = 1) -> Self:
+        """One column with a blank, or a gap, or both. With no chance, no word can pass it or end at it."""
         columns = np.full(len(labels), column, np.int32)
-        return cls(columns, np.array(labels, np.int32), np.ones(len(labels), np.float32), _NO_GLYPHS)
+        return cls(columns, np.array(labels, np.int32), _CHANCES[coded(np.full(len(labels), chance))], _NO_GLYPHS)
 
     @classmethod
     def joined(cls, parts: Sequence[Lattice]) -> Self:

@@ -2,12 +2,11 @@
 
 import zlib
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import msgspec
 import numpy as np
@@ -36,8 +35,9 @@ from .tree import lexicon_tree, tree_of
 from .warp import Warped, warp, warp_all
 
 _CERTAIN = 0.9
-_LEAST_UNLISTED, _LEAST_PART = 0.004, 0.01  # the chances below which a word, and a part of one, are not filed
-_CHECKSUM_BYTES = 4
+_LEAST_UNLISTED, _LEAST_PART = 0.004, 0.02  # the chances below which a word, and a part of one, are not filed
+_MOST_UNLISTED = 3  # for each word
+_CHECKSUM_BYTES, _NO_HEADER = 4, -15
 
 type Strips = Callable[[], Sequence[Grey]]
 
@@ -45,55 +45,31 @@ type Strips = Callable[[], Sequence[Grey]]
 class Layout(NamedTuple):
     """Where a passage's text lies. `columns` and `certainties` have an entry for each character."""
 
-    lattice: Lattice
     columns: Ints
     certainties: Floats
     line_starts: list[int]
     widths: list[int]
 
-    def to_bytes(self) -> bytes:
-        steps = np.diff(self.columns, prepend=0).tolist()
-        parts = self.lattice.planes(), steps, coded(self.certainties).tobytes(), self.line_starts, self.widths
-        return zlib.compress(msgspec.msgpack.encode(parts), wbits=-15)
-
-    @classmethod
-    def from_bytes(cls, packed: bytes) -> Self:
-        planes, steps, certainties, line_starts, widths = msgspec.msgpack.decode(zlib.decompress(packed, wbits=-15))
-        return cls(
-            Lattice.from_planes(planes), np.cumsum(steps, dtype=np.int32), decoded(certainties), line_starts, widths
-        )
-
 
 class LatticeReading(TextReading):
+    """It is made from lines that have just been read, or from the bytes that were stored."""
+
     def __init__(
         self,
         text: str,
         languages: tuple[str, ...],
         own_words: tuple[str, ...],
-        layout: Layout | bytes,
+        source: Sequence[LineReading] | bytes,
         strips: Strips,
         keys: Iterable[str] = (),
     ) -> None:
         super().__init__(lattice_model(), text, languages, own_words, keys=keys)
-        self._given_layout = layout
+        self._source = source
         self._strips = strips
 
     @classmethod
-    def of(
-        cls, lines: Sequence[LineReading], languages: tuple[str, ...], own_words: tuple[str, ...], strips: Strips
-    ) -> Self:
-        widths = [line.width for line in lines]
-        texts, columns, certainties = [], [np.empty(0, np.int32)], [np.empty(0, np.float32)]
-        for line, offset in zip(lines, column_offsets(widths), strict=False):
-            texts.append(line.text + " " if line.text else "")
-            if line.text:
-                columns += [line.columns + offset, line.columns[-1:] + offset]
-                certainties += [line.certainties, np.ones(1, np.float32)]
-        line_starts = list(accumulate(map(len, texts[:-1]), initial=0))
-        layout = Layout(
-            joined_lattice(lines), np.concatenate(columns)[:-1], np.concatenate(certainties)[:-1], line_starts, widths
-        )
-        return cls("".join(texts)[:-1], languages, own_words, layout, strips)
+    def of(cls, lines: Sequence[LineReading], languages: tuple[str, ...], own_words: tuple[str, ...], strips: Strips) -> Self:
+        return cls(" ".join(line.text for line in lines if line.text), languages, own_words, lines, strips)
 
     @classmethod
     def from_stored(cls, stored: StoredReading, own_words: tuple[str, ...], strips: Strips) -> Self:
@@ -104,17 +80,38 @@ class LatticeReading(TextReading):
         return cls(stored.text, stored.languages, own_words, packed, strips, stored.keys)
 
     def stored(self) -> StoredReading:
-        packed = self._given_layout if isinstance(self._given_layout, bytes) else self._given_layout.to_bytes()
+        columns, certainties, line_starts, widths = self.layout
+        steps = np.diff(columns, prepend=0).tolist()
+        parts = self.lattice.planes(), steps, coded(certainties).tobytes(), line_starts, widths
+        packed = zlib.compress(msgspec.msgpack.encode(parts), wbits=_NO_HEADER)
         return replace(super().stored(), lattices=_checksum(self.text, packed) + packed)
 
     @cached_property
+    def lattice(self) -> Lattice:
+        if isinstance(self._source, bytes):
+            return Lattice.from_planes(_unpacked(self._source)[0])
+        return joined_lattice(self._source)
+
+    @cached_property
     def layout(self) -> Layout:
-        return Layout.from_bytes(self._given_layout) if isinstance(self._given_layout, bytes) else self._given_layout
+        if isinstance(self._source, bytes):
+            _, steps, certainties, line_starts, widths = _unpacked(self._source)
+            return Layout(np.cumsum(steps, dtype=np.int32), decoded(certainties), line_starts, widths)
+        widths = [line.width for line in self._source]
+        layout = Layout(np.zeros(len(self.text), np.int32), np.ones(len(self.text), np.float32), [], widths)
+        start = 0
+        for line, offset in zip(self._source, column_offsets(widths), strict=False):
+            layout.line_starts.append(start)
+            if line.text:
+                layout.columns[start : start + len(line.text)] = line.columns + offset
+                layout.certainties[start : start + len(line.text)] = line.certainties
+                start += len(line.text) + 1
+        return layout
 
     @cached_property
     def rivals(self) -> Warped:
         """Each place where a word of the lexicon may stand."""
-        return warp(self.layout.lattice, lexicon_tree(self.lexicon))
+        return warp(self.lattice, lexicon_tree(self.lexicon))
 
     @cached_property
     def _rival_boosts(self) -> Floats:
@@ -138,18 +135,29 @@ class LatticeReading(TextReading):
         is_hit = self._scores(self.rivals, self._rival_boosts, self.rivals.words) >= THRESHOLD
         for number in self.rivals.words[is_hit].tolist():
             yield from row_keys(self.lexicon.rows[number])
-        found, rows = warp_all(self.layout.lattice, _LEAST_UNLISTED)
-        for place in np.flatnonzero(self.scores(found, rows) >= THRESHOLD).tolist():
-            yield from row_keys(rows[place])
+        yield from self._likely_unlisted_words()
         if self._unspaced[0]:
             yield from self._likely_parts()
 
+    def _likely_unlisted_words(self) -> Iterator[str]:
+        """A blurred word could be hundreds, so only the likeliest few in each place can be hits."""
+        found, rows = warp_all(self.lattice, _LEAST_UNLISTED)
+        is_hit = (self.scores(found, rows) >= THRESHOLD).tolist()
+        word_starts = sorted(self.layout.columns[[start for start, _, _ in self._runs]].tolist())
+        middles = ((found.firsts + found.lasts) // 2).tolist()
+        counts: Counter[int] = Counter()
+        for at in np.argsort(-found.chances, kind="stable").tolist():
+            word = bisect_right(word_starts, middles[at])
+            if is_hit[at] and counts[word] < _MOST_UNLISTED and self.lexicon.number_of(rows[at]) < 0:
+                counts[word] += 1
+                yield from row_keys(rows[at])
+
     def _likely_parts(self) -> Iterator[str]:
         """The keys of any word that may run on with others."""
-        names = [name for name in self.layout.lattice.names.tolist() if name and is_unspaced(name[0])]
+        names = [name for name in self.lattice.names.tolist() if name and is_unspaced(name[0])]
         pairing = [name for name in names if not is_han(name[0])]
         rows = sorted({*names, *(one + other for one in pairing for other in pairing)})
-        found = warp(self.layout.lattice, tree_of(rows))
+        found = warp(self.lattice, tree_of(rows))
         for number in found.words[found.chances >= _LEAST_PART].tolist():
             yield from row_keys(rows[number])
 
@@ -158,7 +166,7 @@ class LatticeReading(TextReading):
         is_lenient = terms.threshold < THRESHOLD
         if not self.text or not (spellings or is_lenient):
             return (), {}
-        found = warp(self.layout.lattice, terms.tree)
+        found = warp(self.lattice, terms.tree)
         rows = [terms.rows[number] for number in found.words.tolist()]
         seen: dict[str, list[Place]] = defaultdict(list)
         for number, place in self._hits(found, self.scores(found, rows), terms.threshold):
@@ -205,7 +213,7 @@ class LatticeReading(TextReading):
             for columns in self._encoded_strips
         ]
         again = LatticeReading.of(lines, self.languages, self.own_words, self._strips)
-        found = warp(again.layout.lattice, tree_of([row_of(word)]))
+        found = warp(again.lattice, tree_of([row_of(word)]))
         found_scores = again.scores(found, [row_of(word)] * len(found.words))
         return [place for _, place in self._hits(found, found_scores, threshold)]
 
@@ -238,6 +246,10 @@ class LatticeReading(TextReading):
     @property
     def _line_starts(self) -> Sequence[int]:
         return self.layout.line_starts
+
+
+def _unpacked(packed: bytes) -> Any:
+    return msgspec.msgpack.decode(zlib.decompress(packed, wbits=_NO_HEADER))
 
 
 def _checksum(text: str, packed: bytes) -> bytes:

@@ -22,6 +22,7 @@ from .lattice import Cells, Lattice, coded, decoded
 
 _MARGIN = 2  # columns before and after each line, where a gap may be added
 _ROOM_AT_EDGE = 6  # columns from the strip's edge to the middle of a glyph that surely has no neighbour there
+_NOT_AT_AN_END = {" ", "•", "|", "·", "_"}  # these belong to the plate there, and not to the text
 _BROKEN_WORD = regex.compile(r"\p{L}\p{M}*-$")
 
 
@@ -31,17 +32,19 @@ class LineReading(NamedTuple):
     text: str
     columns: Ints
     certainties: Floats
-    lattice: Lattice
     width: int
     """In columns."""
+    cells: Cells
+    bank: Bank
+    is_cut_left: bool
+    is_cut_right: bool
 
 
 def read_line(cells: Cells, width: int, bank: Bank, lexicon: Lexicon) -> LineReading:
-    lattice = Lattice.of(cells, bank)
     glyphs, columns = likeliest_glyphs(cells, bank, lexicon)
-    inked = np.flatnonzero(glyphs != GAP)
-    if not len(inked):
-        return _no_text(width)
+    inked = [at for at, glyph in enumerate(glyphs.tolist()) if bank.names[glyph] not in _NOT_AT_AN_END]
+    if not inked:
+        return _no_text(cells, bank, width)
     is_cut_left = inked[0] == 0 and columns[0] < _ROOM_AT_EDGE
     is_cut_right = inked[-1] == len(glyphs) - 1 and width - 1 - columns[-1] < _ROOM_AT_EDGE
     glyphs, columns = glyphs[inked[0] : inked[-1] + 1], columns[inked[0] : inked[-1] + 1]
@@ -58,17 +61,12 @@ def read_line(cells: Cells, width: int, bank: Bank, lexicon: Lexicon) -> LineRea
     places = np.array(glyph_places)[kept]
     certainties = decoded(coded(certainties[places]).tobytes())
     if not _is_text(text, certainties, lexicon):
-        return _no_text(width)
-    parts = [lattice.part(0, width, _MARGIN)]
-    if not is_cut_left:
-        parts.insert(0, Lattice.certain(0, [GAP]))
-    if not is_cut_right:
-        parts.append(Lattice.certain(width + 2 * _MARGIN - 1, [GAP]))
-    return LineReading(text, columns[places], certainties, Lattice.joined(parts), width)
+        return _no_text(cells, bank, width)
+    return LineReading(text, columns[places], certainties, width, cells, bank, is_cut_left, is_cut_right)
 
 
-def _no_text(width: int) -> LineReading:
-    return LineReading("", np.empty(0, np.int32), np.empty(0, np.float32), Lattice.certain(0, [GAP]), width)
+def _no_text(cells: Cells, bank: Bank, width: int) -> LineReading:
+    return LineReading("", np.empty(0, np.int32), np.empty(0, np.float32), width, cells, bank, False, False)
 
 
 def _is_text(text: str, certainties: Floats, lexicon: Lexicon) -> bool:
@@ -88,19 +86,22 @@ def column_offsets(widths: Sequence[int]) -> list[int]:
 
 
 def joined_lattice(lines: Sequence[LineReading]) -> Lattice:
-    """One lattice in which a word may go on at the next line: after a hyphen, or in a script without spaces."""
-    parts = [Lattice.certain(0, [GAP])] if not lines else []
-    first = 0
-    for number, (line, offset) in enumerate(zip(lines, column_offsets([line.width for line in lines]), strict=False)):
-        following = lines[number + 1] if number + 1 < len(lines) else None
-        joint = _joint(line, following) if following and line.text and following.text else None
-        if joint is None or following is None:
-            parts.append(line.lattice.part(first, line.width + 2 * _MARGIN, offset - _MARGIN))
-            first = 0
-            continue
-        end, labels = joint
-        parts += [line.lattice.part(first, end + _MARGIN, offset - _MARGIN), Lattice.certain(offset + end, labels)]
-        first = int(following.columns.min()) - 2 + _MARGIN
+    """One lattice in which a word may go on at the next line: after a hyphen, or in a script without spaces.
+
+    A line has a gap at each end, unless the strip's edge cuts it there.
+    """
+    offsets = column_offsets([line.width for line in lines])
+    shown = [(line, offset) for line, offset in zip(lines, offsets, strict=False) if line.text]
+    parts = [Lattice.column(0, [BLANK])]
+    joint = None
+    for number, (line, offset) in enumerate(shown):
+        first = int(line.columns.min()) - 2 if joint else 0
+        if not joint:
+            parts.append(Lattice.column(offset - 1, [GAP], chance=0 if line.is_cut_left else 1))
+        joint = _joint(line, shown[number + 1][0]) if number + 1 < len(shown) else None
+        end, labels = joint or (line.width, [GAP])
+        parts.append(Lattice.of(line.cells, line.bank).part(first, end, offset))
+        parts.append(Lattice.column(offset + end, labels, chance=0 if line.is_cut_right and not joint else 1))
     return Lattice.joined(parts)
 
 
