@@ -10,6 +10,8 @@ import pytest
 from hypothesis import settings
 from newsspot.app.demo.footage import Footage, Format, Shown
 
+pytest_plugins = ["stores"]
+
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
