@@ -70,7 +70,7 @@ class DvbBitmaps(Decoder):
 
     def _give(self, page: _Page) -> Iterator[Cue]:
         before, self._held = self._given.regions, None
-        if len(before) == len(page.regions) and all(map(np.array_equal, before, page.regions)):
+        if len(before) == len(page.regions) and all(map(np.array_equal, before, page.regions, strict=True)):
             return
         self._given = page
         lines = [line for region in page.regions for line in _lines(region)][:_MOST_LINES]

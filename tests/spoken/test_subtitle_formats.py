@@ -27,7 +27,8 @@ ROLL_UP, RETURN, BOTTOM_ROW = b"\x14\x25", b"\x14\x2d", b"\x14\x60"
 POP_ON, SHOW, ERASE, BACKSPACE, TEXT_SERVICE = b"\x14\x20", b"\x14\x2f", b"\x14\x2c", b"\x14\x21", b"\x14\x2a"
 SRT = "1\n00:00:01,000 --> 00:00:02,500\n<i>Die Brücke über den Fluß</i>\nist für Züge geöffnet.\n"
 TTML = """<tt xmlns="http://www.w3.org/ns/ttml" xmlns:ttp="http://www.w3.org/ns/ttml#parameter" ttp:frameRate="25">
-<body><div begin="11s"><p begin="00:00:00:05" dur="2s">Rail <span>strike</span><br/>ends &amp; fares rise</p></div></body>
+<body><div begin="11s">
+<p begin="00:00:00:05" dur="2s">Rail <span>strike</span><br/>ends &amp; fares rise</p></div></body>
 </tt>"""
 
 
