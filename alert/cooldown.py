@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..core.alerts import Alert, StoredRule
+from ..core.errors import NotFoundError
 from ..core.records import Span
 from ..core.wording import could_be_same
 from ..index.store import Store
@@ -37,6 +38,14 @@ def consider(store: Store, rule: StoredRule, showing: Showing, describe: Callabl
         return None
     since = showing.aired.start - max(rule.rule.cooldown, _LONGEST_BREAK)
     recent = [one for one in appearances.since(rule.id, showing.channel, since) if one.subject != showing.subject]
+    piece = _withdrawn_part_of(store, showing, recent)
+    if piece:
+        appearances.remove(piece)
+        successor = replace(piece, subject=showing.subject)
+        appearances.put(successor)
+        appearances.count_held([piece.alert])
+        _bring_up_to_date(store, successor, showing, describe)
+        return None
     state, earlier_alert = _verdict(showing, recent, rule.rule.cooldown)
     appearance = Appearance(
         rule_id=rule.id,
@@ -64,9 +73,9 @@ def _verdict(showing: Showing, recent: Sequence[Appearance], cooldown: float) ->
     began = {one.alert: one.start for one in recent if one.state == "alerted"}
     verdict: tuple[State, str | None] = "alerted", None
     for other in recent:
-        if other.state == "undecided":
+        if other.state == "undecided" and not other.is_whole:
             continue
-        is_adjacent = other.state != "held" and Span(other.start, other.end).gap_to(showing.aired) <= _LONGEST_BREAK
+        is_adjacent = other.state in ("alerted", "continued") and _is_adjacent(showing, other)
         is_cooling = other.alert in began and abs(showing.aired.start - began[other.alert]) < cooldown
         if not (is_adjacent or is_cooling) or not _is_alike(showing, other, is_adjacent):
             continue
@@ -78,6 +87,26 @@ def _verdict(showing: Showing, recent: Sequence[Appearance], cooldown: float) ->
         else:
             verdict = "held", other.alert
     return verdict
+
+
+def _is_adjacent(showing: Showing, other: Appearance) -> bool:
+    return Span(other.start, other.end).gap_to(showing.aired) <= _LONGEST_BREAK
+
+
+def _withdrawn_part_of(store: Store, showing: Showing, recent: Sequence[Appearance]) -> Appearance | None:
+    """A piece of a caption may alert as it slides in, and then turn out to belong to another passage."""
+    for other in recent:
+        is_piece = other.state == "alerted" and not other.is_whole and _is_adjacent(showing, other)
+        if is_piece and _is_alike(showing, other, is_adjacent=True) and not _is_stored(store, other.subject):
+            return other
+    return None
+
+
+def _is_stored(store: Store, subject: str) -> bool:
+    try:
+        return not subject.isdigit() or bool(store.passages.get(int(subject)))
+    except NotFoundError:
+        return False
 
 
 def _is_alike(showing: Showing, other: Appearance, is_adjacent: bool) -> bool:

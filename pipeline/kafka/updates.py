@@ -30,6 +30,7 @@ class _Update(msgspec.Struct, tag="update", tag_field="kind", omit_defaults=True
     zero: float
     languages: tuple[str, ...]
     passages: list[Passage] = []
+    withdrawn: list[str] = []
     snapshots: list[Snapshot] = []
     faces: list[FaceTrack] = []
     coverage: list[tuple[str, Span]] = []
@@ -50,6 +51,7 @@ def packed_update(update: Update) -> bytes:
         zero=batch.origin.zero,
         languages=batch.origin.languages,
         passages=[replace(passage, origin=_NO_ORIGIN) for passage in batch.passages],
+        withdrawn=batch.withdrawn,
         snapshots=batch.snapshots,
         faces=batch.faces,
         coverage=batch.coverage,
@@ -66,7 +68,15 @@ def unpacked_update(value: bytes | None, channels: Mapping[str, ChannelSettings]
     settings = channels.get(message.channel, ChannelSettings())
     origin = replace(settings.origin(message.channel, message.zero), languages=message.languages)
     passages = [replace(passage, origin=origin, id=None) for passage in message.passages]
-    return Update(Batch(origin, passages, message.snapshots, message.faces, message.coverage), message.status)
+    batch = Batch(
+        origin,
+        passages,
+        snapshots=message.snapshots,
+        faces=message.faces,
+        coverage=message.coverage,
+        withdrawn=message.withdrawn,
+    )
+    return Update(batch, message.status)
 
 
 def _check(message: _Update) -> None:

@@ -10,7 +10,8 @@ from ..live.runner import run
 from ..live.tasks import Stopped, Tasks
 from ..live.updates import Update
 from ..live.work.channel import ChannelWorker
-from ..live.work.workers import COMMIT_EVERY, Worker, Workers, warm_up
+from ..live.work.warm_up import warm_up
+from ..live.work.workers import COMMIT_EVERY, Worker, Workers
 from .broker import CAPTIONS, CHANNELS, FRAMES, SOUND, Broker
 from .cluster import Cluster
 from .frames import unpacked_frame

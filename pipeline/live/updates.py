@@ -43,4 +43,4 @@ class Update:
 
 
 def is_empty(batch: Batch) -> bool:
-    return not (batch.passages or batch.snapshots or batch.faces or batch.coverage)
+    return not (batch.passages or batch.withdrawn or batch.snapshots or batch.faces or batch.coverage)

@@ -17,6 +17,7 @@ from .sink.sink import Sink
 from .tasks import Tasks
 from .work import workers
 from .work.channel import ChannelWorker
+from .work.warm_up import warm_up
 
 _SECONDS_TO_FINISH = 25.0
 
@@ -26,7 +27,7 @@ class Watch:
         self._tasks = tasks
         self._sink = Sink(tasks, store, settings, announce)
         store.live.set_recorders(dict.fromkeys(settings.channels))  # the recordings are in the archive's own folder
-        workers.warm_up(settings.channels.values())
+        warm_up(settings.channels.values())
         self._updates = UpdateQueue()
         self._queues = [FrameQueue() for _ in range(threads())]
         self._stages = [
@@ -40,7 +41,7 @@ class Watch:
         self._ingest = Ingest(tasks, settings, store.folder, self._hand_on)
 
     def apply(self, settings: Settings) -> None:
-        workers.warm_up(settings.channels.values())
+        warm_up(settings.channels.values())
         self._sink.apply(settings)
         for stage in self._stages:
             stage.settings = settings.channels

@@ -101,6 +101,17 @@ def test_an_alert_on_a_name_alone_holds_back_no_later_headline(embedded):
     assert len(sink.take(said("Zorblatt", 0, is_cut=True), said("Zorblatt resigns after the vote", 60))) == 2
 
 
+def test_an_alert_on_a_piece_passes_to_the_caption_that_the_piece_belongs_to(store):
+    sink, text = SinkStage(store, Rule("z", "zorblatt")), "Zorblatt resigns after the vote"
+    piece, whole = said("Zorblatt", 0, 1, key="piece", is_whole=False), said(text, 1, key="whole")
+    piece.batch.passages[0] = replace(
+        piece.batch.passages[0], kind="caption", reading=said("Zorblatt re", 0).batch.passages[0].reading
+    )
+    whole.batch.withdrawn.append("piece")
+    assert sink.take(piece, whole, said(text, 60)) == [("z", 0)]
+    assert [(alert.caption, alert.held) for alert in sink.stored()] == [(text, 1)]
+
+
 def test_channels_cool_down_apart_and_a_changed_number_is_news(embedded):
     sink = SinkStage(embedded, Rule("z", "flood"))
     text = "Flood leaves 12 dead in the north"

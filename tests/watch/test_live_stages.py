@@ -115,7 +115,7 @@ def test_dropped_frames_and_outages_show_in_the_coverage(store):
         (30, 39, "watched"),
         (39, 50, "down"),
     ]
-    assert [(one.state, one.reason) for one in store.live.all()][0] == ("down", "no picture")
+    assert [(one.state, one.reason) for one in store.live.all("one")] == [("down", "no picture")]
 
 
 def test_a_recording_or_subtitles_that_stop_fire_trouble_rules(store):

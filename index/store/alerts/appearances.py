@@ -71,6 +71,11 @@ class Appearances:
             statement = statement.on_conflict_do_update(index_elements=["rule_id", "subject"], set_=changed)
             connection.execute(statement, asdict(appearance))
 
+    def remove(self, appearance: Appearance) -> None:
+        own = appearances.c.rule_id == appearance.rule_id, appearances.c.subject == appearance.subject
+        with self._store.transaction() as connection:
+            connection.execute(delete(appearances).where(*own))
+
     def count_held(self, alert_ids: Collection[str]) -> None:
         """Bring each alert's `held` up to date."""
         with self._store.transaction() as connection:

@@ -1,17 +1,13 @@
 """The work stage of one thread or process: a worker for each channel that it is given."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from math import isfinite
 from typing import Protocol
 
-import numpy as np
-
 from ....core.errors import NewsspotError
 from ....core.live import Frame, Outage
-from ....detect.strips import LINE_HEIGHT
-from ....match.learned.reader import reader_for
 from ..runner import Moved, ReplayFrom
 from ..settings import ChannelSettings
 from ..tasks import Tasks
@@ -98,10 +94,3 @@ class Workers:
         for update in updates:
             if update.status or not is_empty(update.batch):
                 self._hand_on(update)
-
-
-def warm_up(channels: Iterable[ChannelSettings]) -> None:
-    """Draw the lexicons and compile the kernels now, which on a first run would hold up the first frames."""
-    strip = np.random.default_rng(0).integers(0, 255, (LINE_HEIGHT, 8 * LINE_HEIGHT), np.uint8)
-    for languages, own_words in {(one.languages, one.own_words) for one in channels}:
-        reader_for(languages, own_words).read([strip]).stored()
