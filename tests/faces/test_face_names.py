@@ -3,6 +3,7 @@ import json
 import shutil
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import av
 import cv2
@@ -30,6 +31,7 @@ from newsspot.index.people import (
     person_hits,
     undo_face_correction,
 )
+from newsspot.index.search import search
 from newsspot.index.store import Store
 from newsspot.match.readings import text_reading
 from newsspot.match.term_sets import TermSet
@@ -84,19 +86,31 @@ def face_at(store, start):
     return next(f"face-{face.id}" for face in all_faces(store) if face.start == start)
 
 
-@pytest.fixture(scope="module")
-def watched(tmp_path_factory):
-    """Stored as a live run does: open tracks again and again, with names given along the way."""
+@cache
+def live_batches():
+    """As a live run gives them, with the open tracks again and again."""
     origin = Origin("news", "news", ZERO, is_dated=True, is_live=True, languages=("en",))
     extractor = Extractor(origin, ExtractorSettings(faces=True, snapshots=False, is_live=True))
+    batches = []
+    for sample in samples():
+        batch = extractor.feed(sample)
+        if sample.time % 5 == 0:
+            batch.extend(extractor.open())
+        batch.coverage.append((WATCHED, Span(0, sample.time)))
+        batches.append(batch)
+    return batches
+
+
+def watch_into(store):
+    for batch in live_batches():
+        store.write(batch)
+        name_faces(store)
+
+
+@pytest.fixture(scope="module")
+def watched(tmp_path_factory):
     with Store.open(tmp_path_factory.mktemp("faces"), create=True) as store:
-        for sample in samples():
-            batch = extractor.feed(sample)
-            if sample.time % 5 == 0:
-                batch.extend(extractor.open())
-            batch.coverage.append((WATCHED, Span(0, sample.time)))
-            store.write(batch)
-            name_faces(store)
+        watch_into(store)
         return store.folder
 
 
@@ -250,6 +264,29 @@ def test_erasing_leaves_no_bytes(store, way):
         store.empty_log()
     assert not on_disk()
     assert not stays(store, "Zorblatt")
+
+
+def test_the_same_on_postgresql(postgres_url):
+    with Store.open(postgres_url, create=True) as store:
+        watch_into(store)
+        assert stays(store, "Zorblatt") == SECOND
+        correct_face(store, face_at(store, 0), "Nora Castellan", True)
+        undo_face_correction(store, correct_face(store, face_at(store, 0), "Castellan", False))
+        assert stays(store, "Castellan") == FIRST
+        assert latest_faces(store, Scope(until=ZERO + 5), 1)[0].corrections == {"Nora Castellan": True}
+        assert len(forget(store, ["Zorblatt"])) == 2
+        assert store.faces.prune(ZERO + 30) == {"faces": 2}
+        assert len(forget(store, None)) == 7
+
+
+def test_the_faces_of_format_1_keep_their_names(tmp_path):
+    archives = Path(__file__).parent.parent / "archives"
+    shutil.unpack_archive(archives / "format1.tar.xz", tmp_path, filter="data")
+    commands = json.loads((archives / "format1.json").read_text("utf-8"))["commands"]
+    answers = {one["arguments"][1]: one["printed"] for one in commands if one["arguments"][1].startswith("person:")}
+    with Store.open(tmp_path / "archive") as store:
+        for query, hits in answers.items():
+            assert [found.hit.id for found in search(store, Scope(queries=(query,)))] == [hit["id"] for hit in hits]
 
 
 def test_bad_ids_and_names_are_refused(store):
