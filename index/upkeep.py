@@ -29,6 +29,7 @@ def update_postings(store: Store) -> None:
 def reread(store: Store, source: int | None = None, everything: bool = False, observer: Observer | None = None) -> int:
     """Read stale passages again from their pictures, in one source or in all. Returns how many."""
     from ..match.readings import current_models
+    from .regrouping import is_of_format_1, regroup
 
     kept_models = frozenset() if everything else current_models()
     total = store.passages.count_stale(kept_models)
@@ -37,7 +38,10 @@ def reread(store: Store, source: int | None = None, everything: bool = False, ob
     count = 0
     for number in [record.id for record in store.sources.all()] if source is None else [source]:
         for passages in store.passages.to_reread(number, kept_models):
-            store.passages.replace_readings([_read_again(passage) for passage in passages])
+            old = [passage for passage in passages if is_of_format_1(passage)]
+            if old:
+                regroup(store, old)
+            store.passages.replace_readings([_read_again(one) for one in passages if not is_of_format_1(one)])
             count += len(passages)
             if observer:
                 observer.progress("passages", count, total)

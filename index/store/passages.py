@@ -1,7 +1,8 @@
 """Single passages, and facts about all of them."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 from math import ceil, inf
 from typing import TYPE_CHECKING
 
@@ -118,16 +119,51 @@ class Passages:
             return connection.scalar(sa.select(sa.func.count()).where(passages.c.reader.in_(stale))) or 0
 
     def to_reread(self, source: int, current_models: Collection[str]) -> Iterator[list[Passage]]:
-        """A source's passages that none of these models read, with their pictures, a few at a time, by start."""
-        stale = sa.select(passages.c.id).where(passages.c.source == source, self._is_stale(current_models))
-        numbers = [row.id for row in self._store.rows(stale.order_by(passages.c.start, passages.c.id))]
-        for first in range(0, len(numbers), _PASSAGES_A_STEP):
-            yield self.get_all(numbers[first : first + _PASSAGES_A_STEP], with_pictures=True)
+        """A source's passages that none of these models read, with their pictures, a few at a time.
+
+        Those that begin together, on one page, come in the same list.
+        """
+        stale = sa.select(passages.c["start", "page", "id"]).where(passages.c.source == source)
+        stale = stale.where(self._is_stale(current_models)).order_by(*passages.c["start", "page", "id"])
+        numbers: list[int] = []
+        for _, together in groupby(self._store.rows(stale), key=lambda row: (row.start, row.page)):
+            numbers += [row.id for row in together]
+            if len(numbers) >= _PASSAGES_A_STEP:
+                yield self.get_all(numbers, with_pictures=True)
+                numbers = []
+        yield self.get_all(numbers, with_pictures=True)
+
+    def regroup(self, old: Sequence[Passage], new: Sequence[Passage], successors: Mapping[int, int]) -> list[Passage]:
+        """Put new passages in the place of old ones. A new one that has an id takes that row.
+
+        `successors` maps an old id to the one that takes over its ties to faces. Returns the new passages with their
+        ids, or none if another process has changed the old ones meanwhile.
+        """
+        from .faces import face_ties
+        from .writing import insert_passages, write_readings
+
+        numbers = [one.id for one in old if one.id is not None]
+        with self._store.transaction() as connection:
+            self._store.sources.hold(connection, {one.origin.id for one in old if one.origin.id is not None})
+            if self.load(connection, numbers, with_pictures=True) != list(old):
+                return []
+            gone = set(numbers) - {one.id for one in new}
+            ties = connection.execute(sa.select(face_ties).where(self._store.among(face_ties.c.passage, gone))).all()
+            moved = [{"face": tie.face, "passage": successors[tie.passage]} for tie in ties if tie.passage in successors]
+            self._store.upsert(face_ties, moved, update=())
+            connection.execute(passages.delete().where(self._store.among(passages.c.id, gone)))
+            self._store.readers.add(map(rows.reader_of, new))
+            added = insert_passages(connection, [one for one in new if one.id is None])
+            write_readings(self._store, connection, added, [one for one in new if one.id is not None])
+        numbered = iter(added)
+        return [next(numbered) if one.id is None else one for one in new]
 
     def replace_readings(self, reread: Sequence[Passage]) -> None:
         """Store new readings of stored passages. One that a writer has revised meanwhile is left as it is."""
         from .writing import write_readings
 
+        if not reread:
+            return
         fresh = {passage.id: passage for passage in reread if passage.id is not None}
         with self._store.transaction() as connection:
             self._store.sources.hold(connection, {one.origin.id for one in reread if one.origin.id is not None})

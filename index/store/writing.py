@@ -39,6 +39,7 @@ def write_all(store: Store, batches: Sequence[Batch]) -> list[list[Passage]]:
         origins = _stored_origins(store, connection, [batch.origin for batch in batches])
         batches = [replace(batch, origin=origin) for batch, origin in zip(batches, origins, strict=True)]
         written = _PassageWriter(store, connection).write(batches)
+        withdrawn = _withdraw(store, connection, batches)
         _write_coverage(store, connection, batches)
         _write_snapshots(store, batches)
         for batch in batches:
@@ -47,7 +48,16 @@ def write_all(store: Store, batches: Sequence[Batch]) -> list[list[Passage]]:
         stopped = [batch for batch in batches if batch.done_until is not None]
         if stopped:
             connection.execute(_NOTE_PROGRESS, [{"number": one.origin.id, "until": one.done_until} for one in stopped])
-    return written
+    return [[passage for passage in some if passage.id not in withdrawn] for some in written]
+
+
+def _withdraw(store: Store, connection: sa.Connection, batches: Sequence[Batch]) -> set[int]:
+    """Delete captions that turned out to be parts of other passages, unless a replay has made more of them since."""
+    keys = [rows.row_key(batch.origin.id, key) for batch in batches for key in batch.withdrawn]
+    if not keys:
+        return set()
+    is_fragment = store.among(passages.c.key, keys) & (passages.c.kind == "caption") & ~passages.c.is_whole
+    return set(connection.scalars(passages.delete().where(is_fragment).returning(passages.c.id)))
 
 
 def _id_of(origin: Origin) -> int:
@@ -190,11 +200,8 @@ class _PassageWriter:
         added = [entry for entry in entries if entry.before is None]
         revised = [entry.now for entry in entries if entry.before and entry.has_new_reading]
         self._store.readers.add(rows.reader_of(entry.now) for entry in entries if entry.has_new_reading)
-        if added:
-            added_rows = [rows.passage_row(entry.now) for entry in added]
-            numbers = {key: number for key, number in self._connection.execute(_INSERT_PASSAGES, added_rows)}
-            for entry, row in zip(added, added_rows, strict=True):
-                entry.now = replace(entry.now, id=numbers[row["key"]])
+        for entry, numbered in zip(added, insert_passages(self._connection, [one.now for one in added]), strict=True):
+            entry.now = numbered
         write_readings(self._store, self._connection, [entry.now for entry in added], revised)
         self._save_times([(entry.before, entry.now) for entry in entries if entry.before and not entry.has_new_reading])
 
@@ -227,6 +234,15 @@ def _times_of(passage: Passage) -> tuple[object, ...]:
 def _reads_alike(given: Passage, stored: Passage) -> bool:
     is_same_revision = (given.key, given.revision) == (stored.key, stored.revision)
     return is_same_revision and given.text == stored.text and rows.reader_of(given) == rows.reader_of(stored)
+
+
+def insert_passages(connection: sa.Connection, new: Sequence[Passage]) -> list[Passage]:
+    """Returns them with their ids. `write_readings` must follow."""
+    if not new:
+        return []
+    added = [rows.passage_row(passage) for passage in new]
+    numbers = {key: number for key, number in connection.execute(_INSERT_PASSAGES, added)}
+    return [replace(passage, id=numbers[row["key"]]) for passage, row in zip(new, added, strict=True)]
 
 
 def write_readings(

@@ -93,6 +93,14 @@ def test_what_is_no_replay_stays_apart(store):
     assert store.passages.count() == len(others) + 1
 
 
+def test_a_withdrawn_caption_goes_unless_it_has_become_a_crawl(store):
+    early = [passage("sto", 9, 9, "part", is_whole=False), passage("markets", 10, 10, "glimpse", box=BAND, is_whole=False)]
+    store.write(batch(*early))
+    (item,) = store.write(batch(crawl_item("markets rally", 10, "item", offset=500.0), withdrawn=["part", "glimpse"]))
+    assert (item.key, item.kind) == ("glimpse", "crawl")
+    assert stored(store) == [("markets rally", 10, 25)]
+
+
 def test_a_replayed_crawl_item_keeps_its_words_in_their_places(store):
     original = crawl_item("markets rally", 10, "a", is_cut=True)
     store.write(batch(original))
