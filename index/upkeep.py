@@ -66,7 +66,7 @@ def prune(store: Store, before: float) -> None:
     """Remove what live channels showed before a Unix time, with its coverage, faces and alerts. Files stay."""
     removed = pruning.prune_passages(store, before)
     removed |= store.faces.prune(before)
-    removed["alerts"] = store.alerts.prune(before)
+    removed |= store.alerts.prune(before)
     store.live.prune(before)
     pruning.prune_sources(store, before)
     if any(removed.values()):

@@ -102,7 +102,7 @@ INSERT INTO alerts (number, id, rule, rule_id, cause, channel, zero, start, "end
     held, raised, clip_due, picture)
 SELECT number, old.id, rule, rule_ids.id, iif(box IS NULL, 'trouble', 'hit'), channel, zero, start, "end", matched,
     iif(box IS NULL, '[]', json_array(matched)), caption, score, box, held, raised,
-    (SELECT max(old.start + 15) FROM old_wanted_clips AS clip
+    (SELECT old.start + 15 FROM old_wanted_clips AS clip
         WHERE saved AND clip.channel = old.channel AND abs(clip.start + 5 - old.start) < 0.01),
     picture
 FROM old_alerts AS old LEFT JOIN rule_ids ON name = rule;
