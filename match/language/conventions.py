@@ -12,6 +12,7 @@ _ROOM_OF_A_WIDE_SIGN = regex.compile("(?<=[，：；！？）。、》」】]) |
 _SARA_AM = regex.compile("([่-๋່-໋]?)[ํໍ]([่-๋່-໋]?)([าາ])")  # a ring and the vowel AA, which comes just before it in Unicode
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Arabic}\p{Hebrew}]")
 _PERCENT_FIRST = regex.compile(r"(?<![\d\p{L}])([%٪])(\d[\d.,]*\d|\d)")
+_CLEARLY = 10  # times as common
 _PERSIAN = str.maketrans("يىك٠١٢٣٧٨٩", "ییک۰۱۲۳۷۸۹")
 _ARABIC = str.maketrans("یک۰۱۲۳۷۸۹", "ىك٠١٢٣٧٨٩")
 # Under a vowel that stands above, Khmer draws both of its consonant shifters as the vowel U.
@@ -35,10 +36,10 @@ def _replaced(text: str, lexicon: Lexicon) -> str:
     if not _RIGHT_TO_LEFT.search(text):
         return text
     text = _PERCENT_FIRST.sub(r"\2\1", text)
-    is_persian, is_arabic = "ی" in lexicon.letters, "ة" in lexicon.letters
-    if is_persian == is_arabic:
-        return text
-    return text.translate(_PERSIAN if is_persian else _ARABIC)
+    persian, arabic = lexicon.letters.get("ی", 0), lexicon.letters.get("ي", 0)
+    if persian > _CLEARLY * arabic:
+        return text.translate(_PERSIAN)
+    return text.translate(_ARABIC) if arabic > _CLEARLY * persian else text
 
 
 def _with_shifter(found: regex.Match[str]) -> str:

@@ -4,7 +4,7 @@ import math
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from importlib.metadata import version
 from itertools import accumulate
 
@@ -18,12 +18,11 @@ from ..render.inventory import rendering
 from ..render.order import row_of, syllables
 from .tags import LISTED_FREQUENCY, LONGEST_WORD, scripts_of, word_frequencies
 
-_FORMAT = 1
+_FORMAT = 2
 _NUMBERS = 2100
 _BORROWED_WORDS, _BORROWED_SHARE = 20_000, 0.05  # of English, in another language of the Latin script
 _SURPRISES = {"Hani": 6.0, "Hang": 5.0, "Ethi": 4.0}  # where there are many glyphs to choose from
 _USUAL_SURPRISE = 2.6
-_RAREST_LETTER = 2e-5  # of all words, the share that must hold a letter for it to be the language's own
 _UNLISTED_COST = 20.0  # nats, for a syllable that belongs to no listed word
 
 
@@ -44,12 +43,8 @@ class Lexicon:
         self.rows = arrays["rows"].tobytes().decode().split("\n")
         self.frequencies: Floats = arrays["frequencies"]
         self.surprises: Floats = arrays["surprises"]
-        self._letters = arrays["letters"]
-
-    @cached_property
-    def letters(self) -> frozenset[str]:
-        """The small letters and marks that the words are written with, unfolded."""
-        return frozenset(self._letters.tolist())
+        self.letters: dict[str, float] = dict(zip(arrays["letters"].tolist(), arrays["letter_shares"].tolist(), strict=True))
+        """The small letters and marks that the words are written with, and the share of words that has each."""
 
     def number_of(self, row: str) -> int:
         """-1 if the word is not listed."""
@@ -129,7 +124,8 @@ def _listed(languages: Sequence[str], own_words: Sequence[str]) -> Arrays:
         "rows": np.frombuffer("\n".join(rows).encode(), np.uint8),
         "frequencies": np.array([frequencies[row] for row in rows], np.float32),
         "surprises": np.array([surprise_of(row) for row in rows], np.float32),
-        "letters": np.array([letter for letter, share in letters.items() if share > _RAREST_LETTER], str),
+        "letters": np.array(list(letters), str),
+        "letter_shares": np.array(list(letters.values()), np.float32),
     }
 
 

@@ -48,7 +48,10 @@ _WEIGHTS = np.array([
 ])  # fmt: skip
 _OTHER_SCRIPT_IN_WORD, _OTHER_SCRIPT = 0.01, 0.25
 _UNUSUAL_LETTER = 0.05  # one that the languages' words are not written with
+_RAREST_LETTER = 2e-5  # the share of words that must hold a usual letter
+_TYPED_BY_LANGUAGE = list("يىیكک")
 _LISTED_AS = str.maketrans("İßẞ", "ıää")  # word lists fold these away, but their languages have another letter
+_OWN_DIGIT = 0.5  # most channels use Latin digits, whatever their script
 _NUKTA = 0.2  # folding drops this dot, so the lexicon has no say in it
 _LATIN_ELSEWHERE = 0.97  # settles a tie between look-alikes in favour of the channel's own script
 
@@ -82,11 +85,14 @@ def _prior(bank: Bank, lexicon: Lexicon) -> Prior:
     kinds = np.array([_kind_of(name) for name in bank.names], np.int32)
     scripts = np.where(np.isin(bank.scripts, ["Hira", "Kana"]), "Hani", bank.scripts)  # Japanese mixes the three
     is_letter = np.isin(kinds, [_SMALL, _CAPITAL, _CASELESS, _UNSPACED])
-    is_usual = np.array([lexicon.letters.issuperset(name.translate(_LISTED_AS).casefold()[:1]) for name in bank.names])
+    initials = [name.translate(_LISTED_AS).casefold()[:1] for name in bank.names]
+    is_usual = np.array([lexicon.letters.get(initial, 0) > _RAREST_LETTER for initial in initials])
     weights = np.ones(len(kinds), np.float32)
     for script in set(scripts[is_letter & is_usual].tolist()) - {"Hani", "Hang"}:
         weights[is_letter & ~is_usual & (scripts == script)] = _UNUSUAL_LETTER
+    weights[np.isin(initials, _TYPED_BY_LANGUAGE)] = 1
     weights[["\u093c" in name for name in bank.names]] = _NUKTA
+    weights[(kinds == _DIGIT) & (scripts != "")] = _OWN_DIGIT
     weights[scripts == "Latn"] *= _LATIN_ELSEWHERE
 
     evidence = _LEXICON_WEIGHT * (np.log(lexicon.frequencies / _UNLISTED_SHARE) + lexicon.surprises)
@@ -149,7 +155,9 @@ def _search(
                 kind = kinds[glyph]
                 chance = chances[cell] * (rested if glyph == last else total) * weights[glyph] * _WEIGHTS[state, kind]
                 is_in_word = kind >= _SMALL and state >= _INITIAL and (kind == _UNSPACED) == (state == _RUN)
-                if scripts[glyph] and script and scripts[glyph] != script:
+                if kind == _DIGIT and state == _DIGITS and scripts[glyph] != scripts[last]:
+                    chance *= _OTHER_SCRIPT_IN_WORD
+                elif scripts[glyph] and script and scripts[glyph] != script:
                     chance *= _OTHER_SCRIPT_IN_WORD if is_in_word else _OTHER_SCRIPT
                 next_script = np.int64(scripts[glyph]) if scripts[glyph] else script
 

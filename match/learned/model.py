@@ -7,6 +7,7 @@ from ..render.inventory import inventory_digest
 from .bank import glyph_encoder
 from .decision import CALIBRATION
 from .features import line_encoder
+from .script_detection import LIMITS
 
 _FORMAT = 1
 """Rises when the same networks would give another text, other keys or other bytes."""
@@ -14,5 +15,5 @@ _FORMAT = 1
 
 @cache
 def lattice_model() -> str:
-    parts = _FORMAT, line_encoder.digest, glyph_encoder.digest, inventory_digest(), tuple(CALIBRATION)
+    parts = _FORMAT, line_encoder.digest, glyph_encoder.digest, inventory_digest(), CALIBRATION, LIMITS
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]

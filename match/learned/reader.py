@@ -8,8 +8,8 @@ import numpy as np
 import regex
 
 from ...core.arrays import Grey
-from ...core.text import scripts_in
-from ..language.lexicon import lexicon_of
+from ...core.text import WORD, fold_word, is_unspaced, scripts_in
+from ..language.lexicon import Lexicon, lexicon_of, surprise_of
 from ..language.tags import covering, scripts_of
 from .bank import Bank, bank_of
 from .features import COLUMN_WIDTH, learned_columns
@@ -20,8 +20,10 @@ from .script_detection import other_script
 
 _REMEMBERED_LINES = 64
 _MOST_OTHER_SCRIPTS = 3  # Japanese needs all three
+_LEAST_EVIDENCE = 7.0  # nats: a clear word of three letters, or of two Chinese characters
+_RAREST_WORD, _UNLISTED_WEIGHT = 2e-6, 0.5
 _BETWEEN_ITEMS, _MARGIN, _HALF_A_BULLET = 32, 10, 5  # strip pixels
-_BULLET = regex.compile(r"[•|]|(?<!\S)(?:[·*]|[+*/<>=~-]{2,})(?!\S)")
+_BULLET = regex.compile(r"[•|]|(?<!\S)(?:[·*@#°«»\p{Sc}]|[+*/<>=~-]{2,})(?!\S)")
 
 
 @lru_cache(32)
@@ -72,12 +74,31 @@ class Reader:
     def _read_pixels(self, pixels: bytes, rows: int) -> LineReading:
         strip = np.frombuffer(pixels, np.uint8).reshape(rows, -1)
         columns = learned_columns(strip)[: -(-strip.shape[1] // COLUMN_WIDTH)]
-        languages, others = self.languages, list[str]()
-        bank = bank_for(languages)
-        cosines = columns @ bank.vectors.T
+        own_bank = bank = bank_for(self.languages)
+        own_cosines = cosines = columns @ bank.vectors.T
+        others: list[str] = []
         while len(others) < _MOST_OTHER_SCRIPTS and (script := other_script(columns, cosines)):
             others.append(script)
-            languages = tuple(covering(self.languages, others))
-            bank = bank_for(languages)
+            bank = bank_for(covering(self.languages, others))
             cosines = columns @ bank.vectors.T
-        return read_line(Cells.of(cosines, bank), len(columns), bank, lexicon_of(languages, self.own_words))
+        if others:
+            lexicon = lexicon_of(tuple(covering(self.languages, others)), self.own_words)
+            line = read_line(Cells.of(cosines, bank), len(columns), bank, lexicon)
+            if _has_words_in(others, line, lexicon):
+                return line
+        return read_line(Cells.of(own_cosines, own_bank), len(columns), own_bank, lexicon_of(self.languages, self.own_words))
+
+
+def _has_words_in(scripts: Sequence[str], line: LineReading, lexicon: Lexicon) -> bool:
+    """A logo may look like a glyph or two of some script, but it seldom spells a word."""
+    evidence = 0.0
+    for run in WORD.finditer(line.text):
+        if scripts_in(run[0]).isdisjoint(scripts) or run[0].isdigit():
+            continue
+        spans = lexicon.word_spans(run[0]) if is_unspaced(run[0][0]) else [(0, len(run[0]))]
+        for start, end in spans:
+            folded = fold_word(run[0][start:end])
+            certainty = float(line.certainties[run.start() + start : run.start() + end].mean())
+            is_word = len(folded) > 1 and lexicon.frequency_of(folded) > _RAREST_WORD
+            evidence += surprise_of(folded) * certainty * (1 if is_word else _UNLISTED_WEIGHT)
+    return evidence > _LEAST_EVIDENCE
