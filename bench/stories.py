@@ -75,13 +75,13 @@ def _invented(chance: random.Random) -> str:
 
 
 def _known_stories(chance: random.Random, count: int) -> list[KnownStory]:
-    """Names are drawn with replacement, so stories share them. One leader is in a tenth of all the stories."""
+    """Names are drawn with replacement, so stories share them. One leader is in a fifth of all the stories."""
     surnames, places, firms = ([_invented(chance) for _ in range(3 * count)] for _ in range(3))
     people = [f"{chance.choice(FIRST_NAMES)} {surname}" for surname in surnames + 2 * KNOWN_SURNAMES]
     places += 2 * KNOWN_PLACES
     stories = []
     for _ in range(count):
-        who = people[0] if chance.random() < 0.1 else chance.choice(people)
+        who = people[0] if chance.random() < 0.2 else chance.choice(people)
         names = {"who": who, "surname": who.split()[1], "place": chance.choice(places), "firm": chance.choice(firms)}
         wordings = [template.format(**names) for template in chance.choice(TOPICS).split("|")]
         begins = chance.uniform(0, 2 * DAY - 4 * 3600)

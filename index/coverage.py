@@ -86,9 +86,14 @@ class Coverage:
         return [(state, span) for state, spans in self.periods.items() if state not in _WELL for span in spans]
 
     @property
+    def was_watched(self) -> bool:
+        """Whether anything at all was taken in."""
+        return bool(self.stills) or not _WELL.isdisjoint(self.states)
+
+    @property
     def is_whole(self) -> bool:
         has_faults = self.unfinished or self.absent or self.faceless_stills
-        return not has_faults and set(self.states) <= _WELL and bool(self.stills or self.states)
+        return not has_faults and set(self.states) <= _WELL and self.was_watched
 
     @property
     def account(self) -> str:

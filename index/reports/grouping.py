@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
+from itertools import pairwise, zip_longest
 from math import exp, inf, log, sqrt
 
 from ...core.records import Span
@@ -11,13 +12,11 @@ from .phrases import Phrase
 from .wordings import Wording
 
 # These were chosen with bench/stories.py.
-_NAME_WEIGHT = 2.5
+_NAME_WEIGHT = 4.0
 _LONE_TERM_WEIGHT = 0.5
-_JOINS, _MERGES, _MENTIONS = 0.3, 0.25, 0.3
+_JOINS, _MERGES, _MENTIONS = 0.4, 0.2, 0.3
 """The least likeness for a wording to join a group, for two groups to become one, and for a sentence to count."""
-_OTHER_NAMES = 0.3
-"""What is left of a likeness when both sides name someone or somewhere, and no name is shared."""
-_FADING_SECONDS, _FADED = 3 * 3600.0, 0.4
+_FADING_SECONDS, _FADED = 3 * 3600.0, 0.25
 
 _FEWEST_TERMS = 2
 _MOST_GROUPS_A_TERM = 60
@@ -31,12 +30,13 @@ class Group:
     def __init__(self) -> None:
         self.wordings: list[Wording] = []
         self.weights: dict[str, float] = {}
-        self.names: set[str] = set()
+        self.names: dict[str, float] = {}
+        """The terms that are names, each with its rarity."""
         self.aired = Span(inf, -inf)
         self._squared_length = 0.0
 
     @classmethod
-    def of(cls, wording: Wording, weights: dict[str, float], names: set[str]) -> Group:
+    def of(cls, wording: Wording, weights: dict[str, float], names: dict[str, float]) -> Group:
         group = cls()
         length = sqrt(sum(weight * weight for weight in weights.values()))
         group.wordings, group.names = [wording], names
@@ -55,15 +55,12 @@ class Group:
             self.weights[term] = own + weight
 
     def likeness(self, other: Group) -> float:
-        """The cosine of the two, less for those that aired far apart or have different names in them."""
+        """The cosine of the two, less for those that aired far apart or share only one term."""
         shared = self.weights.keys() & other.weights.keys()
-        shares_a_name = not self.names.isdisjoint(other.names)
-        if len(shared) < _FEWEST_TERMS and not shares_a_name:
-            return 0.0
         product = sum(self.weights[term] * other.weights[term] for term in sorted(shared))
         cosine = product / sqrt(self._squared_length * other._squared_length)
-        if self.names and other.names and not shares_a_name:
-            cosine *= _OTHER_NAMES
+        if len(shared) == 1:  # a village is in one story, and a president or a plain word in many
+            cosine *= self.names.get(min(shared), 0.0) ** 2
         nearness = exp(-max(self.aired.gap_to(other.aired), 0) / _FADING_SECONDS)
         return cosine * (_FADED + (1 - _FADED) * nearness)
 
@@ -74,12 +71,15 @@ def _stemmer(languages: tuple[str, ...]) -> Callable[[str], str]:
     return lru_cache(100_000)(next(stemmers, lambda word: word[:_STEM_LETTERS]))
 
 
-def _terms_of(wording: Wording, names: set[str]) -> dict[str, float]:
+def _terms_of(wording: Wording, names: dict[str, float], full_names: set[tuple[str, ...]]) -> dict[str, float]:
+    """A name of several words is one term: its last word."""
     stem = _stemmer(wording.airings[0].languages)
     terms = {}
-    for token in wording.tokens:
+    for token, following in zip_longest(wording.tokens, wording.tokens[1:]):
+        if following and (token.folded, following.folded) in full_names:
+            continue
         if token.folded in names:
-            terms[token.folded] = _NAME_WEIGHT * (1 + token.rarity)
+            terms[token.folded] = 1 + _NAME_WEIGHT * token.rarity
         elif token.is_telling:
             terms[stem(token.folded)] = 1 + token.rarity
     return terms
@@ -87,18 +87,21 @@ def _terms_of(wording: Wording, names: set[str]) -> dict[str, float]:
 
 def _groups_of_one(wordings: Sequence[Wording], phrases: Iterable[Phrase]) -> dict[Wording, Group]:
     """Of those that have enough telling words. A term weighs more the fewer wordings have it."""
-    names = {phrase.folded[-1] for phrase in phrases if phrase.is_name and len(phrase.wordings) > 1}
-    terms = {wording: _terms_of(wording, names) for wording in wordings}
+    named = [phrase for phrase in phrases if phrase.is_name and len(phrase.wordings) > 1]
+    names = {phrase.folded[-1]: phrase.tokens[-1].rarity for phrase in named}
+    full_names = {pair for phrase in named if phrase.capitalised > 0 for pair in pairwise(phrase.folded)}
+    terms = {wording: _terms_of(wording, names, full_names) for wording in wordings}
     terms = {wording: some for wording, some in terms.items() if len(some) >= _FEWEST_TERMS}
     holders = Counter(term for some in terms.values() for term in some)
     scales = {term: log(2 + len(terms) / count) for term, count in holders.items()}
     for term, count in holders.items():
         if count == 1:  # it joins nothing, and is often a misreading
             scales[term] *= _LONE_TERM_WEIGHT
-    return {
-        wording: Group.of(wording, {term: weight * scales[term] for term, weight in some.items()}, names & some.keys())
-        for wording, some in terms.items()
-    }
+    groups = {}
+    for wording, some in terms.items():
+        weights = {term: weight * scales[term] for term, weight in some.items()}
+        groups[wording] = Group.of(wording, weights, {term: names[term] for term in some if term in names})
+    return groups
 
 
 class _Groups:

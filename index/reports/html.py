@@ -19,7 +19,7 @@ from PIL import Image
 from ...core.errors import UsageError
 from ...core.pictures import marked
 from ...core.records import Span
-from ...core.times import clock, utc
+from ...core.times import utc
 from ...query.evaluator import Found, Mutes, Question
 from ...query.scope import Scope
 from ..coverage import Coverage, coverage, duration
@@ -115,7 +115,7 @@ class _Times:
         hit = found.hit
         if hit.at:
             return self.written(found.aired.start, layout)
-        place = f"page {hit.page}" if hit.page else f"at {clock(hit.start)}"
+        place = f"page {hit.page}" if hit.page else f"at {duration(hit.start)}"
         return f"{file_name(hit.source)}, {place}"
 
     def period(self, span: Span) -> str:
@@ -272,6 +272,7 @@ def _report(
         "chart": _chart(scope, channels, starts, zone),
         "quotes": _quotes(store, listed, pictures, limits.pictured),
         "hit_count": hit_count,
+        "was_watched": any(one.was_watched for one in channels),
         "limits": limits,
     }
     html, text = (_templates().get_template(name).render(context) for name in ("report.html", "report.txt"))

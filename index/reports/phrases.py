@@ -1,7 +1,7 @@
 """Join words that always stand together, so that a name is listed as one."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -12,6 +12,7 @@ _LONGEST = 3
 _TOGETHER = 0.6
 """The least share of each word's airings in which the other must stand beside it."""
 _NAME_RARITY = 0.25
+_FEWEST_FOR_PLAIN_WORDS = 3
 
 
 @dataclass(eq=False, slots=True)
@@ -48,34 +49,40 @@ class Phrase:
 
 
 def _is_sentence_case(wording: Wording) -> bool:
-    return any(token.text.islower() for token in wording.tokens)
+    """Only then do capitals mark names. A Headline in Title Case has small letters in its short words alone."""
+    return any(token.text.islower() and len(token.text) > 3 for token in wording.tokens)
 
 
-def _may_be_in_name(token: Token, wording: Wording) -> bool:
-    if not token.is_telling or token.text.islower():
-        return False
-    is_marked = token.text.istitle() or (token.text.isupper() and _is_sentence_case(wording))
-    return is_marked or token.rarity > _NAME_RARITY
-
-
-def _pairs_in(wording: Wording) -> Iterable[tuple[str, str]]:
+def _pairs_in(wording: Wording) -> Iterator[tuple[Token, Token]]:
     for left, right in pairwise(wording.tokens):
-        if right.follows and _may_be_in_name(left, wording) and _may_be_in_name(right, wording):
-            yield left.folded, right.folded
+        if right.follows and all(token.is_telling and not token.text.islower() for token in (left, right)):
+            yield left, right
+
+
+def _looks_like_a_name(token: Token) -> bool:
+    return token.text.istitle() or token.rarity > _NAME_RARITY
 
 
 def _bonds(wordings: Sequence[Wording]) -> dict[tuple[str, str], float]:
     """For neighbours that go together, the share of the commoner one's wordings in which they do."""
     words: Counter[str] = Counter()
     pairs: Counter[tuple[str, str]] = Counter()
+    likely_names = set()
     for wording in wordings:
         words.update({token.folded for token in wording.tokens})
-        pairs.update(set(_pairs_in(wording)))
+        neighbours = {(left.folded, right.folded): (left, right) for left, right in _pairs_in(wording)}
+        pairs.update(neighbours.keys())
+        likely_names.update(pair for pair, tokens in neighbours.items() if all(map(_looks_like_a_name, tokens)))
     bonds = {}
     for (left, right), count in pairs.items():
-        # A surname often stands alone, but a first name seldom does.
-        if count >= _TOGETHER * words[left] and (count > 1 or count == words[right]):
-            bonds[left, right] = count / max(words[left], words[right])
+        strength = count / max(words[left], words[right])
+        if (left, right) in likely_names:
+            # A surname often stands alone, but a first name seldom does.
+            is_bound = count >= _TOGETHER * words[left] and (count > 1 or strength == 1)
+        else:
+            is_bound = count >= _FEWEST_FOR_PLAIN_WORDS and strength >= _TOGETHER
+        if is_bound:
+            bonds[left, right] = strength
     return bonds
 
 
