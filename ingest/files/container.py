@@ -19,6 +19,8 @@ from .reader import ProgrammeReader, Role
 from .streams import NO_OTHER_FILES, Readable, Streams, Wanted, nothing_to_read, open_container, programmes_in
 
 _LONGEST_LOOK_AHEAD, _MOST_PACKETS_AHEAD = 4.0, 5000
+# PyAV gives only the streams that were met while opening. Without this, that may end before the first title is sent.
+_OPTIONS = {"scan_all_pmts": "1"}
 
 
 class ContainerMedia(Media):
@@ -36,7 +38,7 @@ class ContainerMedia(Media):
         self._peeked: list[Packet] = []
         # An absolute path cannot be taken for one of FFmpeg's protocols, as "concat:a.ts" would be.
         self._path = None if is_url(location) else str(Path(location).absolute())
-        options = {**(options or {}), **(NO_OTHER_FILES if data else {})}
+        options = {**_OPTIONS, **(options or {}), **(NO_OTHER_FILES if data else {})}
         self.container = open_container(data or self._path or location, self.name, options, timeouts)
         self.closing.enter_context(self.container)
         try:

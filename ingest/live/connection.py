@@ -29,7 +29,7 @@ PATIENCE = 5.0
 """Seconds that a read may wait."""
 
 _SEGMENTED_PATIENCE = 25.0  # a whole segment passes between reads
-_OPTIONS = {"analyzeduration": "2000000"}
+_OPTIONS = {"analyzeduration": "2500000"}  # a DVB stream announces its titles every 2 s at most
 _OPTIONS_BY_SCHEME = {
     "udp": {"overrun_nonfatal": "1", "buffer_size": "4000000", "reuse": "1"},
     "rtsp": {"rtsp_flags": "prefer_tcp"},

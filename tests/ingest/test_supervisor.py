@@ -103,11 +103,10 @@ def site(tmp_path_factory):
 
 def test_udp_with_titles_sound_and_a_recording(site, tmp_path):
     def title_at(second):
-        return b"Wetter" if second >= 6 else None  # later than any probing of the stream
+        return None if second % 2 == 0 else b"Tagesschau" if second < 4 else b"Wetter"
 
-    stream, port, full_port = with_tables(shutil.copy(site / "whole.ts", tmp_path / "a.ts"), None, title_at), *(
-        free_udp_port() for _ in range(2)
-    )
+    stream = with_tables(shutil.copy(site / "whole.ts", tmp_path / "a.ts"), None, title_at)
+    port, full_port = free_udp_port(), free_udp_port()
     feed = Feed("one", f"udp://127.0.0.1:{port}", recordings=tmp_path / "one", speech=True)
     full = Feed("full", f"udp://127.0.0.1:{full_port}", recordings=tmp_path / "full", keep_free=10**18)
     with Watching(feed, full) as watching:
@@ -119,7 +118,8 @@ def test_udp_with_titles_sound_and_a_recording(site, tmp_path):
     assert [frame.number for frame in frames] == list(range(len(frames)))
     for frame in frames[:6]:
         assert (aired(frame) - began - shown_time(frame.sample) + 4) % 8 - 4 == pytest.approx(0, abs=1.5)
-    assert (frames[-1].programme, frames[-1].trouble) == ("Wetter", "")
+    assert {"Tagesschau", "Wetter"} <= {frame.programme for frame in frames}
+    assert not frames[-1].trouble
     assert len(watching.frames("one", Sound)) >= 6
     assert "GB free" in watching.frames("full")[-1].trouble
     assert not list((tmp_path / "full").iterdir())
