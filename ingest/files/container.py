@@ -12,7 +12,6 @@ from av.container import InputContainer
 from ...core.errors import SourceError
 from ...core.secrets import is_url
 from ..evidence import dvb
-from ..http import Download
 from .clock import Packet, may_be_spliced
 from .media import Arrival, Media
 from .reader import ProgrammeReader, Role
@@ -39,7 +38,12 @@ class ContainerMedia(Media):
         # An absolute path cannot be taken for one of FFmpeg's protocols, as "concat:a.ts" would be.
         self._path = None if is_url(location) else str(Path(location).absolute())
         options = {**_OPTIONS, **(options or {}), **(NO_OTHER_FILES if data else {})}
-        self.container = open_container(data or self._path or location, self.name, options, timeouts)
+        try:
+            self.container = open_container(data or self._path or location, self.name, options, timeouts)
+        except SourceError:
+            if failure := _failure_of(data):
+                raise SourceError(f"{self.name}: {failure}") from None
+            raise
         self.closing.enter_context(self.container)
         try:
             self.readers = self._readers_for(wanted)
@@ -102,8 +106,7 @@ class ContainerMedia(Media):
             self.failure = "no data in time"
         except av.FFmpegError as error:
             self.failure = f"reading stopped early ({error.strerror})"
-        if isinstance(self._data, Download) and self._data.failure:
-            self.failure = self._data.failure
+        self.failure = _failure_of(self._data) or self.failure
         for reader in self.readers:
             yield Arrival(reader, "picture", None, reader.clock.latest)
 
@@ -129,6 +132,11 @@ class ContainerMedia(Media):
             return True
         has_titles = not self._guides or all(programme.titles for programme in self.programmes)
         return has_titles and len(self._first_key_frames) == len(self.readers)
+
+
+def _failure_of(data: Readable | None) -> str | None:
+    """What is read from the network cannot raise through FFmpeg. It ends early, and keeps the cause."""
+    return getattr(data, "failure", None)
 
 
 def packets_in(container: InputContainer) -> Iterator[Packet]:

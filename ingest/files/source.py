@@ -80,12 +80,7 @@ def _open_http(client: Client, url: str, wanted: Wanted, options: Mapping[str, s
         elif b"<MPD" in download.head:
             raise DashError(f"{redacted(url)}: DASH can only be watched live")
         else:
-            try:
-                media = ContainerMedia(url, wanted, download, options)
-            except SourceError:
-                if download.failure:
-                    raise FetchError(download.failure) from None
-                raise
+            media = ContainerMedia(url, wanted, download, options)
             media.version = download.version
         media.closing.enter_context(on_error.pop_all())
     return media

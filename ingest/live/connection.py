@@ -24,6 +24,7 @@ from ..recording.recorder import Recorder
 from .anchor import Anchor
 from .feed import Feed
 from .remuxer import remuxed
+from .udp import Datagrams, plain_address
 
 PATIENCE = 5.0
 """Seconds that a read may wait."""
@@ -98,6 +99,8 @@ def _open(feed: Feed) -> tuple[Media, float]:
     options = _OPTIONS | _OPTIONS_BY_SCHEME.get(scheme, {})
     if scheme == "srt":
         return ContainerMedia(feed.url, wanted, remuxed(feed), options), PATIENCE
+    if address := plain_address(feed.url):
+        return ContainerMedia(feed.url, wanted, Datagrams(*address, PATIENCE), options), PATIENCE
     try:
         media = open_media(
             feed.url, wanted, headers=dict(feed.headers), options=options, timeout=PATIENCE, joins_live=True
