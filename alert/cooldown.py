@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..core.alerts import Alert, StoredRule
 from ..core.errors import NotFoundError
 from ..core.records import Span
-from ..core.wording import could_be_same
+from ..core.wording import could_be_same, is_part_of
 from ..index.store import Store
 from ..index.store.alerts.appearances import Appearance, State
 from .raising import alert_id, raise_alert
@@ -75,14 +75,15 @@ def _verdict(showing: Showing, recent: Sequence[Appearance], cooldown: float) ->
     for other in recent:
         if other.state == "undecided" and not other.is_whole:
             continue
-        is_adjacent = other.state in ("alerted", "continued") and _is_adjacent(showing, other)
+        is_adjacent = _is_adjacent(showing, other)
+        continues = is_adjacent and other.state in ("alerted", "continued")
         is_cooling = other.alert in began and abs(showing.aired.start - began[other.alert]) < cooldown
-        if not (is_adjacent or is_cooling) or not _is_alike(showing, other, is_adjacent):
+        if not (continues or is_cooling) or not _is_alike(showing, other, is_adjacent):
             continue
         if not (showing.is_whole and other.is_whole):
             # "Modi…" may yet turn out to be the last item again, or a new one.
             verdict = verdict if verdict[1] else ("undecided", other.alert)
-        elif is_adjacent:
+        elif continues:
             return "continued", other.alert
         else:
             verdict = "held", other.alert
@@ -110,10 +111,27 @@ def _is_stored(store: Store, subject: str) -> bool:
 
 
 def _is_alike(showing: Showing, other: Appearance, is_adjacent: bool) -> bool:
-    is_fragment = not other.is_whole and len(other.wording) < _LEAST_SHARE_SEEN * len(showing.wording)
+    is_fragment = not other.is_whole and not _is_much_of(other.wording, showing.wording)
     if is_fragment and not is_adjacent:
         return False
-    return could_be_same(showing.wording, not showing.is_whole, other.wording, not other.is_whole)
+    if could_be_same(showing.wording, not showing.is_whole, other.wording, not other.is_whole):
+        return True
+    return is_adjacent and _is_same_line(showing, other)
+
+
+def _is_same_line(showing: Showing, other: Appearance) -> bool:
+    """A line may be found now with a label that stands beside it, and now without.
+
+    A longer wording that only follows the shorter is news, since a headline may have been added to.
+    """
+    shorter, longer = sorted((showing.wording, other.wording), key=len)
+    is_simultaneous = Span(other.start, other.end).gap_to(showing.aired) <= 0
+    may_be_news = showing.is_whole and longer == showing.wording and not is_simultaneous
+    return not may_be_news and _is_much_of(shorter, longer) and is_part_of(shorter, longer)
+
+
+def _is_much_of(part: str, whole: str) -> bool:
+    return len(part) >= _LEAST_SHARE_SEEN * len(whole)
 
 
 def _is_counted_as_held(appearance: Appearance) -> bool:

@@ -112,6 +112,13 @@ def test_an_alert_on_a_piece_passes_to_the_caption_that_the_piece_belongs_to(sto
     assert [(alert.caption, alert.held) for alert in sink.stored()] == [(text, 1)]
 
 
+def test_a_line_that_is_found_with_and_without_a_label_alerts_once_but_a_longer_headline_is_news(embedded):
+    sink, strap = SinkStage(embedded, Rule("z", "zorblatt")), "Ada Zorblatt, party leader"
+    assert len(sink.take(said(f"Live now {strap}", 0, 3), said(strap, 4, 12), said(f"Coming up {strap}", 8, 9))) == 1
+    assert sink.take(said(f"Coming up {strap}", 60), said(strap, 100, 104)) == []
+    assert sink.take(said(f"{strap}, resigns", 105)) == [("z", 105)]
+
+
 def test_channels_cool_down_apart_and_a_changed_number_is_news(embedded):
     sink = SinkStage(embedded, Rule("z", "flood"))
     text = "Flood leaves 12 dead in the north"

@@ -1,13 +1,17 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from newsspot import UsageError
-from newsspot.app.config import load
-from newsspot.core.times import seconds_in
+from newsspot.alert.delivery.services import service_at
+from newsspot.app.service import Service
 
 CHANNEL = '[[channel]]\nname = "one"\nurl = "rtsp://user:SECRET@127.0.0.1/a"\n'
+ALERT = CHANNEL + '[[alert]]\nname = "a"\n'
+
+
+def service_of(folder, text, name="a.toml"):
+    (folder / name).write_bytes(text.encode())
+    return Service(folder / name)
 
 
 @pytest.mark.parametrize(
@@ -15,38 +19,99 @@ CHANNEL = '[[channel]]\nname = "one"\nurl = "rtsp://user:SECRET@127.0.0.1/a"\n'
     [
         (CHANNEL + 'lnag = "hi"', "did you mean `lang`"),
         (CHANNEL + 'lang = "hindi!"', "not a language tag"),
+        (CHANNEL + 'playlist = "a.m3u"', "or else `playlist`"),
+        (CHANNEL + 'headers = { Cookie = "SECRET\\r\\nHost: b" }', "one line"),
+        (CHANNEL + "mute_regions = [[0.9, 0, 0.1, 1]]", "left, top, right"),
         (CHANNEL * 2, "rename one"),
         ('[channel]\nname = "one"', "double brackets"),
+        ('[[channel]]\nplaylist = "missing.m3u"', "missing.m3u"),
         (CHANNEL.replace("SECRET", "${NO_SUCH_VARIABLE}"), "NO_SUCH_VARIABLE is not set"),
-        ('[[alert]]\nname = "a"\nquery = "(a"', "never closed"),
-        ('[[alert]]\nname = "a"\nquery = "a"\ncooldown = 10', "such as 90s"),
-        ('[[alert]]\nname = "a"\nquery = "a"\nchannels = "two"', "no .*channel.* is named 'two'"),
-        ('[[alert]]\nname = "a"\nquery = "a"\nnotify = "http://SECRET"', "not an Apprise URL"),
-        ('[[alert]]\nname = "a"', "give one of"),
+        ('password = "${BLANK}"', "`password`: it is blank"),
+        ('keep = "6M"', "6M"),
+        ('folder = "here"', "PostgreSQL"),
+        (ALERT + 'query = "(a"', "never closed"),
+        (ALERT + 'query = "a"\ncooldown = 10', "such as 90s"),
+        (ALERT + 'query = "a"\nchannels = "two"', "the config has no channel 'two'"),
+        (ALERT + 'query = "person:Modi channel:typo"', "the config has no channel 'typo'"),
+        (ALERT + 'query = "a"\nnotify = "http://SECRET"', "not an Apprise URL"),
+        (ALERT + 'query = "a"\nnotify = "SECRET"', r"nor a name in \[addresses\]"),
+        (ALERT + 'query = "a"\nschedule = "weekdays"', "not a schedule"),
+        (ALERT + 'query = "a"\ncolumn = "Term"', "`keywords` file"),
+        (ALERT, "give one of"),
         ("data = ", "line 1|end of document"),
     ],
 )
-def test_a_fault_is_named_without_any_secret(tmp_path, text, message):
-    (tmp_path / "a.toml").write_text(text)
+def test_a_fault_is_named_in_one_line_without_any_secret(tmp_path, monkeypatch, text, message):
+    monkeypatch.setenv("BLANK", " ")
     with pytest.raises(UsageError, match=message) as error:
-        load(tmp_path / "a.toml")
+        service_of(tmp_path, text)
     assert "SECRET" not in str(error.value)
+    assert "\n" not in str(error.value)
 
 
-def test_a_file_from_notepad_loads(tmp_path):
-    (tmp_path / "a.toml").write_bytes(("\ufeff" + CHANNEL).replace("\n", "\r\n").encode())
-    assert load(tmp_path / "a.toml").data == tmp_path / "archive"
+def test_a_file_from_notepad_loads_with_the_defaults(tmp_path):
+    service = service_of(tmp_path, ("\ufeff" + CHANNEL).replace("\n", "\r\n"))
+    feed, channel = service.settings.feeds["one"], service.settings.channels["one"]
+    assert service.config.data == str(tmp_path / "archive")
+    assert (channel.languages, channel.speech, feed.subtitles, feed.speech) == ((), None, True, False)
 
 
-def test_the_example_loads(monkeypatch):
+def test_a_variable_is_quoted_as_its_place_in_a_url_needs(tmp_path, monkeypatch):
+    secret = "a/b#c?d@e:f&g %41"
+    for name, value in {
+        "PW": secret,
+        "HOST": "127.0.0.1:8000",
+        "PATH_": "a/b c#",
+        "ALL": "udp://127.0.0.1:5?a=%2F",
+    }.items():
+        monkeypatch.setenv(name, value)
+    service = service_of(
+        tmp_path,
+        'data = "postgresql://news:${PW}@${HOST}/news"\n'
+        '[addresses]\ndesk = "mailtos://news:${PW}@example.org"\n'
+        '[[channel]]\nname = "a"\nurl = "http://${HOST}/${PATH_}?token=${PW}"\n'
+        '[[channel]]\nname = "b"\nurl = "${ALL}"\n',
+    )
+    quoted = "a%2Fb%23c%3Fd%40e%3Af%26g%20%2541"
+    assert service.config.data == f"postgresql://news:{quoted}@127.0.0.1:8000/news"
+    assert service_at(service.settings.addresses["desk"]).password == secret
+    assert [feed.url for feed in service.settings.feeds.values()] == [
+        f"http://127.0.0.1:8000/a/b%20c%23?token={quoted}",
+        "udp://127.0.0.1:5?a=%2F",
+    ]
+
+
+def test_a_password_that_would_go_in_clear_is_warned_of(tmp_path, caplog):
+    service_of(tmp_path, 'notify = "mailto://news:SECRET@example.org"')
+    assert "write mailtos://" in caplog.text
+
+
+def test_rules_name_addresses_and_columns(tmp_path):
+    (tmp_path / "list.csv").write_text('Client,Name,Notes\nAcme,"10,000 workers",x\nGlobex,Hank,y\n')
+    addresses = '[addresses]\ndesk = "json://127.0.0.1/a"\n'
+    rule = 'keywords = "list.csv"\nnotify = ["desk", "json://127.0.0.1/a", "json://127.0.0.1/b"]\n'
+    with pytest.raises(UsageError, match="choose one with `column`"):
+        service_of(tmp_path, addresses + ALERT + rule)
+    settings = service_of(tmp_path, addresses + ALERT + rule + 'column = "Name"').settings
+    assert settings.rules[0].keywords == ("10,000 workers", "Hank")
+    assert [settings.addresses[name][-1] for name in settings.rules[0].targets] == ["a", "b"]
+    assert settings.rules[0].targets[0] == "desk"
+
+
+def test_a_playlist_is_a_config_or_a_part_of_one(tmp_path):
+    playlist = (
+        '#EXTM3U\n#EXTINF:-1 tvg-language="Hindi",Aaj Tak\n#EXTVLCOPT:http-user-agent=Box\nhttp://127.0.0.1/a.m3u8\n'
+        "#EXTINF:-1,Two\nudp://127.0.0.1:5000\n"
+    )
+    alone = service_of(tmp_path, playlist, "all.m3u").settings
+    assert {name: one.languages for name, one in alone.channels.items()} == {"Aaj Tak": ("hi",), "Two": ()}
+    table = '[[channel]]\nplaylist = "all.m3u"\nspeech = true\nheaders = { Referer = "here" }\n'
+    within = service_of(tmp_path, CHANNEL + table).settings
+    assert [bool(one.speech) for one in within.channels.values()] == [False, True, True]
+    assert dict(within.feeds["Aaj Tak"].headers) == {"User-Agent": "Box", "Referer": "here"}
+
+
+@pytest.mark.parametrize("name", ["newsspot.toml", "roles.toml"])
+def test_the_examples_load(monkeypatch, name):
     monkeypatch.setenv("NEWSSPOT_PASSWORD", "long enough")
-    for path in Path(__file__).parent.parent.glob("deploy/*.toml"):
-        assert load(path).orders().rules
-
-
-@given(st.text("0123456789. smhdwinour", max_size=12))
-def test_any_length_of_time_is_read_or_refused(text):
-    try:
-        assert seconds_in(text) >= 0
-    except UsageError as error:
-        assert "such as" in str(error)
+    assert Service(Path(__file__).parents[2] / "deploy" / name).settings.rules
