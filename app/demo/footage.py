@@ -113,9 +113,10 @@ class Footage:
         options = {"preset": "veryfast", "sc_threshold": "0"} if self.format.codec == "libx264" else {}
         video = container.add_stream(self.format.codec, RATE, options)
         assert isinstance(video, av.VideoStream)
-        video.width, video.height = self.format.width, self.format.height
-        video.bit_rate = self.format.bit_rate
-        video.gop_size = int(self.format.key_seconds * RATE)
+        encoder = video.codec_context
+        encoder.width, encoder.height = self.format.width, self.format.height
+        encoder.bit_rate = self.format.bit_rate
+        encoder.gop_size = int(self.format.key_seconds * RATE)
         return video
 
     def _with_subtitles(self, packets: list[av.Packet[Any]]) -> list[av.Packet[Any]]:
