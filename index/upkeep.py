@@ -67,7 +67,7 @@ def prune(store: Store, before: float) -> None:
     removed = pruning.prune_passages(store, before)
     removed |= store.faces.prune(before)
     removed |= store.alerts.prune(before)
-    store.live.prune(before)
+    removed |= store.live.prune(before)
     pruning.prune_sources(store, before)
     if any(removed.values()):
         store.shrink()

@@ -33,7 +33,9 @@ class PostgresServer:
         if self._user:
             shutil.chown(self.folder, self._user)
             shutil.chown(self.folder / "password", self._user)
-        self._run("initdb", "--no-sync", "--username=news", "--pwfile=password", "--auth=password", "-EUTF8", "--no-locale")
+        self._run(
+            "initdb", "--no-sync", "--username=news", "--pwfile=password", "--auth=password", "-EUTF8", "--no-locale"
+        )
         self.configure(port=self.port, listen_addresses="127.0.0.1", unix_socket_directories="", fsync=durable)
 
     def _run(self, program, *arguments):

@@ -97,7 +97,9 @@ class Store(Database):
         """Said once, when a search meets a stale reading."""
         if not self._has_offered_reindex:
             self._has_offered_reindex = True
-            log.warning("an older model read some of %s, so searches are slow until you run `newsspot reindex`", self.name)
+            log.warning(
+                "an older model read some of %s, so searches are slow until you run `newsspot reindex`", self.name
+            )
 
     def aliases(self) -> tuple[tuple[str, ...], ...]:
         """Each holds names for one thing."""

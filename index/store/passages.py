@@ -80,7 +80,9 @@ class Passages:
         within = own.where(snapshots.c.time.between(*span)).order_by(snapshots.c.time)
         before = own.where(snapshots.c.time.between(span.start - _SNAPSHOT_REACH, span.start))
         with self._store.reading() as connection:
-            picture: bytes | None = connection.scalar(within) or connection.scalar(before.order_by(snapshots.c.time.desc()))
+            picture: bytes | None = connection.scalar(within) or connection.scalar(
+                before.order_by(snapshots.c.time.desc())
+            )
         return picture
 
     def share_with(self, keys: Iterable[str]) -> float:
@@ -149,7 +151,9 @@ class Passages:
                 return []
             gone = set(numbers) - {one.id for one in new}
             ties = connection.execute(sa.select(face_ties).where(self._store.among(face_ties.c.passage, gone))).all()
-            moved = [{"face": tie.face, "passage": successors[tie.passage]} for tie in ties if tie.passage in successors]
+            moved = [
+                {"face": tie.face, "passage": successors[tie.passage]} for tie in ties if tie.passage in successors
+            ]
             self._store.upsert(face_ties, moved, update=())
             connection.execute(passages.delete().where(self._store.among(passages.c.id, gone)))
             self._store.readers.add(map(rows.reader_of, new))

@@ -165,7 +165,9 @@ class WhooshPostings:
         """Index the first rows of a range, in place of any parts that hold them. Returns the last one's number."""
         from ..postings import whoosh_parts
 
-        in_range = sa.select(passage_keys.c.number, passage_keys.c["keys"]).where(passage_keys.c.number.between(first, last))
+        in_range = sa.select(passage_keys.c.number, passage_keys.c["keys"]).where(
+            passage_keys.c.number.between(first, last)
+        )
         rows = self._database.rows(in_range.order_by(passage_keys.c.number).limit(LARGEST_PART))
         if not rows:
             return last
@@ -197,7 +199,9 @@ def _searched_directly(connection: sa.Connection, wanted: KeySets, first: int, l
     if first > last:
         return
     keys = passage_keys.c["keys"]
-    query = sa.select(passage_keys.c.period, passage_keys.c.passage, keys).where(passage_keys.c.number.between(first, last))
+    query = sa.select(passage_keys.c.period, passage_keys.c.passage, keys).where(
+        passage_keys.c.number.between(first, last)
+    )
     if len(wanted.longest_keys) <= _MOST_SETS_IN_SQL:
         query = query.where(sa.or_(sa.false(), *(sa.func.instr(keys, key) > 0 for key in wanted.longest_keys)))
     for period, passage, held in connection.execute(query):

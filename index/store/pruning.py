@@ -20,7 +20,9 @@ def prune_passages(database: Database, before: float) -> dict[str, int]:
         is_cut = database.among(coverage.c.source, trimmed.all()) & (coverage.c.start < edge) & (coverage.c.end >= edge)
         connection.execute(coverage.update().where(is_cut).values(start=edge))
     is_old_passage = passages.c.source.in_(_LIVE) & (passages.c.aired_end < before)
-    is_old_snapshot = (snapshots.c.source == sources.c.id) & sources.c.is_live & (snapshots.c.time < before - sources.c.zero)
+    is_old_snapshot = (
+        (snapshots.c.source == sources.c.id) & sources.c.is_live & (snapshots.c.time < before - sources.c.zero)
+    )
     return {
         "passages": delete_in_steps(database, passages, is_old_passage),
         "snapshots": delete_in_steps(database, snapshots, is_old_snapshot),

@@ -92,7 +92,9 @@ class Scan:
         last: Entry | None = None
         if self._newest_first:
             held = sa.select(passage_keys.c["keys"]).where(passage_keys.c.passage == passages.c.id).scalar_subquery()
-            newest = list(islice(self._walk(sa.select(self._time, passages.c.id, passages.c.reader, held)), NEWEST_TRIED))
+            newest = list(
+                islice(self._walk(sa.select(self._time, passages.c.id, passages.c.reader, held)), NEWEST_TRIED)
+            )
             self._open_results.close()
             for last, reader, stored_keys in newest:
                 if reader in unfiltered or -last.number in also or keys.admits(stored_keys):
@@ -165,7 +167,9 @@ class Scan:
     def _periods(self) -> tuple[int, int]:
         """The first and last periods in which a short passage of the scope may begin."""
         ends = sa.select(passages.c.aired_end).where(passages.c.is_long == sa.false()).limit(1)
-        bounds = (ends.order_by(order).scalar_subquery() for order in (passages.c.aired_end, passages.c.aired_end.desc()))
+        bounds = (
+            ends.order_by(order).scalar_subquery() for order in (passages.c.aired_end, passages.c.aired_end.desc())
+        )
         earliest, latest = self._connection.execute(sa.select(*bounds)).one()
         if earliest is None or self._scope.since > latest or self._scope.until < earliest - _LONGEST_SHORT:
             return 1, 0

@@ -39,7 +39,9 @@ def make_current(database: Database, create: bool) -> None:
     if not found:
         raise ArchiveError(f"{database.name}: is not a newsspot archive; make one with `newsspot index`")
     if found > FORMAT:
-        raise ArchiveError(f"{database.name}: has format {found}, and this newsspot reads up to {FORMAT}; upgrade newsspot")
+        raise ArchiveError(
+            f"{database.name}: has format {found}, and this newsspot reads up to {FORMAT}; upgrade newsspot"
+        )
     if found < FORMAT:
         _migrate(database)
 

@@ -42,9 +42,7 @@ def write_all(store: Store, batches: Sequence[Batch]) -> list[list[Passage]]:
         withdrawn = _withdraw(store, connection, batches)
         _write_coverage(store, connection, batches)
         _write_snapshots(store, batches)
-        for batch in batches:
-            if batch.faces:
-                store.faces.write(_id_of(batch.origin), batch.faces)
+        _write_faces(store, connection, batches)
         stopped = [batch for batch in batches if batch.done_until is not None]
         if stopped:
             connection.execute(_NOTE_PROGRESS, [{"number": one.origin.id, "until": one.done_until} for one in stopped])
@@ -286,7 +284,9 @@ def _write_coverage(store: Store, connection: sa.Connection, batches: Sequence[B
             if not parts:
                 added.append(values)
             elif (parts[0].start, parts[0].end) != whole:
-                changed.append({"number": parts[0].id, **{name: values[name] for name in ("start", "end", "aired_end")}})
+                changed.append(
+                    {"number": parts[0].id, **{name: values[name] for name in ("start", "end", "aired_end")}}
+                )
             swallowed += [row.id for row in parts[1:]]
     if added:
         connection.execute(coverage.insert(), added)
@@ -294,6 +294,16 @@ def _write_coverage(store: Store, connection: sa.Connection, batches: Sequence[B
         connection.execute(_UPDATE_COVERAGE, changed)
     if swallowed:
         connection.execute(coverage.delete().where(store.among(coverage.c.id, swallowed)))
+
+
+def _write_faces(store: Store, connection: sa.Connection, batches: Sequence[Batch]) -> None:
+    with_faces = [batch for batch in batches if batch.faces]
+    for batch in with_faces:
+        store.faces.write(_id_of(batch.origin), batch.faces)
+    live = {_id_of(batch.origin) for batch in with_faces if batch.origin.is_live}
+    if live:
+        is_unmarked = store.among(sources.c.id, live) & ~sources.c.with_faces
+        connection.execute(sources.update().where(is_unmarked).values(with_faces=True))
 
 
 def _write_snapshots(store: Store, batches: Sequence[Batch]) -> None:

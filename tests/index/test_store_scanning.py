@@ -75,7 +75,9 @@ def test_a_scan_sees_one_moment(store):
 
 
 def test_the_share_of_minutes(store):
-    some = [passage(f"{word} {second}", second, second + 1) for word, second in [("a", 0), ("a", 9), ("a", 70), ("b", 5)]]
+    some = [
+        passage(f"{word} {second}", second, second + 1) for word, second in [("a", 0), ("a", 9), ("a", 70), ("b", 5)]
+    ]
     store.write(batch(*some, watched=(0, 200 * 60)))
     assert [store.passages.share_with(keys) for keys in (["a"], ["a", "9"], ["c"])] == [2 / 200, 1 / 200, 0]
 
@@ -86,7 +88,9 @@ def zeroed(path, chance):
 
 def torn(path, chance):
     size = path.stat().st_size
-    path.write_bytes(path.read_bytes()[: chance.choice([0, chance.randrange(size), chance.randrange(size // 260) * 260])])
+    path.write_bytes(
+        path.read_bytes()[: chance.choice([0, chance.randrange(size), chance.randrange(size // 260) * 260])]
+    )
 
 
 def partly_zeroed(path, chance):

@@ -94,7 +94,10 @@ def test_what_is_no_replay_stays_apart(store):
 
 
 def test_a_withdrawn_caption_goes_unless_it_has_become_a_crawl(store):
-    early = [passage("sto", 9, 9, "part", is_whole=False), passage("markets", 10, 10, "glimpse", box=BAND, is_whole=False)]
+    early = [
+        passage("sto", 9, 9, "part", is_whole=False),
+        passage("markets", 10, 10, "glimpse", box=BAND, is_whole=False),
+    ]
     store.write(batch(*early))
     (item,) = store.write(batch(crawl_item("markets rally", 10, "item", offset=500.0), withdrawn=["part", "glimpse"]))
     assert (item.key, item.kind) == ("glimpse", "crawl")
@@ -190,7 +193,9 @@ def test_a_source_can_be_moved_renamed_and_removed(store):
     record = store.sources.update(origin.id, zero=ZERO - 86_400, channel="two")
     assert (record.done_until, store.sources.channels()) == (inf, ["two"])
     yesterday = Scope(channels=("two",), until=ZERO - 86_000)
-    assert [found.id for found in store.scan(yesterday, lambda *_: [frozenset(["storm"])], newest_first=False)] == [one.id]
+    assert [found.id for found in store.scan(yesterday, lambda *_: [frozenset(["storm"])], newest_first=False)] == [
+        one.id
+    ]
     assert store.sources.coverage(until=ZERO - 86_000)[0].span == (ZERO - 86_400, ZERO - 86_390)
     store.sources.update(origin.id, languages=("ta",))
     assert with_word(store, "anything") == [one.id]

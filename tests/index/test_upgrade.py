@@ -70,7 +70,7 @@ def test_migrating_gives_the_tables_of_a_new_archive(old, tmp_path):
 
 def test_nothing_is_lost(old):
     kept = [
-        "SELECT id, channel, name, path, size, zero, done_until, with_faces FROM sources",
+        "SELECT id, channel, name, path, size, zero, done_until FROM sources",
         "SELECT source, state, start, end FROM coverage",
         "SELECT number, id, rule, channel, zero, start, end, matched, caption, score, box, held, picture FROM alerts",
         "SELECT alert, target, state, due, tries FROM deliveries",
@@ -90,7 +90,9 @@ def test_nothing_is_lost(old):
         passages = store.passages.get_all([row[0] for row in captions], with_pictures=True)
         assert [(one.id, one.start, one.end, one.box.left, *one.pictures) for one in passages] == captions
         corrections = store.corrections.all()
-        assert [(c.id, c.channel, c.word, c.is_right, c.passage, *c.extent[1:], *c.pictures) for c in corrections] == lessons
+        assert [
+            (c.id, c.channel, c.word, c.is_right, c.passage, *c.extent[1:], *c.pictures) for c in corrections
+        ] == lessons
         assert store.sources.get(3).own_words == ("Quillfeather",)
         assert store.aliases()
     assert all(before)
@@ -199,5 +201,7 @@ def test_a_kill_at_any_point_leaves_format_1_whole(old, tmp_path):
 def test_a_current_archive_opens_without_alembic(old):
     Store.open(old).close()
     code = "import sys; from newsspot.index.store import Store; Store.open(sys.argv[1]).close(); print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code, old], capture_output=True, text=True, check=True).stdout.split()
+    loaded = subprocess.run(
+        [sys.executable, "-c", code, old], capture_output=True, text=True, check=True
+    ).stdout.split()
     assert not {"alembic", "numba", "whoosh", "psycopg"} & set(loaded)

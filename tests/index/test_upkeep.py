@@ -132,7 +132,9 @@ def test_the_commands(tmp_path, postgres_url, cli):
     ]
     assert PASSWORD not in "".join(done.stdout + done.stderr for done in printed)
     assert cli("aliases", "--data", tmp_path / "backup").stdout == '"Zorblatt","Знаменитость"\n'
-    found = [cli("search", "Знаменитость", "--json", "--data", data).rows for data in (postgres_url, tmp_path / "backup")]
+    found = [
+        cli("search", "Знаменитость", "--json", "--data", data).rows for data in (postgres_url, tmp_path / "backup")
+    ]
     assert found[0] == found[1] != []
 
 
@@ -257,7 +259,13 @@ def open_folder():
 @pytest.mark.skipif(os.name != "posix", reason="it sets Unix permissions and limits")
 @pytest.mark.parametrize(
     ("how", "state"),
-    [("read-only", "closed"), ("read-only", "crashed"), ("read-only", "format 1"), ("full", "closed"), ("full", "crashed")],
+    [
+        ("read-only", "closed"),
+        ("read-only", "crashed"),
+        ("read-only", "format 1"),
+        ("full", "closed"),
+        ("full", "crashed"),
+    ],
 )
 def test_an_archive_that_cannot_be_written_is_searched_and_backed_up(tmp_path, open_folder, how, state):
     """A limit of nothing on the size of files stands in for a full disk, and is lifted for the backup's other disk."""

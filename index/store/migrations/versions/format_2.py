@@ -118,12 +118,12 @@ SELECT rule_ids.id, 'old-' || old.id, old.channel, old.start, old."end", wording
     alert
 FROM old_appearances AS old JOIN rule_ids ON name = old.rule LEFT JOIN old_alerts ON old_alerts.id = alert;
 
-INSERT INTO facts (name, value) SELECT name, json_quote(value) FROM old_facts WHERE name = 'alerts published';
-
 DROP TABLE rule_ids
 """
 
 _FACES = """
+UPDATE sources SET with_faces = TRUE WHERE is_live AND id IN (SELECT source FROM old_faces);
+
 INSERT INTO faces (id, source, key, revision, run, start, "end", page, box, reach, tie_after, to_link)
 SELECT id, source, key, revision, run, start, "end", page, box, reach, tie_after, to_link FROM old_faces;
 
