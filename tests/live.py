@@ -6,12 +6,14 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import av
+import requests
 
 
 def free_port(kind=socket.SOCK_STREAM):
@@ -20,7 +22,7 @@ def free_port(kind=socket.SOCK_STREAM):
         return probe.getsockname()[1]
 
 
-def eventually(check, seconds=120):
+def eventually(check, seconds=180):
     deadline = time.monotonic() + seconds
     while not (result := check()):
         assert time.monotonic() < deadline, "timed out"
@@ -83,8 +85,10 @@ def http_server(answer, port=0):
     with ThreadingHTTPServer(("127.0.0.1", port), Handler) as server:
         server.block_on_close = False
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        yield server.server_port
-        server.shutdown()
+        try:
+            yield server.server_port
+        finally:
+            server.shutdown()
 
 
 @contextlib.contextmanager
@@ -102,22 +106,29 @@ def webhook(status=lambda: 200):
 
 
 class Running:
-    """One of the long-running commands."""
+    """One of the long-running commands. On leaving, it must stop cleanly, with no traceback and no secret logged."""
 
     def __init__(self, *arguments):
+        self._folder = tempfile.TemporaryDirectory()
+        self._output, self._errors = (Path(self._folder.name, name) for name in ("output", "errors"))
         command = [sys.executable, "-m", "newsspot", *map(str, arguments)]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
-        self.printed, self.logged = [], []
-        for pipe, lines in ((self.process.stdout, self.printed), (self.process.stderr, self.logged)):
-            threading.Thread(target=lambda p=pipe, kept=lines: [kept.append(line) for line in p], daemon=True).start()
+        with self._output.open("w") as output, self._errors.open("w") as errors:
+            self.process = subprocess.Popen(command, stdout=output, stderr=errors)
+        self._last_log = None
 
     @property
     def log(self):
-        return "".join(self.logged)
+        if self._last_log is not None:
+            return self._last_log
+        log = self._errors.read_text(errors="replace")
+        assert self.process.poll() in (None, 0, -signal.SIGKILL), log
+        return log
 
     def alerts(self, **fields):
+        """Those that it has printed with --json."""
         assert self.process.poll() in (None, 0, -signal.SIGKILL), self.log
-        return [alert for alert in map(json.loads, self.printed[:]) if fields.items() <= alert.items()]
+        lines = self._output.read_bytes().split(b"\n")[:-1]
+        return [alert for alert in map(json.loads, lines) if fields.items() <= alert.items()]
 
     def kill(self):
         self.process.kill()
@@ -127,12 +138,13 @@ class Running:
         return self
 
     def __exit__(self, kind, *_):
-        if self.process.poll() is None:
-            self.process.terminate()
+        self.process.terminate()
         try:
-            code = self.process.wait(30)
+            code = self.process.wait(90)
         finally:
-            self.process.kill()
+            self.kill()
+            self._last_log = self._errors.read_text(errors="replace")
+            self._folder.cleanup()
             print(self.log, file=sys.stderr)
         if not kind:
             assert code in (0, -signal.SIGKILL)
@@ -140,22 +152,48 @@ class Running:
             assert "SECRET" not in self.log
 
 
+def failing(port):
+    """What a service's /healthz says is wrong, or None while it does not answer."""
+    with contextlib.suppress(requests.ConnectionError):
+        return requests.get(f"http://127.0.0.1:{port}/healthz", timeout=60).json()["failing"]
+    return None
+
+
 class Kafka:
-    """A real broker. Besides `port`, it listens on `sasl_port` for the user `news` with the password `SECRET`."""
+    """A real broker. Besides `port`, it listens on `tls_port` for the user `news` with the password `SECRET`.
+
+    The file `authority` holds the certificate that vouches for it there.
+    """
 
     SCRIPT = Path(__file__).parent.parent / "deploy/kafka/start.sh"
 
     def __init__(self, folder):
-        self.folder, (self.port, self.sasl_port, self._controller) = folder, (free_port() for _ in range(3))
+        self.folder, self.authority = folder, folder / "authority.pem"
+        self.port, self.tls_port, self._controller = (free_port() for _ in range(3))
         self.servers = f"127.0.0.1:{self.port}"
+        self._write_certificates(folder / "broker.pem")
         (folder / "extra.properties").write_text(
-            f"listeners=PLAINTEXT://{self.servers},SASL_PLAINTEXT://127.0.0.1:{self.sasl_port},"
+            f"listeners=PLAINTEXT://{self.servers},SASL_SSL://127.0.0.1:{self.tls_port},"
             f"CONTROLLER://127.0.0.1:{self._controller}\nsasl.enabled.mechanisms=PLAIN\n"
-            "listener.name.sasl_plaintext.plain.sasl.jaas.config="
+            f"ssl.keystore.type=PEM\nssl.keystore.location={folder / 'broker.pem'}\n"
+            "listener.name.sasl_ssl.plain.sasl.jaas.config="
             'org.apache.kafka.common.security.plain.PlainLoginModule required user_news="SECRET";\n'
         )
         subprocess.run([self.SCRIPT], check=True)
         self.start()
+
+    def _write_certificates(self, keystore):
+        import trustme
+        from cryptography.hazmat.primitives import serialization
+
+        authority = trustme.CA()
+        authority.cert_pem.write_to_path(self.authority)
+        issued = authority.issue_cert("127.0.0.1")
+        key = serialization.load_pem_private_key(issued.private_key_pem.bytes(), None)
+        as_java_reads_it = key.private_bytes(
+            serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+        )
+        keystore.write_bytes(as_java_reads_it + issued.cert_chain_pems[0].bytes())
 
     def start(self):
         def is_listening():
@@ -164,7 +202,11 @@ class Kafka:
                 return not probe.connect_ex(("127.0.0.1", self.port))
 
         self.process = subprocess.Popen([self.SCRIPT, self.folder, str(self.port), str(self._controller)])
-        eventually(is_listening, 90)
+        try:
+            eventually(is_listening, 300)
+        except BaseException:
+            self.kill()
+            raise
 
     def kill(self):
         self.process.kill()

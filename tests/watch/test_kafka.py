@@ -1,146 +1,224 @@
-"""The three roles against a real Apache Kafka."""
+"""The roles against a real Apache Kafka and a real PostgreSQL."""
 
 import json
 import shutil
-import sqlite3
 import time
+from collections import Counter
 from contextlib import ExitStack, closing
+from dataclasses import replace
 
 import av
 import newsspot
 import pytest
+import trustme
 from conftest import CRAWL, SMALL
-from kafka import KafkaConsumer, KafkaProducer
-from live import Kafka, Running, eventually
+from frames import samples_of
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
+from live import Kafka, Running, eventually, failing, free_port, webhook
+from live_stages import SinkStage, updates_from
 from newsspot.app.demo.footage import Footage, Shown
-from newsspot.app.kafka.messages import packed
+from newsspot.core.errors import BrokerError
 from newsspot.core.live import Frame
-from newsspot.ingest.files.source import open_source
+from newsspot.index.store import Store
+from newsspot.pipeline.kafka.cluster import Cluster
+from newsspot.pipeline.kafka.frames import packed_frame, unpacked_frame
+from newsspot.query.scope import Scope
 
 pytestmark = [
     pytest.mark.kafka,
+    pytest.mark.timeout(1200),
     pytest.mark.skipif(not (shutil.which("java") and shutil.which("mvn")), reason="needs Java and Maven"),
+    # kafka-python leaves the sockets of failed connections to the garbage collector.
+    pytest.mark.filterwarnings("ignore:unclosed <s.*ocket:ResourceWarning"),
 ]
 CITIES = ["Lisbon", "Nairobi", "Jakarta", "Toronto", "Helsinki", "Santiago", "Manila", "Dublin", "Tehran", "Vienna"]
 WORDS = [*CITIES, "airport", "paintings"]
+FOOTAGE = Footage(
+    [Shown(f"Talks open in {city} today", 5 * place, 5 * place + 5) for place, city in enumerate(CITIES)],
+    CRAWL,
+    format=SMALL,
+)
 
 
 @pytest.fixture(scope="module")
-def kafka(tmp_path_factory):
+def broker(tmp_path_factory):
     broker = Kafka(tmp_path_factory.mktemp("kafka"))
     yield broker
     broker.kill()
 
 
-@pytest.fixture(scope="module")
-def cities(tmp_path_factory):
-    shown = [Shown(f"Talks open in {city} today", 5 * place, 5 * place + 5) for place, city in enumerate(CITIES)]
-    return Footage(shown, CRAWL, format=SMALL).write(tmp_path_factory.mktemp("cities") / "cities.ts", 50, sound=True)
+@pytest.fixture
+def kafka(broker):
+    """A test may leave it dead."""
+    if broker.process.poll() is not None:
+        broker.start()
+    return broker
 
 
-def config(folder, servers, prefix, rest):
+def config(folder, servers, prefix, rest="", top=""):
     folder.mkdir(exist_ok=True)
     path = folder / "roles.toml"
-    path.write_text(f'[kafka]\nservers = "{servers}"\nprefix = "{prefix}"\npartitions = 2\n{rest}')
+    path.write_text(f'{top}\n[kafka]\nservers = "{servers}"\nprefix = "{prefix}"\npartitions = 2\n{rest}')
     return path
 
 
-def topic(kafka, name, count):
+def read_topic(kafka, name, is_enough):
+    records = []
+
+    def read_more():
+        records.extend(record for some in consumer.poll(200).values() for record in some)
+        return is_enough(records)
+
     with closing(KafkaConsumer(name, bootstrap_servers=kafka.servers, auto_offset_reset="earliest")) as consumer:
-        records = []
-        eventually(
-            lambda: records.extend(r for some in consumer.poll(200).values() for r in some) or len(records) >= count
-        )
+        eventually(read_more)
     return records
 
 
-def test_kills_rebalances_and_a_broker_restart_lose_and_repeat_nothing(tmp_path, kafka, cities):
-    channels, zero = ("one", "four"), round(time.time())
-    rules = "".join(f'[[alert]]\nname = "{word}"\nquery = "{word}"\n' for word in WORDS)
-    path = config(tmp_path, kafka.servers, "a", rules)
-    with open_source(str(cities)) as source:
-        samples = [sample for _, sample in source.samples()]
-    data = tmp_path / "archive"
+def stays_in(store, channel):
+    """Each passage with a watched word, and the second at which it begins."""
+    passages = store.scan(Scope(channels=(channel,)), newest_first=False)
+    return sorted((word, round(one.start)) for one in passages for word in WORDS if word.lower() in one.text.lower())
+
+
+def watched_in(store):
+    return [row.span for row in store.sources.coverage((), 0, 1e10) if row.state == "watched"]
+
+
+def test_kills_and_restarts_of_every_part_lose_and_repeat_nothing(tmp_path, kafka, postgres, postgres_url):
+    channels, zero = ("one", "four"), float(round(time.time()))  # which fall in different partitions
+    frames = [Frame("one", zero, number, 0, sample) for number, sample in enumerate(samples_of(FOOTAGE, 50))]
+    everything = {(word, channel) for word in WORDS for channel in channels}
 
     def send(first, end):
         with closing(KafkaProducer(bootstrap_servers=kafka.servers)) as producer:
-            for number, sample in enumerate(samples[first:end], first):
+            for frame in frames[first:end]:
                 for channel in channels:
-                    frame = Frame(channel, zero, number, time.time(), sample)
-                    producer.send("a.frames", packed(frame), channel.encode()).get(60)
+                    value = packed_frame(replace(frame, channel=channel, received=time.time()))
+                    producer.send("a.frames", value, channel.encode()).get(120)
+
+    def delivered():
+        return {(alert["alert"], alert["channel"]) for message in received[:] for alert in message["alerts"]}
 
     def reaches(city):
-        eventually(lambda: len(newsspot.search(city, data=data, exact=True)) == len(channels), 90)
+        eventually(lambda: {(city, channel) for channel in channels} <= delivered(), 300)
+
+    def start(role):
+        port = free_port()
+        top = f'data = "{postgres_url}"\nlisten = "127.0.0.1:{port}"'
+        running = stack.enter_context(Running(role, config(tmp_path / str(port), kafka.servers, "a", tables, top)))
+        running.port = port
+        return running
 
     with ExitStack() as stack:
-        sink, worker = (stack.enter_context(Running(role, path)) for role in ("sink", "work"))
-        eventually(lambda: "took on 2" in worker.log, 120)
+        hook, received = stack.enter_context(webhook())
+        tables = "".join(f'[[channel]]\nname = "{name}"\nurl = "unused"\nlang = "en"\n' for name in channels)
+        tables += "".join(f'[[alert]]\nname = "{word}"\nquery = "{word}"\nnotify = "{hook}"\n' for word in WORDS)
+        sinks, worker = [start("sink"), start("sink")], start("work")
+        eventually(lambda: "took on 2" in worker.log and any("took on 1" in sink.log for sink in sinks), 400)
         send(0, 8)
         reaches("Nairobi")
+
         send(8, 12)
         worker.kill()
-        stack.enter_context(Running("work", path))
+        worker = start("work")
         send(12, 18)
         reaches("Toronto")
+
+        (leader,) = (sink for sink in sinks if "does the upkeep" in sink.log)
+        (sink,) = (sink for sink in sinks if sink is not leader)
         send(18, 22)
-        sink.kill()
+        leader.kill()
         send(22, 28)
-        stack.enter_context(Running("sink", path))
         reaches("Santiago")
-        added = stack.enter_context(Running("work", path))
-        send(28, 33)
-        eventually(lambda: "took on 1" in added.log, 60)
-        send(33, 38)
+        eventually(lambda: "does the upkeep" in sink.log and failing(sink.port) == [])
+
+        send(28, 31)
+        postgres.stop("immediate")
+        try:
+            send(31, 38)
+            eventually(lambda: "storing" in failing(sink.port))
+        finally:
+            postgres.start()
+        reaches("Dublin")
+
         kafka.kill()
-        kafka.start()
+        try:
+            eventually(lambda: "Kafka" in failing(sink.port) and "Kafka" in failing(worker.port))
+        finally:
+            kafka.start()
         send(38, None)
         reaches("Vienna")
-        everything = {(word, channel) for word in WORDS for channel in channels}
-        published = [json.loads(record.value) for record in topic(kafka, "a.alerts", len(everything))]
-    assert len({alert["id"] for alert in published}) == len(everything)
-    with closing(sqlite3.connect(data / "archive.db")) as db:
-        assert sorted(db.execute("SELECT rule, channel FROM alerts")) == sorted(everything)
-        assert [
-            round(end - start) for start, end in db.execute("SELECT start, end FROM coverage WHERE state = 'watched'")
-        ] == [50, 50]
-    embedded = sorted((hit.keyword, round(hit.start)) for hit in newsspot.spot(cities, WORDS))
-    for channel in channels:
-        hits = newsspot.search(keywords=WORDS, data=data, channel=channel, exact=True)
-        found = sorted((hit.keyword, round(hit.start)) for hit in hits)
-        assert [word for word, _ in found] == [word for word, _ in embedded]
-        assert all(abs(one[1] - other[1]) <= 1 for one, other in zip(found, embedded, strict=True))
+        published = read_topic(kafka, "a.alerts", lambda records: len({one.key for one in records}) >= len(everything))
+        eventually(lambda: failing(sink.port) == failing(worker.port) == [])
+        with Store.open(postgres_url) as store:
+            eventually(lambda: watched_in(store) == [(zero, zero + 49)] * 2)
+
+    assert {(one["alert"], one["channel"]) for one in (json.loads(record.value) for record in published)} == everything
+    assert len({message["id"] for message in received}) == len(everything)
+    with Store.open(postgres_url) as store, Store.open(tmp_path / "embedded", create=True) as embedded:
+        assert Counter((alert.rule, alert.channel) for alert in store.alerts.newest(1000)) == Counter(everything)
+        SinkStage(embedded).take(*updates_from([unpacked_frame(packed_frame(frame)).sample for frame in frames], zero))
+        expected = stays_in(embedded, "one")
+        for channel in channels:
+            found = stays_in(store, channel)
+            assert [word for word, _ in found] == [word for word, _ in expected]
+            assert all(abs(one[1] - other[1]) <= 1 for one, other in zip(found, expected, strict=True))
 
 
-def test_three_hosts_with_a_password_bad_messages_new_rules_and_clips(tmp_path, kafka, cities, cli):
-    login = (
-        '[kafka.client]\nsecurity_protocol = "SASL_PLAINTEXT"\nsasl_mechanism = "PLAIN"\n'
-        'sasl_plain_username = "news"\nsasl_plain_password = "SECRET"\n'
-    )
-    channel, servers = (
-        f'[recording]\nfree = 0\n[[channel]]\nname = "one"\nurl = "{cities}"\n',
-        f"127.0.0.1:{kafka.sasl_port}",
-    )
-    paths = {
-        role: config(tmp_path / role, servers, "b", login + channel * (role != "work"))
-        for role in ("sink", "work", "ingest")
-    }
-    data = tmp_path / "sink/archive"
+def login(authority, password="SECRET"):
+    settings = {"security_protocol": "SASL_SSL", "ssl_cafile": str(authority), "sasl_mechanism": "PLAIN"}
+    return settings | {"sasl_plain_username": "news", "sasl_plain_password": password}
+
+
+def test_a_failure_to_connect_names_its_cause(tmp_path, kafka):
+    trustme.CA().cert_pem.write_to_path(tmp_path / "other.pem")
+    failures = [
+        (kafka.tls_port, login(tmp_path / "other.pem"), "certificate is not trusted"),
+        (kafka.tls_port, login(kafka.authority, "wrong"), "refuses the user name or the password"),
+        (kafka.tls_port, {}, "`security_protocol`"),
+        (free_port(), {}, "no broker answers"),
+    ]
+    for port, client, cause in failures:
+        cluster = Cluster(
+            servers=[f"127.0.0.1:{port}"], prefix="a", partitions=1, replicas=1, retention=60, client=client
+        )
+
+        def names_it(cluster=cluster, cause=cause):
+            with pytest.raises(BrokerError) as error:
+                cluster.connect(KafkaAdminClient, {"bootstrap_timeout_ms": 1500})
+            print(error.value)
+            return cause in str(error.value)
+
+        eventually(names_it, 60)
+
+
+def test_three_hosts_over_tls_with_bad_messages_new_rules_subtitles_and_clips(tmp_path, kafka, cli):
+    footage = replace(FOOTAGE, subtitles=[(1.0, "The harbour has reopened.")])
+    video, servers = footage.write(tmp_path / "cities.ts", 15, sound=True), f"127.0.0.1:{kafka.tls_port}"
+    client = "[kafka.client]\n" + "".join(f'{key} = "{value}"\n' for key, value in login("../ca.pem").items())
+    shutil.copy(kafka.authority, tmp_path / "ca.pem")
+    channel = f'[recording]\nfree = 0\n[[channel]]\nname = "one"\nurl = "{video}"\n'
+    sink_config = config(tmp_path / "sink", servers, "b", client + channel)
+    ingest_config = config(tmp_path / "ingest", servers, "b", client + channel, f'listen = "127.0.0.1:{free_port()}"')
     with ExitStack() as stack:
-        sink = stack.enter_context(Running("sink", paths["sink"], "--json"))
-        worker = stack.enter_context(Running("work", paths["work"]))
-        eventually(lambda: "took on" in worker.log, 120)
+        sink = stack.enter_context(Running("sink", sink_config, "--json"))
+        worker = stack.enter_context(Running("work", config(tmp_path / "work", servers, "b", client)))
+        eventually(lambda: "took on" in worker.log, 400)
         with closing(KafkaProducer(bootstrap_servers=kafka.servers)) as producer:
             for name in ("b.frames", "b.captions"):
-                producer.send(name, b"\x80\x04pickle").get(30)
-        paths["sink"].write_text(paths["sink"].read_text() + '[[alert]]\nname = "n"\nquery = "nairobi"\n')
-        eventually(lambda: "following 1 rules" in worker.log)
-        stack.enter_context(Running("ingest", paths["ingest"]))
-        (alert,) = eventually(sink.alerts, 60)
-        letters = topic(kafka, "b.dead-letters", 2)
-        assert [dict(letter.headers)["reason"] for letter in letters] == [b"not a message of format 1"] * 2
+                producer.send(name, b"\x80\x04pickle").get(120)
+        rules = '[[alert]]\nname = "n"\nquery = "nairobi"\n[[alert]]\nname = "h"\nquery = "harbour"\n'
+        sink_config.write_text(sink_config.read_text() + rules)
+        eventually(lambda: "reloaded" in sink.log)
+        stack.enter_context(Running("ingest", ingest_config))
+        (alert,) = eventually(lambda: sink.alerts(alert="n"))
+        eventually(lambda: sink.alerts(alert="h", kind="subtitle"))
+        letters = read_topic(kafka, "b.dead-letters", lambda records: len(records) >= 2)
+        assert [dict(letter.headers)["reason"] for letter in letters] == [b"not a message of format 2"] * 2
+        data = tmp_path / "sink/archive"
         cli("clip", alert["id"], "--data", data, "--before", 2, "--after", 2, "-o", tmp_path / "clip.mp4")
+        eventually(lambda: list(data.glob("clips/one/*.ts")))
         kafka.kill()  # the roles must still stop cleanly
-    kafka.start()
     with av.open(str(tmp_path / "clip.mp4")) as clip:
         assert 3.5 < clip.duration / av.time_base < 4.5
     assert list(newsspot.spot(tmp_path / "clip.mp4", "nairobi"))

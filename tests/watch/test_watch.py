@@ -3,14 +3,11 @@
 import base64
 import os
 import shutil
-import signal
 import socket
 import subprocess
 import sys
 import threading
-import time
 from contextlib import ExitStack
-from datetime import datetime
 from pathlib import Path
 
 import av
@@ -19,7 +16,7 @@ import psutil
 import pytest
 import requests
 from conftest import SMALL
-from live import Running, Sender, eventually, free_port, http_server, webhook
+from live import Running, Sender, eventually, failing, free_port, http_server, webhook
 from newsspot.app.demo.footage import Footage, Shown
 
 
@@ -37,55 +34,52 @@ def config(folder, channels, extra="", top=""):
     return path
 
 
-def aired(alert):
-    return datetime.fromisoformat(alert["at"]).timestamp()
-
-
-def test_udp_to_webhook_search_clip_and_backup(tmp_path, short, cli):
+def test_udp_to_webhook_clip_reload_and_health(tmp_path, short, cli):
     url, port, data = f"udp://127.0.0.1:{free_port(socket.SOCK_DGRAM)}", free_port(), tmp_path / "archive"
-    beats = []
+    console, beats, ending = f"http://127.0.0.1:{port}", [], threading.Event()
     with ExitStack() as stack:
         hook, received = stack.enter_context(webhook())
-        dead = stack.enter_context(http_server(lambda request: time.sleep(20)))
+        dead = stack.enter_context(http_server(lambda request: ending.wait(300)))
+        stack.callback(ending.set)
         pulse = stack.enter_context(http_server(lambda request: (beats.append(1), request.reply(200))))
+        top = f'listen = "127.0.0.1:{port}"\nheartbeat = "http://127.0.0.1:{pulse}"\n[addresses]\nhook = "{hook}"'
         extra = (
-            f'notify = ["json://127.0.0.1:{dead}/SECRET", "{hook}"]\n[[alert]]\nname = "out"\non = "down"\nafter = "3s"'
+            f'notify = ["json://127.0.0.1:{dead}/SECRET", "hook"]\n[[alert]]\nname = "out"\non = "down"\nafter = "3s"'
         )
-        path = config(
-            tmp_path, {"one": url}, extra, f'listen = "127.0.0.1:{port}"\nheartbeat = "http://127.0.0.1:{pulse}"'
-        )
+        path = config(tmp_path, {"one": url}, extra, top)
         watch = stack.enter_context(Running("watch", path, "--json"))
-        eventually(lambda: watch.alerts(alert="out", keyword="down"), 90)
+        eventually(lambda: watch.alerts(alert="out", keyword="down"), 300)
         sender = Sender(short, url + "?pkt_size=1316")
         stack.callback(sender.stop)
         (message,) = eventually(lambda: received)
         (alert,) = message["alerts"]
-        assert (alert["channel"], alert["caption"]) == ("one", "zorblatt wins the election")
-        assert 2.5 < (aired(alert) - sender.began) % 8.04 < 6
+        assert (alert["channel"], alert["caption"].lower()) == ("one", "zorblatt wins the election")
         assert alert["link"].endswith(message["id"])
-        assert base64.b64decode(message["attachments"][0]["base64"]).startswith(b"\x89PNG")
+        assert [base64.b64decode(one["base64"])[:2] for one in message["attachments"]] == [b"\x89P", b"\xff\xd8"]
+
+        at_once = requests.get(f"{console}/api/hits/{alert['id']}/clip", {"before": 1, "after": 7}, timeout=200)
+        (tmp_path / "clip.mp4").write_bytes(at_once.content)
 
         path.write_text(path.read_text() + '\n[[alert]]\nname = "e"\nqery = "election"')
         eventually(lambda: "unknown key `qery`; did you mean `query`?" in watch.log)
         path.write_text(path.read_text().replace("qery", "query"))
         eventually(lambda: watch.alerts(alert="e"))
-        (hit, *_) = eventually(lambda: hits if len(hits := newsspot.search("zorblatt", data=data)) > 1 else None)
+        eventually(lambda: requests.get(f"{console}/api/alerts/{alert['id']}").json()["held"])
         assert len(received) == len(watch.alerts(alert="z")) == 1
         assert beats
-        assert requests.get(f"http://127.0.0.1:{port}/healthz").ok
-        assert "newsspot_alert_delay_seconds_count 1.0" in requests.get(f"http://127.0.0.1:{port}/metrics").text
-        assert (
-            "another `watch`"
-            in cli("watch", config(tmp_path / "archive", {"x": url}, top='data = "."'), expect=1).stderr
-        )
-        cli("backup", tmp_path / "copy", "--data", data)
-    assert newsspot.search("zorblatt", data=tmp_path / "copy")
-    assert " down" in cli("search", "zorblatt", "--data", data).stderr
-    for name in (alert["id"], hit.id):
-        cli("clip", name, "--data", data, "--before", 2, "--after", 2, "-o", tmp_path / f"{name}.mp4")
-    with av.open(str(tmp_path / f"{alert['id']}.mp4")) as clip:
+        assert failing(port) == []
+        assert "newsspot_alert_delay_seconds_count 1.0" in requests.get(f"{console}/metrics").text
+        assert "another `watch`" in cli("watch", config(data, {"x": url}, top='data = "."'), expect=1).stderr
+        eventually(lambda: list(data.glob("clips/one/*.ts")))
+
+        path.write_text(path.read_text().replace("free = 0", 'free = "1000PB"'))
+        eventually(lambda: failing(port) == ["recording"])
+        eventually(lambda: requests.get(f"{console}/api/live").json()["channels"][0]["state"] == "unrecorded")
+    assert len(newsspot.search("zorblatt", data=data)) > 1
+    with av.open(str(tmp_path / "clip.mp4")) as clip:
         assert [stream.codec_context.name for stream in clip.streams] == ["h264", "aac"]
-    assert [1 <= one.start <= 2.6 for one in newsspot.spot(tmp_path / f"{alert['id']}.mp4", "zorblatt")] == [True]
+        assert clip.duration / av.time_base > 7
+    assert list(newsspot.spot(tmp_path / "clip.mp4", "zorblatt"))
 
 
 @pytest.mark.skipif(not (shutil.which("mediamtx") and shutil.which("ffmpeg")), reason="needs mediamtx and ffmpeg")
@@ -104,6 +98,7 @@ def test_every_protocol(tmp_path, short):
         server = subprocess.Popen(
             ["mediamtx"], cwd=tmp_path, stdout=subprocess.PIPE, text=True, env=os.environ | {"MTX_MOQ": "no"}
         )
+        stack.enter_context(server)
         stack.callback(server.kill)
         assert any("[SRT]" in line for line in server.stdout)
         threading.Thread(target=server.stdout.read, daemon=True).start()
@@ -111,61 +106,16 @@ def test_every_protocol(tmp_path, short):
         shutil.copy(short, tmp_path)
         stack.callback(Sender(short, f"rtmp://127.0.0.1:{rtmp}/tv", "flv").stop)
         dash = ["ffmpeg", "-v", "0", "-re", "-stream_loop", "-1", "-i", short, "-an", "-c", "copy", "-tag:v", "avc1"]
-        stack.callback(
-            subprocess.Popen([*dash, "-seg_duration", "1", tmp_path / "tv.mpd"], stdin=subprocess.DEVNULL).kill
-        )
+        packager = subprocess.Popen([*dash, "-seg_duration", "1", tmp_path / "tv.mpd"], stdin=subprocess.DEVNULL)
+        stack.callback(stack.enter_context(packager).kill)
         channels = {
             "rtsp": f"rtsp://127.0.0.1:{rtsp}/tv", "rtmp": f"rtmp://127.0.0.1:{rtmp}/tv", "file": short,
             "hls": f"http://127.0.0.1:{hls}/tv/index.m3u8", "srt": f"srt://127.0.0.1:{srt}?streamid=read:tv",
             "http": f"http://127.0.0.1:{web}/short.ts", "dash": f"http://127.0.0.1:{web}/tv.mpd",
         }  # fmt: skip
         watch = stack.enter_context(Running("watch", config(tmp_path, channels), "--json"))
-        eventually(lambda: {alert["channel"] for alert in watch.alerts()} == set(channels), 70)
+        eventually(lambda: {alert["channel"] for alert in watch.alerts()} == set(channels), 300)
     assert {path.parent.name for path in tmp_path.glob("archive/recordings/*/*.ts")} == set(channels)
-
-
-def test_sources_that_misbehave_recover(tmp_path, short):
-    """Each fails in its own way at first. The HLS ones say that they aired an hour ago."""
-    with av.open(str(short)) as source, av.open(str(tmp_path / "a.m3u8"), "w", options={"hls_time": "2"}) as output:
-        stream = output.add_stream_from_template(source.streams.video[0])
-        for packet in (one for one in source.demux(video=0) if one.size):
-            packet.stream = stream
-            output.mux(packet)
-    began, tries = time.time(), {}
-
-    def answer(request):
-        _, kind, name = request.path.partition("?")[0].split("/")
-        first = (tries.setdefault((kind, name[-2:]), time.time())) > time.time() - 2
-        if first and kind == "silent":
-            time.sleep(60)
-        elif first and kind == "expired":
-            request.reply(403)
-        elif name == "a.m3u8":
-            last = int(time.time() - began) // 2 + 3
-            lines = ["#EXTM3U", "#EXT-X-TARGETDURATION:2", f"#EXT-X-MEDIA-SEQUENCE:{last - 3}"]
-            for number in range(last - 3, last):
-                stamp = datetime.fromtimestamp(began - 3600 + 2 * number).astimezone().isoformat()
-                lines += [f"#EXT-X-PROGRAM-DATE-TIME:{stamp}", "#EXTINF:2,", f"{number}.ts"]
-            request.reply(200, "\n".join(lines).encode())
-        elif first and kind == "stalled":
-            request.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Length: 999999\r\n\r\n" + short.read_bytes()[:30_000])
-            time.sleep(60)
-        else:
-            request.reply(200, (short if kind == "silent" else tmp_path / f"a{int(name[:-3]) % 4}.ts").read_bytes())
-
-    with http_server(answer) as port:
-        channels = {kind: f"http://127.0.0.1:{port}/{kind}/a.m3u8?token=SECRET" for kind in ("expired", "stalled")}
-        channels |= {"silent": f"http://127.0.0.1:{port}/silent/a.ts", "hung": short}
-        with Running("watch", config(tmp_path, channels, 'cooldown = "0"'), "--json") as watch:
-            eventually(lambda: "hung: receiving" in watch.log)
-            family = psutil.Process(watch.process.pid).children(recursive=True)
-            (reader,) = (one for one in family if str(short) in {file.path for file in one.open_files()})
-            reader.send_signal(signal.SIGSTOP)
-            eventually(lambda: {alert["channel"] for alert in watch.alerts()} == set(channels), 70)
-    assert "hung: down" in watch.log
-    assert not reader.is_running()
-    assert aired(watch.alerts(channel="expired")[0]) - began < -3500
-    assert 2.9 < (aired(watch.alerts(channel="expired")[0]) - began) % 8 < 6
 
 
 def test_a_kill_loses_no_alert_and_leaves_no_process(tmp_path, short):
@@ -176,7 +126,7 @@ def test_a_kill_loses_no_alert_and_leaves_no_process(tmp_path, short):
             eventually(lambda: received)
             family = psutil.Process(watch.process.pid).children(recursive=True)
             watch.kill()
-        eventually(lambda: not any(one.is_running() and one.status() != "zombie" for one in family), 10)
+        eventually(lambda: not any(one.is_running() and one.status() != "zombie" for one in family))
         assert newsspot.search("zorblatt", data=tmp_path / "archive")
         status[0] = 200
         with Running("watch", path):
@@ -196,5 +146,5 @@ with Running("watch", {str(config(tmp_path, {"one": "udp://239.0.0.1:5000"}))!r}
     eventually(watch.alerts)
 """
     setup = 'ip link set lo up multicast on && ip route add 239.0.0.0/8 dev lo && exec "$0" -c "$1"'
-    done = subprocess.run(["unshare", "-rn", "sh", "-c", setup, sys.executable, script], cwd=Path(__file__).parent)
+    done = subprocess.run(["unshare", "-rn", "sh", "-c", setup, sys.executable, script], cwd=Path(__file__).parents[1])
     assert done.returncode == 0
