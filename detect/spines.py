@@ -31,7 +31,7 @@ def lines_in(maps: Floats, least_logit: float = _SPINE_LOGIT) -> Floats:
     middles = (rows + 0.5) * CELL_HEIGHT
     tops = middles - _REACH_UNIT * np.exp(np.minimum(ups, _FARTHEST))
     bottoms = middles + _REACH_UNIT * np.exp(np.minimum(downs, _FARTHEST))
-    ends = np.cumsum(np.bincount(spines))
+    ends = np.cumsum(np.bincount(spines)).astype(np.int32)
     return _split(ends, columns, tops, bottoms, logits.astype(np.float64))
 
 

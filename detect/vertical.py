@@ -133,7 +133,7 @@ def side_by_side(flat: Grey, side_margin: int) -> Grey:
     return upright
 
 
-def _character_starts(busyness: Floats, width: int) -> list[int]:
+def _character_starts(busyness: np.ndarray, width: int) -> list[int]:
     """Cuts through the quietest places of a line, at steps that are nearly even."""
     # The blurred share draws a cut to the middle of a wide gap, so that the characters come out level.
     blurred = np.asarray(cv2.GaussianBlur(busyness[None], (0, 0), width / 6))[0]
