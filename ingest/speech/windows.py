@@ -11,6 +11,7 @@ from ...core.records import Span
 from .recogniser import HeardWord, Recogniser, voiced
 
 _LONGEST_GAP = 0.1
+_SHORTEST_STOP = 0.5
 _SUBTITLE_DELAY, _SUBTITLE_LEAD = 3.0, 1.0
 _SUBTITLED_SHARE = 0.8
 """A stretch of speech is left to the subtitles if they stand through this much of it, give or take their timing."""
@@ -60,6 +61,9 @@ class Windows:
         self._start, self._samples = start + length, samples[round(length * SAMPLE_RATE) :]
         wanted = [one for one in stretches if _share(uncovered, one) > 1 - _SUBTITLED_SHARE]
         words, language = self._recogniser.words(samples, wanted) if wanted else ([], None)
+        is_cut_short = bool(words) and length < len(samples) / SAMPLE_RATE and length - words[-1].end < _SHORTEST_STOP
+        if is_cut_short:  # the model ends any window with a full stop
+            words[-1] = words[-1]._replace(text=words[-1].text.rstrip(".。"))
         placed = [word._replace(start=start + word.start, end=start + word.end) for word in words]
         return Hearing(Span(start, start + length), placed, language)
 

@@ -1,6 +1,6 @@
 """Gather timed words into sentences, and give each as a passage."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import regex
 import sentencex
@@ -148,7 +148,12 @@ class Sentences:
         for other in self._recent:
             is_near = max(other.start, sentence.start) - min(other.end, sentence.end) <= _TWIN_DELAY
             is_rival = other.given and other.track != sentence.track and is_near
-            if is_rival and is_same_passage(self._passage(other), self._passage(sentence)):
+            if not is_rival:
+                continue
+            rival = self._passage(other)
+            if sentence.is_settled:  # this is its last chance, so it cannot wait for the other to catch up
+                rival = replace(rival, is_whole=True)
+            if is_same_passage(rival, self._passage(sentence)):
                 return True
         return False
 
