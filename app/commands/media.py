@@ -147,7 +147,7 @@ def index(
             print_line(_indexed_in_words(result, zone))
     if undated := sum(not result.at for result in results):
         note(
-            f"{undated} undated: time filters go by the moment of indexing, and reports leave them out. "
+            f"{undated} undated: time filters go by the moment of indexing, and charts leave them out. "
             "Give --start or --pattern, or use `newsspot sources set`"
         )
     if terminal.failures:

@@ -27,8 +27,8 @@ _SEPARATORS = " _-.,"
 _FIELDS = {
     "{channel}": r"(?P<channel>[^/]+?)", "{title}": r"(?P<title>[^/]+?)", "*": r"[^/]*?", "%%": "%",
     "%Y": r"(?P<Y>\d{4})", "%y": r"(?P<y>\d\d)", "%m": r"(?P<m>\d\d?)", "%b": r"(?P<b>[A-Za-z]{3})",
-    "%d": r"(?P<d>\d\d?)", "%H": r"(?P<H>\d\d?)", "%M": r"(?P<M>\d\d)", "%S": r"(?P<S>\d\d)", "%p": r"(?P<p>[AaPp][Mm])",
-    "%z": r"(?P<z>Z|[+-]\d\d:?\d\d)", "%s": r"(?P<s>\d{9,10})",
+    "%d": r"(?P<d>\d\d?)", "%H": r"(?P<H>\d\d?)", "%M": r"(?P<M>\d\d)", "%S": r"(?P<S>\d\d)",
+    "%p": r"(?P<p>[AaPp][Mm])", "%z": r"(?P<z>Z|[+-]\d\d:?\d\d)", "%s": r"(?P<s>\d{9,10})",
 }  # fmt: skip
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MOST_WILDCARDS = 2

@@ -48,7 +48,7 @@ class PlaylistMedia(Media):
             raise SourceError(f"{self.name}: {error}") from None
         self.closing.callback(lambda: self._container.close())
         self._reader = ProgrammeReader(1, streams, wanted, is_spliced=True, path=None)
-        self._reader.programme.aired = self.follower.zero
+        self._reader.programme.aired = self._aired
         self.readers, self.programmes = [self._reader], [self._reader.programme]
         self.expected_seconds = None if self.follower.is_live else self.follower.end
 
@@ -71,9 +71,12 @@ class PlaylistMedia(Media):
             follower.join_near_end()
         self.follower, self._segments = follower, Segments(follower, self._fetcher.origin.is_remote)
         first = self._segments.peek()
-        if not first:
+        # A download that lacked its beginning would not be known for the same footage when it is tried again.
+        is_download = self._fetcher.origin.is_remote and not follower.is_live
+        if not first or (is_download and self._segments.losses):
             causes = [*self._segments.losses, str(self._segments.error or "the playlist lists no segment")]
             raise FetchError(causes[0])
+        self._aired = first.segment.aired
         fetcher = Fetcher(self._fetcher.origin, _RENDITION_TIMEOUT_WHEN_LIVE if follower.is_live else None)
         self._sound = None
         if variant.sound and (self._wanted.speech or self._wanted.sound):

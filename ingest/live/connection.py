@@ -30,6 +30,7 @@ PATIENCE = 5.0
 """Seconds that a read may wait."""
 
 _SEGMENTED_PATIENCE = 25.0  # a whole segment passes between reads
+_SUBTITLE_PATIENCE = 120.0  # nothing need be sent while nobody speaks
 _OPTIONS = {"analyzeduration": "2500000"}  # a DVB stream announces its titles every 2 s at most
 _OPTIONS_BY_SCHEME = {
     "udp": {"overrun_nonfatal": "1", "buffer_size": "4000000", "reuse": "1"},
@@ -68,13 +69,15 @@ def run(feed: Feed, pipe: Connection) -> None:
     try:
         try:
             media, patience = _open(feed)
+            if not media.readers[0].streams.video and not feed.speech:
+                patience = _SUBTITLE_PATIENCE
             pipe.send(Opened(patience))
             for received in _receive(feed, media, patience):
                 pipe.send(received)
             pipe.send(Ended(media.failure or "the stream ended"))
         except SourceError as error:
             pipe.send(Ended(str(error).removeprefix(prefix)))
-    except BrokenPipeError:
+    except ConnectionError:  # the supervisor has gone
         return
 
 

@@ -40,7 +40,9 @@ def _header_options(feed: Feed) -> dict[str, str]:
     options = {option: headers.pop(header) for header, option in named.items() if header in headers}
     if len(headers) > 1:
         raise SourceError("DASH takes only one header besides User-Agent and Referer")
-    return options | {"headers": f"{name}: {value}" for name, value in headers.items()}
+    if headers:
+        options["headers"] = ": ".join(headers.popitem())
+    return options
 
 
 def _quoted(text: str) -> str:

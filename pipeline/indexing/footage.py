@@ -15,7 +15,8 @@ from ...ingest.evidence.fingerprint import Likeness, conflict, likeness
 from ...ingest.evidence.names import stem_of
 from ...ingest.files.folders import parts_of_playlist
 from ...ingest.files.programme import Programme
-from ...ingest.files.source import Source
+from ...ingest.files.source import Source, is_still
+from ...ingest.subtitles.sidecars import sidecars_of
 
 _CHUNK = 1 << 20
 _WEAK_CHANNELS: tuple[Evidence, ...] = "nothing", "folder"
@@ -37,6 +38,7 @@ class Footage:
         self.size = path.stat().st_size if self.path and path.is_file() else None
         self.address = None if self.path else hashlib.sha256(source.location.encode()).hexdigest()
         """Stands for a URL, which may hold secrets."""
+        self.subtitle_files = len(sidecars_of(path)) if self.path and not is_still(self.path) else 0
 
     def is_at_place_of(self, record: SourceRecord) -> bool:
         return record.path == self.path if self.path else record.details.get("address") == self.address

@@ -101,6 +101,11 @@ class Indexer:
         before = self.store.sources.summaries(numbers)
         try:
             self._read(footage, {one: record for one, record in records.items() if record.done_until < inf})
+        except SourceError:
+            for programme, record in records.items():
+                if programme.gaps:  # what could not be fetched may be there next time
+                    self.store.sources.update(record.id, done_until=0.0)
+            raise
         finally:
             after = self.store.sources.summaries(numbers)
             for number in set(numbers) - set(after):  # what gave nothing must not pass for footage with nothing in it
@@ -123,6 +128,7 @@ class Indexer:
             "start_from": airing.start_from,
             "start_as_named": airing.start_as_named,
             "speech": self.settings.speech,
+            "subtitle_files": footage.subtitle_files,
         }
         return self.store.sources.add(
             origin_of(footage.source, airing, self.languages, own_words),
@@ -151,9 +157,13 @@ class Indexer:
             changes["done_until"] = min(record.done_until, summary.last)
         if known.likeness != "shorter":
             adds_speech = self.settings.speech and not record.details.get("speech")
-            if adds_speech or (self.settings.faces and not record.with_faces):
+            adds_faces = self.settings.faces and not record.with_faces
+            adds_subtitles = footage.subtitle_files > record.details.get("subtitle_files", 0)
+            if adds_speech or adds_faces or adds_subtitles:
                 changes["done_until"] = 0.0  # passages that are read again merge with those that are there
-            if changes.get("done_until", record.done_until) < inf:  # the rest will have only what is asked for now
+                details["subtitle_files"] = footage.subtitle_files
+            if min(record.done_until, changes.get("done_until", inf)) < inf:
+                # What is still to be read will have only what is asked for now.
                 changes["with_faces"], details["speech"] = self.settings.faces, self.settings.speech
         record = self.store.sources.update(record.id, **changes, details=record.details | details)
         upkeep.reread(self.store, record.id)

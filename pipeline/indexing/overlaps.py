@@ -2,15 +2,19 @@
 
 from dataclasses import replace
 
+from ...core.live import WATCHED
 from ...core.passages import Origin, Passage
 from ...core.records import Span
 from ...core.wording import is_same_passage
+from ...faces.tracks import FaceTrack
 from ...index.batch import Batch
 from ...index.store import Store
 from ...index.store.replays import is_better
+from ...index.store.sources import Covered
 from ...query.scope import Scope
 
 _SLACK = 2.0  # two recordings are seldom dated to the second
+_EDGE = 0.5
 _LONGEST_LEAD = 60.0
 
 
@@ -29,21 +33,38 @@ def write_once(store: Store, batch: Batch) -> None:
                 store.write(Batch(twin.origin, [_as_part_of(twin, passage)]))
             else:
                 own.append(passage)
-        store.write(replace(batch, passages=own))
+        store.write(replace(batch, passages=own, faces=_unseen_faces(store, batch)))
+
+
+def _overlaps(store: Store, origin: Origin, aired: list[Span]) -> list[Covered]:
+    """What the channel's other recordings have watched of these times. One that only adjoins them does not count."""
+    if not origin.is_dated or not aired:
+        return []
+    whole = Span(min(span.start for span in aired), max(span.end for span in aired))
+    covered = store.sources.coverage([origin.channel], whole.start, whole.end)
+    others = [one for one in covered if one.source != origin.id and one.is_dated and one.state == WATCHED]
+    return [one for one in others if one.span.end - _EDGE > whole.start and one.span.start + _EDGE < whole.end]
 
 
 def _stored_by_others(store: Store, batch: Batch) -> list[Passage]:
-    origin = batch.origin
-    if not origin.is_dated or not batch.passages or batch.passages[0].page:
+    origin, aired = batch.origin, [passage.aired for passage in batch.passages if not passage.page]
+    if not _overlaps(store, origin, aired):
         return []
-    since = min(passage.aired.start for passage in batch.passages) - _SLACK
-    until = max(passage.aired.end for passage in batch.passages) + _SLACK
-    covered = store.sources.coverage([origin.channel], since, until)
-    others = [one.span for one in covered if one.source != origin.id and one.is_dated]
-    if not any(span.gap_to(Span(since, until)) < -_SLACK for span in others):  # one that only adjoins is no overlap
-        return []
+    since, until = min(span.start for span in aired) - _SLACK, max(span.end for span in aired) + _SLACK
     scope = Scope(channels=(origin.channel,), since=since, until=until, dated_only=True)
     return [passage for passage in store.scan(scope) if passage.origin.id != origin.id and not passage.page]
+
+
+def _unseen_faces(store: Store, batch: Batch) -> list[FaceTrack]:
+    """Less those that lie wholly in a time for which another recording has its faces stored."""
+    zero = batch.origin.zero
+    overlaps = _overlaps(store, batch.origin, [Span(zero + face.start, zero + face.end) for face in batch.faces])
+    seen = [one.span for one in overlaps if store.sources.get(one.source).with_faces]
+    return [
+        face
+        for face in batch.faces
+        if not any(span.start <= zero + face.start and zero + face.end <= span.end for span in seen)
+    ]
 
 
 def _is_twin(passage: Passage, stored: Passage) -> bool:

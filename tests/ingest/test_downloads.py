@@ -42,16 +42,19 @@ def test_segments_on_another_server_are_verified_too(site, tmp_path, monkeypatch
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "ca.pem"))
     with serving(files_in(site), trustme.CA().issue_cert("127.0.0.1")) as untrusted:
         playlist = f"#EXTM3U\n#EXT-X-TARGETDURATION:6\n#EXTINF:6,\n{untrusted}/a.ts\n#EXT-X-ENDLIST"
-        with serving(lambda _: playlist, trusted.issue_cert("127.0.0.1")) as url:
-            with pytest.raises(SourceError, match="certificate cannot be verified"):
-                read(url)
+        certificate = trusted.issue_cert("127.0.0.1")
+        with serving(lambda _: playlist, certificate) as url, pytest.raises(SourceError, match="cannot be verified"):
+            read(url)
 
 
 def test_a_download_that_breaks_off_is_an_error(site):
     data = (site / "a.ts").read_bytes()
-    with serving(lambda request: request.reply(200, data[: len(data) // 4], Content_Length=len(data))) as url:
-        with pytest.raises(SourceError, match="the download stopped at 25%"):
-            read(url)
+
+    def answer(request):
+        request.reply(200, data[: len(data) // 4], Content_Length=len(data))
+
+    with serving(answer) as url, pytest.raises(SourceError, match="the download stopped at 25%"):
+        read(url)
 
 
 def test_a_download_resumes_where_the_server_lets_it(site):

@@ -100,9 +100,21 @@ def test_a_folder_of_named_recordings(bulletin, tmp_path, archive, cli):
     hits = newsspot.search("election", data=archive, since="2024-02-01 06:00Z", until="2024-02-01 07:00Z")
     assert {(hit.channel, hit.programme) for hit in hits} == {("CNNW", "The Lead"), ("Aaj Tak HD", "News")}
 
-    cli("sources", "set", "unclear 01-02-2024.ts", "--channel", "CNNW", "--start", "2024-02-01 08:00Z", "--data", archive)
+    cli(
+        "sources",
+        "set",
+        "unclear 01-02-2024.ts",
+        "--channel",
+        "CNNW",
+        "--start",
+        "2024-02-01 08:00Z",
+        "--data",
+        archive,
+    )
     newsspot.index(folder, data=archive)
-    (hit,) = newsspot.search("other", data=archive, channel="CNNW", since="2024-02-01 08:00Z", until="2024-02-01 08:01Z")
+    (hit,) = newsspot.search(
+        "other", data=archive, channel="CNNW", since="2024-02-01 08:00Z", until="2024-02-01 08:01Z"
+    )
     assert hit.at - SIX < timedelta(hours=2, seconds=2)
     rows = {row["source"].rpartition("/")[2][:4]: row for row in held(cli, archive)}
     assert (rows["uncl"]["start_from"], rows["2024"]["at"]) == ("option", "2024-02-01T06:00:00.000+00:00")
@@ -154,6 +166,24 @@ def test_a_url_is_indexed_again_until_it_is_whole_and_when_it_changes(bulletin, 
         Footage([Shown("Another airport story", 0, 2)], format=TINY).write(tmp_path / "a.ts", 2)
         assert newsspot.index(f"{url}/a.ts", data=archive)[0].is_new
     assert counts(archive) == [1, 1, 2]
+
+
+def test_a_playlist_with_a_hole_is_mended_and_later_subtitles_are_added(bulletin, tmp_path, archive):
+    remuxed(bulletin, tmp_path / "a.m3u8", hls_list_size="0")
+    hidden = [(tmp_path / name).rename(tmp_path / f"hidden-{name}") for name in ("a2.ts", "a3.ts")]
+    with serving(files_in(tmp_path)) as url:
+        with pytest.raises(SourceError, match="2 of the segments"):
+            newsspot.index(f"{url}/a.m3u8", data=archive)
+        assert counts(archive) == [1, 0, 1]
+        for path in hidden:
+            path.rename(tmp_path / path.name.removeprefix("hidden-"))
+        newsspot.index(f"{url}/a.m3u8", data=archive)
+    assert counts(archive) == [1, 1, 1]
+
+    newsspot.index(shutil.copy(bulletin, tmp_path / "b.ts"), data=tmp_path / "other")
+    (tmp_path / "b.srt").write_text("1\n00:00:09,000 --> 00:00:10,000\nThe airport is shut.\n")
+    assert newsspot.index(tmp_path / "b.ts", data=tmp_path / "other")[0].is_new
+    assert counts(tmp_path / "other") == [1, 1, 2]
 
 
 def test_probe_says_what_index_would_take(bulletin, tmp_path, cli):

@@ -160,7 +160,7 @@ def test_sound_and_subtitle_renditions(site, tmp_path):
 
 def test_a_missing_segment_is_a_gap_and_on_the_web_an_error(site, tmp_path, caplog):
     (tmp_path / "a.m3u8").write_text(listing(site / "0", "missing", "missing", site / "3", end=""))
-    items, (programme,) = read(tmp_path / "a.m3u8")
+    _, (programme,) = read(tmp_path / "a.m3u8")
     assert programme.gaps == [pytest.approx((2, 6), abs=0.15)]
     assert "2 of the segments cannot be read" in caplog.text
     with served(site, {"/": listing(0, "missing", 2, 3)}) as url, pytest.raises(SourceError, match="answered 404"):

@@ -134,7 +134,9 @@ def test_a_folder_gives_playlists_whole_and_follows_links(tmp_path):
     assert media_at(str(top), with_sound=True)[-1] == str(top / "radio.mp3")
 
 
-@pytest.mark.parametrize(("content", "cause"), [(b"", "empty"), (b"not a video" * 99, "not a video"), (None, "No such")])
+@pytest.mark.parametrize(
+    ("content", "cause"), [(b"", "empty"), (b"not a video" * 99, "not a video"), (None, "No such")]
+)
 def test_bad_files_name_the_cause(tmp_path, content, cause):
     if content is not None:
         (tmp_path / "a.mp4").write_bytes(content)

@@ -238,7 +238,9 @@ def test_srt_and_dash_keep_their_secrets_out_of_arguments(site, tmp_path):
     with subprocess.Popen(srt) as srt_sender, subprocess.Popen(dash) as dash_sender, serving(answer) as url:
         try:
             feed = Feed("srt", f"srt://127.0.0.1:{port}?passphrase=it's-a-SECRET")
-            with Watching(feed, replace(feed, channel="dash", url=f"{url}/tv.mpd", headers=(("X-Key", "SECRET"),))) as watching:
+            with Watching(
+                feed, replace(feed, channel="dash", url=f"{url}/tv.mpd", headers=(("X-Key", "SECRET"),))
+            ) as watching:
                 watching.wait_for_frames(3)
                 family = [one for one in psutil.Process().children(recursive=True) if one.pid != srt_sender.pid]
                 arguments = [" ".join(one.cmdline()) for one in family]
