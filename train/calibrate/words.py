@@ -71,7 +71,7 @@ class WordTrials:
         tree = tree_of(rows)
         for sample, truth in zip(samples, truths, strict=True):
             reading = reader_for((language,)).read([sample.picture])
-            found = warp(reading.layout.lattice, tree)
+            found = warp(reading.lattice, tree)
             found = found.only(np.argsort(-found.chances))
             self._add_places(reading, found, [word_by_row[rows[number]] for number in found.words], truth)
             self._shown_count += len(truth.whole)

@@ -21,7 +21,7 @@ from newsspot.match.render.shaping import Run, shape, shape_run
 
 # Name: ISO 15924 code, share of training, and languages. Three letters name a fetched list, two a wordfreq one.
 TRAINED = {
-    "latin": ("Latn", 22, "en en en en en en en en en es fr de de pt tr tr pl cs ro id vi vi vi vi sv hu lt lv is"),
+    "latin": ("Latn", 18, "en en en en en en en en en es fr de de pt tr tr pl cs ro id vi vi vi vi sv hu lt lv is"),
     "cyrillic": ("Cyrl", 4.5, "ru ru ru ru uk uk bg mk sr-Cyrl"),
     "greek": ("Grek", 2, "el"),
     "arabic": ("Arab", 12, "ar ar ar ar fa ur"),
@@ -30,7 +30,7 @@ TRAINED = {
     "devanagari": ("Deva", 11, "hi hi hi hi mar nep"),
     "bengali": ("Beng", 7, "bn"),
     "tamil": ("Taml", 5, "ta"),
-    "telugu": ("Telu", 9.5, "tel"),
+    "telugu": ("Telu", 10.5, "tel"),
     "kannada": ("Knda", 6.5, "kan"),
     "malayalam": ("Mlym", 3, "mal"),
     "gujarati": ("Gujr", 1.5, "guj"),
@@ -40,10 +40,10 @@ TRAINED = {
     "thai": ("Thai", 9, "tha"),
     "khmer": ("Khmr", 3.5, "khm"),
     "myanmar": ("Mymr", 0.8, "mya"),
-    "ethiopic": ("Ethi", 2.5, "amh"),
+    "ethiopic": ("Ethi", 3, "amh"),
     "georgian": ("Geor", 1.2, "kat"),
     "hangul": ("Hang", 8, "ko"),
-    "han": ("Hani", 9, "zh zh zh zh-Hant zh-Hant ja"),
+    "han": ("Hani", 10, "zh zh zh zh-Hant zh-Hant ja"),
 }
 # Never trained on, to measure what a new script gets from a font alone.
 UNSEEN = {"armenian": ("Armn", 0, "hye"), "lao": ("Laoo", 0, "lao")}
@@ -67,6 +67,7 @@ _NEAR_LETTERS = (
     "بتثنيپٹئ جحخچ دذڈ رزژڑ سش صض طظ عغ فق کگ هة اأإآ وؤ يى iıl dđ oø lł "
     "बव घध भम पष यथ डङ ढद टठ \u0902\u0901 \u0947\u0948 \u094b\u094c\u0949 \u0941\u0942 বর যষ"
 )
+_SPLIT_SARA_AM = re.compile("\u0e4d([\u0e48-\u0e4b]?)\u0e32")
 _TAKES_NUKTA = regex.compile("([कखगजफडढ])(?!\u093c)")
 
 
@@ -105,6 +106,9 @@ class Script:
         word = language.draw(rng)
         if rng.random() < 0.1:
             word = self._with_near_letter(word, rng)
+        elif self.code in ("Arab", "Latn", "Cyrl") and rng.random() < 0.025:  # letters of languages with no word list
+            at = rng.randrange(len(word))
+            word = word[:at] + rng.choice(self._unlisted_letters) + word[at + 1 :]
         elif rng.random() < (0.4 if self.code == "Thai" else 0.12):  # the Thai list is short enough to learn by heart
             at, letter = rng.randrange(len(word)), rng.choice(self.letters)
             letter = rng.choice(
@@ -131,6 +135,11 @@ class Script:
             by_base[unicodedata.normalize("NFD", letter)[0]] += letter
         groups = [*by_base.values(), *_NEAR_LETTERS.split()]
         return {letter: group for group in groups if len(group) > 1 for letter in group}
+
+    @cached_property
+    def _unlisted_letters(self) -> list[str]:
+        usual = self.letters[: len(self.letters) // 2]
+        return [letter for letter in letters_of(self.code) if letter.isalpha() and letter not in usual]
 
     @cached_property
     def digits(self) -> list[str]:
@@ -180,6 +189,8 @@ def _words(language: str, code: str, work: Path) -> Words:
         weights = in_traditional_characters(weights)
     if language == "sr-Cyrl":
         weights = {cyrtranslit.to_cyrillic(word, "sr"): weight for word, weight in weights.items()}
+    if language == "tha":  # the list has sara am in two parts, which fonts stack wrongly with a tone mark
+        weights = {_SPLIT_SARA_AM.sub("\\1\u0e33", word): weight for word, weight in weights.items()}
     if language == "de":  # wordfreq writes every ß as ss
         weights |= {word.replace("ss", "ß"): 2 * weight for word, weight in weights.items() if "ss" in word}
     allowed = {code, "Hira", "Kana"} if language == "ja" else {code}
