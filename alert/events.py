@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from ..core.alerts import NEW_STORY, Alert, StoredRule
 from ..core.records import Span
 from ..index.store import Store
+from ..query.hit_ids import passage_number
 from .raising import alert_id, raise_alert
-from .rules import covers
+from .rules import covers, known_channels
 from .schedules import next_time
 
 _STORY_PERIOD = 3600.0
@@ -47,12 +48,13 @@ def story_alerts(store: Store, stored: StoredRule) -> list[Alert]:
     from ..index.reports.stories import new_stories
 
     now = time.time()
-    channels = tuple(channel for channel in store.sources.channels() if covers(stored.rule, channel))
+    watched = [channel for channel in known_channels(store) if covers(stored.rule, channel)]
+    channels = sorted(set(watched) & set(store.sources.channels()))
     if not channels:
         return []
     alerts = []
-    for story in new_stories(store, now - _STORY_PERIOD, now, channels, fewest_channels=min(len(channels), 2)):
-        passage = store.passages.get(story.id)
+    for story in new_stories(store, now - _STORY_PERIOD, now, channels, fewest_channels=min(len(watched), 2)):
+        passage = store.passages.get(passage_number(story.id))
         alert = Alert(
             id=alert_id(stored.id, NEW_STORY, story.id, round(passage.aired.start)),
             rule=stored.rule.name,
@@ -66,7 +68,7 @@ def story_alerts(store: Store, stored: StoredRule) -> list[Alert]:
             box=passage.box,
             kind=passage.kind,
             programme=passage.programme,
-            hit_id=f"{story.id}-0-0",
+            hit_id=story.id,
             snapshot=store.passages.snapshot(passage.origin.id or 0, Span(passage.start, passage.end), None),
         )
         alerts.append(raise_alert(store, stored, alert))

@@ -129,12 +129,9 @@ class Writer:
         with store.transaction():
             store.live.lock({update.channel for update in updates})
             stored = store.write_all(batches)
-            met = []
-            for batch, passages in zip(batches, stored, strict=True):
-                for given, passage in zip(batch.passages, passages, strict=True):
-                    judged = self._judged.get(_key_of(given))
-                    if judged is None or judged.has_hits:
-                        met.append(passage)
+            met = [
+                one for batch, some in zip(batches, stored, strict=True) for one in self._may_meet_a_rule(batch, some)
+            ]
             alerts = watcher.alerts_of(watcher.hits_in(met))
             troubles = {(channel, state): one for channel, status in statuses for state, one in status.troubles.items()}
             for (channel, state), (span, reason) in troubles.items():
@@ -147,6 +144,13 @@ class Writer:
                 channel = batch.origin.channel
                 self._new_since[channel] = min([*ends, self._new_since.get(channel, ends[0])])
         return alerts
+
+    def _may_meet_a_rule(self, batch: Batch, stored: list[Passage]) -> list[Passage]:
+        """A replay is merged with what was stored before, and so is not what the rules have judged."""
+        if [one.key for one in stored] != [one.key for one in batch.passages]:
+            return stored
+        judged = (self._judged.get(_key_of(given)) for given in batch.passages)
+        return [one for one, verdict in zip(stored, judged, strict=True) if verdict is None or verdict.has_hits]
 
     def _alerts_across_passages(self) -> list[Alert]:
         watcher = self.watcher
