@@ -170,7 +170,7 @@ def test_a_number_leads_to_its_hits(broadcast, location, zone):
     broadcast.indexed(location)
     tallies = newsspot.report([*QUERIES, *NAMES], data=location, by="hour", zone=zone)
     assert sum(tally.appearances for tally in tallies) > 8
-    with TestClient(console(location), "http://127.0.0.1:8765") as client:
+    with Store.open(location) as store, TestClient(console(store), "http://127.0.0.1:8765") as client:
         for tally in tallies:
             period = {"since": tally.period.isoformat(), "until": (tally.period + timedelta(hours=1)).isoformat()}
             asked = {"q": tally.query, "by_start": True, "zone": "Europe/London", **period}

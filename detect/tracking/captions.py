@@ -131,7 +131,7 @@ class CaptionTracker:
         wording = wording_of(block)
         near = [caption for caption in reversed(absent) if _are_near(caption.block, block)]
         same = [caption for caption in near if is_same_wording(caption.wording, wording)]
-        parts = [one for one in near if one not in same and one.is_arriving and is_part_of(one.wording, wording)]
+        parts = [one for one in near if one not in same and one.is_arriving and _is_part(one.block, block)]
         if same:
             caption = min(same, key=lambda caption: caption.start)
             caption.stay(block)
@@ -148,8 +148,7 @@ class CaptionTracker:
                 self._captions.remove(part)
 
     def _start(self, block: Block, near: list[Caption], time: float) -> None:
-        wording = wording_of(block)
-        is_remnant = any(is_part_of(wording, caption.wording) for caption in near)
+        is_remnant = any(_is_part(block, caption.block) for caption in near)
         shares_a_line = any(line in caption.block for caption in near for line in block)
         start = time if shares_a_line else max(line.start for line in block)
         box = _box_of(block)
@@ -158,6 +157,13 @@ class CaptionTracker:
 
 def wording_of(block: Block) -> str:
     return "".join(line.wording for line in block)
+
+
+def _is_part(part: Block, whole: Block) -> bool:
+    """While a block slides sideways, each of its lines lacks an end."""
+    if is_part_of(wording_of(part), wording_of(whole)):
+        return True
+    return len(part) > 1 and all(any(is_part_of(one.wording, other.wording) for other in whole) for one in part)
 
 
 def _box_of(block: Block) -> Box:

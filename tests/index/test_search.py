@@ -46,7 +46,7 @@ def test_a_script_that_was_not_named_is_found(indexed):
     [
         ("hospital", [9, 5]), ("hospital*", [9, 5]), ("hospital NOT opens", [9]), ("hospital AND opens", [5]),
         ("hospital election", []), ('"ward closes" OR "wins the"', [9, 1]), ("closes kind:caption", [9]),
-        ("closes kind:crawl", []), ("markets airport", []), ("zorblatt channel:ONE", [1]),
+        ("opens kind:crawl", []), ("markets airport", []), ("zorblatt channel:ONE", [1]),
         ("zorblatt NEAR/3s opens", [1]), ("zorblatt NEAR/2s closes delhi", []),
         ("closes kind:caption NEAR zorblatt", [9]), ("(zorblatt NEAR opens) channel:one", [1]),
         ("zorblatt NEAR nobody OR opens", [5]),

@@ -114,7 +114,8 @@ def test_probe(tmp_path, news, cli):
     (row,) = cli("probe", news, "--frame", tmp_path / "a.png", "--at", "3", "--json").rows
     assert (row["sizes"], round(row["seconds"])) == (["640x360"], 18)
     assert row["lines"] >= 3
-    assert Image.open(tmp_path / "a.png").size == (640, 360)
+    with Image.open(tmp_path / "a.png") as frame:
+        assert frame.size == (640, 360)
 
 
 def test_a_conjunct_that_is_written_apart_is_the_same_word(tmp_path):
