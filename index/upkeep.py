@@ -13,9 +13,10 @@ from ..core.errors import ArchiveError, UsageError
 from ..core.observer import Observer
 from ..core.passages import Passage
 from ..ingest.recording import recordings
-from .store import Store, copying, pruning
-from .store.embedded import DATABASE, Embedded
+from .store import Store
+from .store.backends.embedded import DATABASE, Embedded
 from .store.files import ALIASES, write_whole
+from .store.maintenance import copying, pruning
 from .store.sources import OUTDATED
 
 log = logging.getLogger(__name__)
@@ -89,7 +90,7 @@ def _log_removal(removed: Mapping[str, int], before: float) -> None:
 
 
 def back_up(store: Store, target: Path, observer: Observer | None = None) -> None:
-    """Copy the database as it stands at one moment, the aliases and the saved clips. The copy is an embedded archive."""
+    """Copy the database as it stands at one moment, the aliases and the saved clips, into an embedded archive."""
     if (target / DATABASE).exists():
         raise ArchiveError(f"{target}: holds an archive already; name a new folder")
     try:

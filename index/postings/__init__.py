@@ -1,1 +1,1 @@
-"""The Whoosh indexes of an embedded archive. `index.store.postings` decides what they hold, and when to believe them."""
+"""The Whoosh indexes of an embedded archive. The store decides what they hold, and when to believe them."""

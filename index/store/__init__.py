@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Self
 from ...core.errors import ArchiveError
 from ...core.passages import Passage
 from ...core.secrets import is_url
+from .backends.embedded import Embedded
 from .corrections import Corrections
 from .database import Backend, Database
-from .embedded import Embedded
 from .files import Aliases, Clips
-from .passages import Passages
-from .postings import postings_of
+from .maintenance.versions import make_current
+from .passages.postings import postings_of
+from .passages.scanning import Scan, Wanted
+from .passages.stored import Passages
 from .readers import Readers
-from .scanning import Scan, Wanted
 from .schema import COPYING
 from .sources import Sources
-from .versions import make_current
 
 if TYPE_CHECKING:
     from ...query.scope import Scope
@@ -71,13 +71,13 @@ class Store(Database):
     def write(self, batch: Batch) -> list[Passage]:
         """Store all of a batch or nothing. Returns its passages as they are now stored, with their ids.
 
-        Writing the same again changes nothing. A live origin needs no id: it is found, or made, by its channel and zero.
+        Writing the same again changes nothing. A live origin needs no id: it is found or made by its channel and zero.
         """
         return self.write_all([batch])[0]
 
     def write_all(self, batches: Sequence[Batch]) -> list[list[Passage]]:
         """As `write`, in one transaction, and with no more statements for many channels than for one."""
-        from .writing import write_all
+        from .passages.writing import write_all
 
         return write_all(self, batches)
 
@@ -136,7 +136,7 @@ class Store(Database):
 
 def _backend_at(location: str, create: bool) -> Backend:
     if location.startswith(("postgresql://", "postgres://")):
-        from .postgres import Postgres
+        from .backends.postgres import Postgres
 
         return Postgres(location)
     # The second is a URL that was made a Path, which drops a slash. As a folder, its password would be shown.

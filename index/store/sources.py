@@ -13,8 +13,8 @@ from ...core.passages import Origin
 from ...core.records import Span
 from ...core.spans import without
 from .database import Database, Row
+from .passages.rows import ANY_PERIOD, PERIOD_SECONDS
 from .readers import Reader, Readers, Vocabulary
-from .rows import ANY_PERIOD, PERIOD_SECONDS
 from .schema import LARGEST_ID, coverage, passage_keys, passages, snapshots, sources
 
 TOUCHING = 1.5

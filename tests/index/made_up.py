@@ -7,7 +7,7 @@ from newsspot.core.live import WATCHED
 from newsspot.core.passages import Line, Origin, Passage, StoredReading
 from newsspot.core.records import Box, Span
 from newsspot.index.batch import Batch
-from newsspot.index.store.versions import all_tables
+from newsspot.index.store.maintenance.versions import all_tables
 from newsspot.match.readings import current_models
 from newsspot.query.scope import Scope
 
@@ -39,7 +39,8 @@ def random_batches(seed, count, channels=("one", "two", "three")):
         origin = chance.choice(origins)
         start = chance.choice([chance.randrange(20) * 60.0, chance.uniform(0, 3000), chance.uniform(0, 170_000)])
         length = chance.choice([0, 5, 5, 60, 299, 300, 301, 5000])
-        words = chance.choices(WORDS, [1 / (rank + 1) for rank in range(len(WORDS))], k=4) + [f"n{seed}x{number}"]
+        words = chance.choices(WORDS, [1 / (rank + 1) for rank in range(len(WORDS))], k=4)
+        words.append(f"n{seed}x{number}")
         kind = chance.choice(["caption", "caption", "subtitle"])
         model = "older" if chance.random() < 0.02 else None
         key = f"{seed} {number}"

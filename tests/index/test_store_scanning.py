@@ -9,7 +9,8 @@ import pytest
 from made_up import WORDS, ZERO, batch, passage, random_batches, with_word
 from newsspot.index import upkeep
 from newsspot.index.postings import checked_files, whoosh_parts
-from newsspot.index.store import Store, postings, scanning
+from newsspot.index.store import Store
+from newsspot.index.store.passages import postings, scanning
 from newsspot.query.scope import Scope
 
 

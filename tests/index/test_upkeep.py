@@ -19,7 +19,9 @@ from newsspot.core.observer import Observer
 from newsspot.core.passages import Origin, Snapshot
 from newsspot.core.records import Span
 from newsspot.index import upkeep
-from newsspot.index.store import Store, copying, embedded, sources
+from newsspot.index.store import Store, sources
+from newsspot.index.store.backends import embedded
+from newsspot.index.store.maintenance import copying
 from newsspot.ingest.recording import recordings
 from stores import PASSWORD
 from test_upgrade import unpacked_in

@@ -6,10 +6,10 @@ import shutil
 
 import sqlalchemy as sa
 
-from ...core.errors import ArchiveError
-from .database import Database
-from .embedded import Embedded
-from .schema import FORMAT, alembic_version, metadata
+from ....core.errors import ArchiveError
+from ..backends.embedded import Embedded
+from ..database import Database
+from ..schema import FORMAT, alembic_version, metadata
 
 log = logging.getLogger(__name__)
 
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 def all_tables() -> sa.MetaData:
     """The parts of the store define their tables when they are imported."""
     for part in ("alerts", "faces", "live"):
-        importlib.import_module(f".{part}", __package__)
+        importlib.import_module(f"..{part}", __package__)
     return metadata
 
 
@@ -70,7 +70,7 @@ def _migrate(database: Database) -> None:
 
 def _run_migrations(database: Database) -> None:
     """In one transaction, so a kill at any point leaves the old format whole."""
-    from . import migrations
+    from .. import migrations
 
     with database.transaction() as connection:
         database.lock("schema")

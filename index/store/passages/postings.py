@@ -7,9 +7,9 @@ from typing import Protocol
 
 import sqlalchemy as sa
 
-from .database import Database, Row
+from ..database import Database, Row
+from ..schema import KEY_ARRAY, LARGEST_ID, passage_keys, postings_parts
 from .keys import KeySets
-from .schema import KEY_ARRAY, LARGEST_ID, passage_keys, postings_parts
 
 log = logging.getLogger(__name__)
 
@@ -102,7 +102,7 @@ class WhooshPostings:
             yield from ((period, passage) for period, passage in rows)
 
     def _numbers_in(self, part: Row, wanted: KeySets) -> list[int] | None:
-        from ..postings import whoosh_parts
+        from ...postings import whoosh_parts
 
         try:
             return whoosh_parts.search(self._folder / part.name, wanted.sets)
@@ -133,7 +133,7 @@ class WhooshPostings:
 
     def _drop_unsound(self, everything: bool) -> None:
         """Drop parts that are damaged, or are mostly of rows that have gone."""
-        from ..postings import whoosh_parts
+        from ...postings import whoosh_parts
 
         for place, part in enumerate(self._parts()):
             is_unchecked = part.name not in self._checked
@@ -163,7 +163,7 @@ class WhooshPostings:
 
     def _add_part(self, first: int, last: int) -> int:
         """Index the first rows of a range, in place of any parts that hold them. Returns the last one's number."""
-        from ..postings import whoosh_parts
+        from ...postings import whoosh_parts
 
         in_range = sa.select(passage_keys.c.number, passage_keys.c["keys"]).where(
             passage_keys.c.number.between(first, last)

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
-from ...core.errors import NotFoundError
-from ...core.live import WATCHED
-from ...core.passages import Origin, Passage
-from ...core.records import Span
+from ....core.errors import NotFoundError
+from ....core.live import WATCHED
+from ....core.passages import Origin, Passage
+from ....core.records import Span
+from ..readers import Vocabulary
+from ..schema import LARGEST_ID, coverage, passage_data, passage_keys, passages, readers, snapshots
 from . import rows
 from .keys import KeySets
-from .readers import Vocabulary
-from .schema import LARGEST_ID, coverage, passage_data, passage_keys, passages, readers, snapshots
 
 if TYPE_CHECKING:
-    from . import Store
+    from .. import Store
 
 _WITHOUT_PICTURES = (
     sa.select(passages, passage_keys.c["keys"].label("held_keys"), passage_data.c.lattices)
@@ -141,7 +141,7 @@ class Passages:
         `successors` maps an old id to the one that takes over its ties to faces. Returns the new passages with their
         ids, or none if another process has changed the old ones meanwhile.
         """
-        from .faces import face_ties
+        from ..faces import face_ties
         from .writing import insert_passages, write_readings
 
         numbers = [one.id for one in old if one.id is not None]

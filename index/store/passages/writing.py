@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
-from ...core.errors import ArchiveError
-from ...core.passages import Origin, Passage
-from ...core.records import Span
-from ...core.spans import united
+from ....core.errors import ArchiveError
+from ....core.passages import Origin, Passage
+from ....core.records import Span
+from ....core.spans import united
+from ..database import Row, greatest
+from ..schema import coverage, passage_data, passage_keys, passages, snapshots, sources
+from ..sources import TOUCHING, coverage_row, live_identity
 from . import rows
-from .database import Row, greatest
 from .replays import is_better, is_replay, merged
-from .schema import coverage, passage_data, passage_keys, passages, snapshots, sources
-from .sources import TOUCHING, coverage_row, live_identity
 
 if TYPE_CHECKING:
-    from ..batch import Batch
-    from . import Store
+    from ...batch import Batch
+    from .. import Store
 
 _UPDATE_PASSAGE = passages.update().where(passages.c.id == sa.bindparam("number"))
 _INSERT_PASSAGES = passages.insert().returning(passages.c.key, passages.c.id)
@@ -239,7 +239,7 @@ def insert_passages(connection: sa.Connection, new: Sequence[Passage]) -> list[P
     if not new:
         return []
     added = [rows.passage_row(passage) for passage in new]
-    numbers = {key: number for key, number in connection.execute(_INSERT_PASSAGES, added)}
+    numbers = {row.key: row.id for row in connection.execute(_INSERT_PASSAGES, added)}
     return [replace(passage, id=numbers[row["key"]]) for passage, row in zip(new, added, strict=True)]
 
 

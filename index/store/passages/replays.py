@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from ...core.passages import Line, Passage
-from ...core.records import Box
-from ...core.wording import clear_letters, is_same_passage
+from ....core.passages import Line, Passage
+from ....core.records import Box
+from ....core.wording import clear_letters, is_same_passage
 
 
 def is_replay(given: Passage, stored: Passage) -> bool:

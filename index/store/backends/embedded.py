@@ -10,8 +10,8 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from ...core.errors import ArchiveError
-from .database import Backend
+from ....core.errors import ArchiveError
+from ..database import Backend
 
 DATABASE = "archive.db"
 PATIENCE = 60.0
@@ -58,7 +58,7 @@ class Embedded(Backend):
             self.is_read_only = True
             log = self.path.with_name(f"{DATABASE}-wal")
             has_log = log.exists() and log.stat().st_size > 0
-            # "Immutable" would ignore the commits that are still in the log. Without locks, its index is kept in memory.
+            # "Immutable" would ignore commits that are still in the log. Without locks, the log's index is in memory.
             self._options = "mode=ro&vfs=unix-none" if has_log else "immutable=1"
 
     def connect(self) -> sqlite3.Connection:

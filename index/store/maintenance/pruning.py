@@ -2,9 +2,9 @@
 
 import sqlalchemy as sa
 
-from .database import Database
-from .schema import coverage, passages, shared_files, snapshots, sources
-from .sources import delete_in_steps
+from ..database import Database
+from ..schema import coverage, passages, shared_files, snapshots, sources
+from ..sources import delete_in_steps
 
 _LIVE = sa.select(sources.c.id).where(sources.c.is_live)
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import msgspec
 
-from ...core.passages import Line, Origin, Passage, StoredReading
-from ...core.records import Box
-from .database import Row
-from .readers import Reader, Vocabulary
-from .schema import LONG_SECONDS
+from ....core.passages import Line, Origin, Passage, StoredReading
+from ....core.records import Box
+from ..database import Row
+from ..readers import Reader, Vocabulary
+from ..schema import LONG_SECONDS
 
 PERIOD_SECONDS = 60
 ANY_PERIOD = -(2**62)
@@ -43,7 +43,7 @@ def reader_of(passage: Passage) -> Reader:
 
 
 def layout_of(passage: Passage) -> bytes:
-    """What no query needs, in MessagePack: [lines, word times, speed, frame, is cut]. A line is a list of its fields."""
+    """What no query needs, in MessagePack: [lines, word times, speed, frame, is cut]. A line lists its fields."""
     lines = [_line_values(line) for line in passage.lines]
     return _encode((lines, passage.word_times, passage.speed, passage.frame, passage.is_cut))
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import sqlalchemy as sa
 from platformdirs import user_data_path
 
-from ...core.errors import ArchiveError
-from .database import Backend
+from ....core.errors import ArchiveError
+from ..database import Backend
 
 FOLDER_VARIABLE = "NEWSSPOT_FOLDER"
 

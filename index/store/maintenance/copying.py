@@ -5,9 +5,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from ...core.errors import ArchiveError
-from .database import Database, Row
-from .schema import COPYING, alembic_version, facts, postings_parts, shared_files
+from ....core.errors import ArchiveError
+from ..database import Database, Row
+from ..schema import COPYING, alembic_version, facts, postings_parts, shared_files
 from .versions import all_tables
 
 _ROWS_A_STEP = 1000
@@ -85,7 +85,7 @@ def _portable(row: Row) -> dict[str, Any]:
 
 
 def _carry_numbering(source: sa.Connection, target: sa.Connection, table: sa.Table) -> None:
-    """New rows must not take the numbers of copied ones, nor of deleted ones that a link or a correction still names."""
+    """New rows must not take the numbers of copied ones, nor of deleted ones that a link may still name."""
     column = table.autoincrement_column
     if column is None:
         return

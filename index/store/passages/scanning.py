@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sqlalchemy as sa
 
-from ...core.passages import Origin, Passage
+from ....core.passages import Origin, Passage
+from ..schema import LONG_SECONDS, passage_keys, passages, sources
 from .keys import KeySets
 from .postings import Lookup
 from .rows import ANY_PERIOD, PERIOD_SECONDS
-from .schema import LONG_SECONDS, passage_keys, passages, sources
 
 if TYPE_CHECKING:
-    from ...query.scope import Scope
-    from . import Store
+    from ....query.scope import Scope
+    from .. import Store
 
 type Wanted = Callable[[tuple[str, ...], tuple[str, ...]], Iterable[frozenset[str]]]
 
@@ -114,7 +114,7 @@ class Scan:
 
     def _keys_and_unfiltered_readers(self, wanted: Wanted) -> tuple[KeySets, set[int]]:
         """Any passage of an unfiltered reader is wanted, as when its keys are of another model."""
-        from ...match.readings import current_models
+        from ....match.readings import current_models
 
         sets: set[frozenset[str]] = set()
         unfiltered = set()

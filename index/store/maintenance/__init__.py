@@ -1,0 +1,1 @@
+"""Creating, migrating, copying and pruning a whole archive."""
