@@ -1,0 +1,3 @@
+from .backends.postgres import Postgres
+
+__all__ = ["Postgres"]
