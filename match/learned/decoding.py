@@ -47,7 +47,7 @@ _WEIGHTS = np.array([
     [1, 1, 1, 0.3, 0.30, 0.30, 0.50, 0.3, 1.0],
 ])  # fmt: skip
 _OTHER_SCRIPT_IN_WORD, _OTHER_SCRIPT = 0.01, 0.25
-_UNUSUAL_LETTER = 0.05  # one that the languages' words are not written with
+_UNUSUAL_LETTER, _UNUSUAL_SYLLABLE = 0.05, 0.2  # one that the languages' words are not written with
 _RAREST_LETTER = 2e-5  # the share of words that must hold a usual letter
 _TYPED_BY_LANGUAGE = list("يىیكک")
 _LISTED_AS = str.maketrans("İßẞ", "ıää")  # word lists fold these away, but their languages have another letter
@@ -88,8 +88,9 @@ def _prior(bank: Bank, lexicon: Lexicon) -> Prior:
     initials = [name.translate(_LISTED_AS).casefold()[:1] for name in bank.names]
     is_usual = np.array([lexicon.letters.get(initial, 0) > _RAREST_LETTER for initial in initials])
     weights = np.ones(len(kinds), np.float32)
-    for script in set(scripts[is_letter & is_usual].tolist()) - {"Hani", "Hang"}:
-        weights[is_letter & ~is_usual & (scripts == script)] = _UNUSUAL_LETTER
+    for script in set(scripts[is_letter & is_usual].tolist()):
+        weight = _UNUSUAL_SYLLABLE if script in ("Hani", "Hang") else _UNUSUAL_LETTER
+        weights[is_letter & ~is_usual & (scripts == script)] = weight
     weights[np.isin(initials, _TYPED_BY_LANGUAGE)] = 1
     weights[["\u093c" in name for name in bank.names]] = _NUKTA
     weights[(kinds == _DIGIT) & (scripts != "")] = _OWN_DIGIT

@@ -11,7 +11,7 @@ import regex
 
 from ...core.arrays import Floats, Ints
 from ...core.text import WORD, fold_word, is_unspaced
-from ..language.lexicon import Lexicon
+from ..language.lexicon import Lexicon, surprise_of
 from ..language.conventions import as_typed
 from ..render.glyphs import BLANK, GAP
 from ..render.order import text_of
@@ -22,6 +22,9 @@ from .lattice import Cells, Lattice, coded, decoded
 
 _MARGIN = 2  # columns before and after each line, where a gap may be added
 _ROOM_AT_EDGE = 6  # columns from the strip's edge to the middle of a glyph that surely has no neighbour there
+_LONG_TEXT = 6  # letters
+_SHORTEST_WORD = 7.0  # nats: three letters, or two Chinese characters
+_LEAST_CERTAINTY_ALONE, _LEAST_CERTAINTY_OF_TWO, _LEAST_CERTAINTY = 0.95, 0.65, 0.4
 _NOT_AT_AN_END = {" ", "•", "|", "·", "_"}  # these belong to the plate there, and not to the text
 _BROKEN_WORD = regex.compile(r"\p{L}\p{M}*-$")
 
@@ -74,10 +77,12 @@ def _is_text(text: str, certainties: Floats, lexicon: Lexicon) -> bool:
     runs = list(WORD.finditer(text))
     letters = np.concatenate([certainties[run.start() : run.end()] for run in runs]) if runs else certainties[:0]
     if len(letters) < 2:
-        return len(letters) == 1 and letters[0] > 0.98
-    if len(letters) >= 8 or letters.mean() > 0.7:
+        return len(letters) == 1 and letters[0] > _LEAST_CERTAINTY_ALONE
+    least = _LEAST_CERTAINTY_OF_TWO if len(letters) == 2 else _LEAST_CERTAINTY
+    if len(letters) >= _LONG_TEXT or letters.mean() > least:
         return True
-    return any(len(run[0]) > 2 and lexicon.frequency_of(fold_word(run[0])) > 0 for run in runs)
+    words = [fold_word(run[0]) for run in runs]
+    return any(surprise_of(word) > _SHORTEST_WORD and lexicon.frequency_of(word) > 0 for word in words)
 
 
 def column_offsets(widths: Sequence[int]) -> list[int]:

@@ -17,9 +17,9 @@ _GLYPH_APART = 3  # columns
 class Limits(NamedTuple):
     """Cosines, fitted on generated lines by `python -m train.calibrate`."""
 
-    doubtful: float = 0.55
+    doubtful: float = 0.4
     """A column is unexplained if it is less like any glyph of the bank than this."""
-    like: float = 0.55
+    like: float = 0.47
     better_by: float = 0.12
 
 
