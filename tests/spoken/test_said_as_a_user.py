@@ -1,0 +1,62 @@
+"""Subtitles and speech through the commands."""
+
+import socket
+import subprocess
+
+import newsspot
+from live import Running, Sender, eventually, free_port
+from newsspot.ingest.subtitles.captioning import Captioner
+from subtitle_streams import ffmpeg, teletext_header, teletext_packet, teletext_row, write_subtitles, write_video
+
+SAID = "Officials say that the harbour at Port Zorblatt will reopen on Monday."
+
+
+def test_subtitles_are_indexed_spotted_and_chosen_by_kind(tmp_path, cli):
+    path = write_video(tmp_path / "news.ts", 6, captioner=Captioner([(1, SAID)]))
+    (tmp_path / "news.srt").write_text(f"1\n00:00:01,000 --> 00:00:04,000\n{SAID}\n")
+    data = tmp_path / "archive"
+    newsspot.index(path, data=data)
+    (hit,) = cli("search", '"harbour at port" kind:subtitle', "--data", data, "--json").rows
+    assert (hit["kind"], hit["caption"]) == ("subtitle", SAID)
+    assert 1 <= hit["start"] <= 3
+    assert list(newsspot.search("harbour kind:caption", data=data)) == []
+    assert [(one.start, one.caption) for one in newsspot.spot(path, ["harbour at port"])] == [(hit["start"], SAID)]
+
+
+def test_a_stream_of_nothing_but_teletext_is_indexed(tmp_path):
+    rows = [b"Die Br}cke ist", b"wieder ge|ffnet."]
+    pages = [teletext_packet(teletext_header(option=1), teletext_row(22, row)) for row in rows]
+    path = write_subtitles(tmp_path / "text.ts", "dvb_teletext", zip((0, 3), pages, strict=True), "deu")
+    newsspot.index(path, data=tmp_path / "archive", languages=["de"])
+    (hit,) = newsspot.search('"ist wieder geöffnet"', data=tmp_path / "archive")
+    assert hit.caption == "Die Brücke ist wieder geöffnet."
+
+
+def test_radio_is_indexed_once_speech_is_asked_for(tmp_path, cli):
+    said, radio, data = tmp_path / "said.wav", tmp_path / "radio.mp3", tmp_path / "archive"
+    subprocess.run(["espeak-ng", "-v", "en-us", "-s", "140", "-w", said, "Many people are waiting."], check=True)
+    ffmpeg("-i", said, "-af", "adelay=5000", radio)
+    assert "--speech" in cli("index", radio, "--data", data, expect=1).stderr
+    cli("index", radio, "--data", data, "--speech-model", "tiny")
+    (hit,) = newsspot.search('"many people" kind:speech', data=data)
+    assert 4 <= hit.start <= 6
+
+
+def test_a_live_word_alerts_before_its_sentence_ends(tmp_path):
+    parts = [(4, "Officials say that Zorblatt"), (8, "will reopen on Monday.")]
+    path = write_video(tmp_path / "news.ts", 16, captioner=Captioner(parts))
+    url = f"udp://127.0.0.1:{free_port(socket.SOCK_DGRAM)}"
+    rules = {"word": "zorblatt", "phrase": '\\"zorblatt will reopen\\"', "shown": "zorblatt kind:caption"}
+    tables = "".join(f'[[alert]]\nname = "{name}"\nquery = "{query}"\n' for name, query in rules.items())
+    config = tmp_path / "watch.toml"
+    config.write_text(f'[recording]\nfree = 0\n[[channel]]\nname = "one"\nurl = "{url}"\n{tables}')
+    with Running("watch", config, "--json") as watch:
+        eventually(lambda: "one" in watch.log)
+        sender = Sender(path, url + "?pkt_size=1316")
+        try:
+            eventually(lambda: watch.alerts(alert="phrase"))
+        finally:
+            sender.stop()
+        (alert,) = watch.alerts(alert="word")
+        assert (alert["kind"], alert["caption"]) == ("subtitle", "Officials say that Zorblatt")
+        assert watch.alerts(alert="shown") == []
