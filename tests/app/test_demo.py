@@ -1,5 +1,12 @@
-def test_the_demo_searches_and_ends_with_a_live_alert(cli):
-    *steps, live = cli("demo").stdout.casefold().split("$ newsspot ")
+from traced import Traced
+
+
+def test_the_demo_searches_and_ends_with_a_live_alert(tmp_path):
+    with Traced("demo", tmp_path, tmp_path) as run:
+        assert run.process.wait() == 0, run.log
+    assert run.tried == run.left_at_home == set()
+    assert "Traceback" not in run.log
+    *steps, live = run.log.casefold().split("$ newsspot ")
     answers = dict(step.partition("\n")[::2] for step in steps)
 
     def answer_to(start):
