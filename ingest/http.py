@@ -33,9 +33,9 @@ def is_http(location: str) -> bool:
 
 def tls_options() -> dict[str, str]:
     """For the protocols that FFmpeg speaks itself, which looks for authorities where few systems keep them."""
-    import requests.certs
+    from requests.utils import DEFAULT_CA_BUNDLE_PATH
 
-    return {"tls_verify": "1", "ca_file": os.environ.get("REQUESTS_CA_BUNDLE") or requests.certs.where()}
+    return {"tls_verify": "1", "ca_file": os.environ.get("REQUESTS_CA_BUNDLE") or DEFAULT_CA_BUNDLE_PATH}
 
 
 @contextmanager

@@ -56,7 +56,7 @@ def list_sources(data: str, channels: tuple[str, ...], zone: tzinfo | None, as_j
 def set_source(
     source: str, data: str, channel: str | None, start: str | None, zone: tzinfo | None, as_json: bool
 ) -> None:
-    """Change the channel or the start of SOURCE, which is an id or a file's name."""
+    """Change the channel or start of SOURCE, an id or a file's name."""
     from ...index.store import Store
     from ...pipeline.indexing.listing import change, listed, sources_called
 

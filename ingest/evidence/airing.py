@@ -110,8 +110,7 @@ def _created(source: Source) -> float | None:
     created = _stamp_in(tags, "creation_time")
     if filmed or not created:
         return filmed
-    is_on_purpose = tags.get("encoder", "").startswith("Lavf")  # FFmpeg writes one only when it is told to
-    if is_on_purpose or "tvchannel" in tags:
+    if tags.get("encoder", "").startswith("Lavf"):  # FFmpeg writes one only when it is told to
         return created
     seconds = source.expected_seconds or 0
     if is_url(source.location) or seconds < _SHORTEST_TIMED_WRITE:

@@ -62,7 +62,7 @@ def _planes_of(image: Image.Image) -> tuple[Grey, Grey | None]:
     """Brightness, and colour at half the size if there is any."""
     if image.mode[0] in "IF":  # more than 8 bits, which Pillow would clip
         values = np.asarray(image, np.float32)
-        return np.asarray(values * (255 / max(values.max(), 1e-6)), np.uint8), None
+        return np.asarray(values * (255 / max(float(values.max()), 1e-6)), np.uint8), None
     if image.has_transparency_data:
         image = _on_backing(image.convert("RGBA"))
     if image.mode in ("1", "L"):

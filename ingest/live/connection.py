@@ -118,14 +118,14 @@ def _receive(feed: Feed, media: Media, patience: float) -> Iterator[Received]:
         raise SourceError(f"a multiplex of {len(media.readers)} programmes; choose one with `programme = 1`")
     (reader,) = media.readers
     recorder = Recorder(feed.recordings, feed.keep_free) if feed.recordings else None
-    has_only_subtitles = not reader.streams.video and not feed.speech
     ticked = -1.0
     try:
         for zero, arrival in _dated(feed, media, patience):
             if recorder and arrival.packet is not None:
                 recorder.write(reader.streams, arrival.role, arrival.packet, zero + arrival.time)
             items = list(arrival.items())
-            if has_only_subtitles and arrival.time >= ticked + 1:  # shows that the channel is alive, and moves its time
+            # Without a picture, an empty cue each second shows that the channel is alive, and moves its time on.
+            if not reader.streams.video and arrival.time >= ticked + 1:
                 ticked = arrival.time
                 items.append(Cue(ticked, ""))
             for item in items:

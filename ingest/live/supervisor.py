@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 
+from ...core.cues import Cue
 from ...core.live import Frame, Outage
 from ...core.records import Sample, Span
 from . import connection
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 5.0
 _LONGEST_OPENING = 45.0
 _WATCHDOG_GRACE = 10.0
+_STARTING = "no picture yet"
 _FRAME_BYTES = 4_000_000
 _processes = multiprocessing.get_context("forkserver")
 _processes.set_forkserver_preload([connection.__name__, "requests"])
@@ -37,7 +39,7 @@ class Supervisor:
         self._pictures = self._items = 0
         self._heard = self._told = self._received_until = time.time()
         self._patience = PATIENCE
-        self._reason, self._logged = "no picture yet", ""
+        self._reason, self._logged = _STARTING, ""
         self._thread.start()
 
     @property
@@ -113,7 +115,7 @@ class Supervisor:
         zero, item, title, trouble = received
         frame = Frame(self.feed.channel, zero, self._pictures, time.time(), item, title, trouble)
         self._pictures += isinstance(item, Sample)
-        is_up = isinstance(item, Sample) or not self._pictures
+        is_up = isinstance(item, Sample) or (isinstance(item, Cue) and not item.track)
         if is_up:
             if self._logged or not self._items:
                 log.info("%s: receiving", self.feed.channel)
@@ -125,7 +127,8 @@ class Supervisor:
 
     def _tell_if_down(self) -> None:
         now = time.time()
-        if now - self._heard < self._patience or now - self._told < 1:
+        patience = self._patience + PATIENCE if self._reason == _STARTING else self._patience  # probing takes a while
+        if now - self._heard < patience or now - self._told < 1:
             return
         if self._reason != self._logged:
             log.warning("%s: down: %s", self.feed.channel, self._reason)

@@ -45,7 +45,8 @@ class Footage:
 
     def has_twin_at(self, record: SourceRecord) -> bool:
         """Whether the stored file is another one, and still there."""
-        return not self.is_at_place_of(record) and (record.path is None or Path(record.path).exists())
+        is_there = record.path is None or (record.size is not None and Path(record.path).is_file())
+        return is_there and not self.is_at_place_of(record)
 
     def known_in(self, store: Store, programme: Programme, airing: Airing) -> Known | None:
         if self.path and self.size is None:  # a pipe cannot be read twice
@@ -55,6 +56,9 @@ class Footage:
         for record in sorted(records, key=lambda one: (one.channel != airing.channel, not self.is_at_place_of(one))):
             if self._is_other_airing(record, airing):
                 continue
+            if "fingerprint" not in record.details and record.size == self.size:
+                details = record.details | {"fingerprint": self._fingerprints[programme.number]}
+                record = store.sources.update(record.id, identity=programme.fingerprint.opening, details=details)
             found = self._likeness_to(record, programme)
             if found != "other":
                 return Known(record, found)
@@ -78,7 +82,7 @@ class Footage:
 
     def _likeness_to(self, record: SourceRecord, programme: Programme) -> Likeness:
         stored = record.details.get("fingerprint")
-        if stored is None:  # its content was compared already; reading on from its end will give it a fingerprint
+        if stored is None:  # of the first format, and found by its bytes to have grown
             return "longer"
         version = self.source.version
         if version and self.is_at_place_of(record) and record.details.get("version") == version:

@@ -15,7 +15,7 @@ import psutil
 import pytest
 from dvb_tables import with_tables
 from made_media import files_in, read, serving, shown_time, write
-from newsspot.core.cues import Sound
+from newsspot.core.cues import Cue, Sound
 from newsspot.core.live import Frame, Outage
 from newsspot.core.records import Sample
 from newsspot.ingest.live.feed import Feed
@@ -205,6 +205,17 @@ def test_a_silent_server_and_a_hung_decoder_recover(site, caplog):
     assert not reader.is_running()
     assert "hung: down" in caplog.text
     assert "no answer in time" in watching.reasons("silent")
+
+
+def test_radio_ticks_and_is_recorded(tmp_path):
+    path = str(write(tmp_path / "radio.ts", 4, streams=0, sound=True))
+    radio = Feed("radio", path, recordings=tmp_path / "pieces", speech=True)
+    with Watching(radio, Feed("unheard", path)) as watching:
+        wait_until(lambda: len(watching.frames("radio", Sound)) >= 3 and watching.reasons("unheard"))
+    ticks = [frame.sample.time for frame in watching.frames("radio", Cue)]
+    assert ticks[:3] == pytest.approx([0, 1, 2], abs=0.2)
+    assert any("only audio" in reason for reason in watching.reasons("unheard"))
+    assert read(min((tmp_path / "pieces").iterdir()), speech=True)[1][0].seconds > 2.5
 
 
 def test_a_fault_in_the_receiver_shows_as_an_outage(site, caplog):
