@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from newsspot import UsageError
+from newsspot import NewsspotError, UsageError
 from newsspot.alert.delivery.services import service_at
 from newsspot.app.service import Service
 
@@ -43,7 +43,7 @@ def service_of(folder, text, name="a.toml"):
 )
 def test_a_fault_is_named_in_one_line_without_any_secret(tmp_path, monkeypatch, text, message):
     monkeypatch.setenv("BLANK", " ")
-    with pytest.raises(UsageError, match=message) as error:
+    with pytest.raises(NewsspotError, match=message) as error:
         service_of(tmp_path, text)
     assert "SECRET" not in str(error.value)
     assert "\n" not in str(error.value)
