@@ -85,6 +85,10 @@ class Coverage:
         """The dated periods in which something was amiss, each with its state."""
         return [(state, span) for state, spans in self.periods.items() if state not in _WELL for span in spans]
 
+    def unwatched_in(self, period: Span) -> list[Span]:
+        """Also before its first footage and after its last, which an open scope does not count as gaps."""
+        return _gaps(period, [span for state, spans in self.periods.items() if state != UNWATCHED for span in spans])
+
     @property
     def was_watched(self) -> bool:
         """Whether anything at all was taken in."""

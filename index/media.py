@@ -15,6 +15,9 @@ from ..faces.tracks import ID_PREFIX as FACE_PREFIX
 from ..query.hit_ids import extent_of, passage_number
 from .store import Store
 
+_LINE_ROWS = 32
+_MOST_ROWS = 4 * _LINE_ROWS
+
 
 class Moment(NamedTuple):
     """Where something aired. `span` counts from its source's first frame."""
@@ -82,16 +85,20 @@ def media_type(picture: bytes) -> str:
 
 
 def cropped(picture: bytes, width: int) -> bytes:
-    """At most so many columns of a passage's picture, round its marked word. A long ticker would shrink to a smear."""
+    """At most so many columns and a few lines of a passage's picture, round its marked word.
+
+    A long ticker would otherwise shrink to a smear.
+    """
     with Image.open(io.BytesIO(picture)) as image:
-        if image.format != "PNG" or image.width <= width:
+        if image.format != "PNG" or (image.width <= width and image.height <= _MOST_ROWS):
             return picture
         red, _, blue = image.convert("RGB").split()
         mark = ImageChops.difference(red, blue).getbbox()  # all else is grey
         if mark is None:
             return picture
         middle = mark[0] + min(mark[2] - mark[0], width) // 2
-        left = min(max(middle - width // 2, 0), image.width - width)
+        left = max(min(middle - width // 2, image.width - width), 0)
+        top = max(min(mark[1] - _LINE_ROWS, image.height - _MOST_ROWS), 0)
         file = io.BytesIO()
-        image.crop((left, 0, left + width, image.height)).save(file, "PNG")
+        image.crop((left, top, min(left + width, image.width), min(top + _MOST_ROWS, image.height))).save(file, "PNG")
     return file.getvalue()

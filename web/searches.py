@@ -48,16 +48,17 @@ def export(store: Opened, filters: Filters, asked: Asked, format: FileFormat = "
 @router.get("/timeline")
 def timeline(store: Opened, filters: Filters, asked: Asked) -> dict[str, Any]:
     """Each channel's gaps, and its `hits` in bins between `edges`, in Unix time. It reaches back over 2,000 hits."""
-    scope = replace(asked.scope, by_start=True, dated_only=True, order="newest")
+    scope = replace(asked.scope, by_start=True, order="newest")
     hits = list(islice(replace(asked, scope=scope).hits(store), _MOST_CHARTED + 1))
     is_cut = len(hits) > _MOST_CHARTED
     if is_cut:  # hits come by their ends, so each one that begins after this one's end is here
         scope = replace(scope, since=min(float(int(hits[-1].aired.end) + 1), scope.until))
+    scope, dated = replace(scope, dated_only=True), [found for found in hits if found.hit.at]
     starts: dict[str, list[float]] = defaultdict(list)
-    for found in hits:
+    for found in dated:
         starts[found.hit.channel].append(found.aired.start)
     channels = [one for one in coverage(store, scope) if one.periods or one.still_times or starts[one.channel]]
-    axis = timeline_of(scope, channels, (found.aired.start for found in hits), filters.tz, _BINS)
+    axis = timeline_of(scope, channels, (found.aired.start for found in dated), filters.tz, _BINS)
     if axis is None:
         return {"channels": []}
 
@@ -70,7 +71,14 @@ def timeline(store: Opened, filters: Filters, asked: Asked) -> dict[str, Any]:
         gaps = [{"state": state, "start": start, "end": end} for state, (start, end) in axis.gaps(channel)]
         link = replace(asked, scope=whole).link
         rows.append({"channel": channel.channel, "hits": counts, "links": links, "link": link, "gaps": gaps})
-    return {"since": axis.span.start, "until": axis.span.end, "edges": axis.edges, "is_cut": is_cut, "channels": rows}
+    return {
+        "since": axis.span.start,
+        "until": axis.span.end,
+        "edges": axis.edges,
+        "is_cut": is_cut,
+        "has_undated": len(dated) < len(hits),
+        "channels": rows,
+    }
 
 
 @router.get("/channels")

@@ -204,7 +204,8 @@ def _chart(scope: Scope, channels: Sequence[Coverage], starts: _Starts, zone: tz
         if one.periods or one.still_times:
             rows[one.channel] = list(zip(timeline.bins, shown, said, missed, strict=True))
     most = max((shown + said for bins in rows.values() for _, shown, said, _ in bins), default=0)
-    return {"rows": rows, "most": max(most, 1), "span": timeline.span, "step": timeline.step}
+    has_gaps = any(missed for bins in rows.values() for *_, missed in bins)
+    return {"rows": rows, "most": max(most, 1), "span": timeline.span, "step": timeline.step, "has_gaps": has_gaps}
 
 
 def _gaps_of(channel: Coverage) -> list[tuple[str, Span]]:

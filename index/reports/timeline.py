@@ -13,6 +13,7 @@ from ...core.spans import united, within
 from ...core.times import utc
 from ...query.scope import Scope
 from ..coverage import Coverage
+from ..store.live import UNWATCHED
 
 _MINUTE, _HOUR, _DAY = 60, 3600, 86_400
 _STEPS = 1, 2, 5, 10, 30, _MINUTE, 2 * _MINUTE, 5 * _MINUTE, 15 * _MINUTE, 30 * _MINUTE, _HOUR, 3 * _HOUR, 6 * _HOUR
@@ -45,6 +46,7 @@ class Timeline:
         by_state: dict[str, list[Span]] = defaultdict(list)
         for state, span in channel.gaps:
             by_state[state] += within([span], self.span)
+        by_state[UNWATCHED] = channel.unwatched_in(self.span)
         return [(state, span) for state, spans in by_state.items() for span in united(spans, too_close)]
 
 

@@ -92,7 +92,7 @@ export function card(one, { canTeach = false, canPlay = true } = {}) {
   const body = el(
     ".body",
     {},
-    el(".facts", {}, facts(one), canTeach && verdicts(one, node)),
+    el(".head", {}, el(".facts", {}, facts(one)), canTeach && verdicts(one, node)),
     hasWords && text(words, "p.caption"),
     one.has_picture && strip(`/api/hits/${one.id}/picture`, one.inferred ? "The face" : "As it was shown"),
     (one.deliveries ?? []).map(delivery),

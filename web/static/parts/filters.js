@@ -26,7 +26,7 @@ function timeField(label, name, placeholder, parameters) {
   const given = parameters.get(name) ?? "";
   const isInstant = INSTANT.test(given);
   const shown = history.state?.[name] ?? (isInstant ? typed(given) : given);
-  const input = el("input", { name, placeholder, value: shown, size: 17, autocomplete: "off" });
+  const input = el("input", { name, placeholder, value: shown, class: "time", autocomplete: "off" });
   // A wall time is rounded, and comes twice when clocks go back. So one that was not edited keeps its instant.
   if (isInstant && !history.state?.[name]) input.dataset.instant = given;
   return field(label, input);

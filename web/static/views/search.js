@@ -16,7 +16,7 @@ const GRAMMAR = [
 
 function track({ channel, hits, links, link, gaps }, { since, until, edges }, most) {
   const percent = (seconds) => `${(100 * seconds) / (until - since)}%`;
-  const place = (start, end) => ({ left: percent(start - since), width: percent(end - start) });
+  const place = (start, end) => ({ left: `min(${percent(start - since)}, 100% - 6px)`, width: percent(end - start) });
   const bar = (number, bin) => {
     const title = `${count(number, "hit")} on ${channel} from ${moment(edges[bin])}`;
     const style = { ...place(edges[bin], edges[bin + 1]), height: `${25 + (75 * number) / most}%` };
@@ -49,7 +49,8 @@ async function timeline(parameters) {
   if (!axis.channels.length) return null;
   const most = Math.max(1, ...axis.channels.flatMap((one) => one.hits));
   const hasGaps = axis.channels.some((one) => one.gaps.length);
-  const legend = el("span", {}, hasGaps && [el("i.gap"), "not watched, or in trouble"], axis.is_cut && " Only the newest 2,000 hits are drawn.");
+  const omissions = [axis.is_cut && " · only the newest 2,000 hits", axis.has_undated && " · hits with no date are not drawn"];
+  const legend = el("span", {}, hasGaps && [el("i.gap"), "not watched, or in trouble"], omissions);
   const ends = el(".axis", {}, el("span", {}, moment(axis.since, false)), legend, el("span", {}, moment(axis.until, false)));
   const rows = axis.channels.map((one) => track(one, axis, most));
   return withArrowKeys(el("section.card.timeline", { "aria-label": "Hits over time" }, rows, ends));
