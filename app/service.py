@@ -12,7 +12,7 @@ import requests
 from ..core.errors import NewsspotError, UsageError
 from ..core.secrets import is_url
 from ..index.store import Store
-from ..index.store.postgres import Postgres
+from ..index.store.backends.postgres import Postgres
 from ..pipeline.live.settings import Settings
 from ..pipeline.live.tasks import Tasks
 from .config import Config, load

@@ -1,3 +1,0 @@
-from .backends.postgres import Postgres
-
-__all__ = ["Postgres"]
