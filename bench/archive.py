@@ -1,169 +1,203 @@
-"""Search times on a large archive. Its lattices are made from rendered words, with no pictures behind them."""
+"""Search times on a large archive of made-up passages, while 100 channels are being written.
 
-import json
+The passages are sentences of English words, drawn by frequency, and a third of them hold a name that no lexicon has.
+A first lot goes through the store. The database then copies that lot back through a month, since writing millions of
+passages one by one would take an hour.
+"""
+
+import multiprocessing
 import random
-import shutil
 import statistics
 import string
 import sys
+import tempfile
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cache
-from itertools import accumulate
+from itertools import accumulate, batched
 from pathlib import Path
-from urllib.parse import urlencode
 
 import click
 import newsspot
-import numpy as np
-import requests
+import psutil
+import sqlalchemy as sa
 from newsspot.core.live import WATCHED
-from newsspot.core.pictures import packed
+from newsspot.core.passages import Origin, Passage
 from newsspot.core.records import Span
-from newsspot.index import shortlist
-from newsspot.index.archive import Archive
-from newsspot.index.sources import Origin, add_source, cover
+from newsspot.index import search, upkeep
+from newsspot.index.batch import Batch
+from newsspot.index.store import Store, schema
 from newsspot.match.language.tags import word_frequencies
-from newsspot.match.learned.keys import pair_signatures, signatures_in
-from newsspot.match.learned.lattice import Lattice
-from newsspot.match.learned.reader import Reader, Reading, model_name
-from newsspot.match.learned.watchlist import keyword_words
-from newsspot.match.render.glyphs import BLANK, GAP
-from playwright.sync_api import sync_playwright
+from newsspot.match.readings import text_reading
+from newsspot.query.scope import Scope
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from channels import Channel
-from live import Running, eventually, free_port
+from stores import PostgresServer
 
-CHANNELS, A_MINUTE, WORDS, NAMES = 20, 20, 6, 100_000
+CHANNELS, WORDS_A_PASSAGE = 100, 8
+MONTH = 30 * 86_400
 BEGINS = datetime(2026, 1, 1, tzinfo=UTC).timestamp()
+ORIGINS = [Origin(f"c{number}", f"c{number}", BEGINS, True, True, ("en",)) for number in range(CHANNELS)]
+COPIED = schema.passages, schema.passage_keys, schema.passage_data
 
 
-def names() -> list[str]:
-    rng = random.Random(1)
-    return ["".join(rng.choices(string.ascii_lowercase, k=8)) for _ in range(NAMES)]
+def made_up_name(chance: random.Random) -> str:
+    return "".join(chance.choices(string.ascii_lowercase, k=8))
 
 
-def lattice_of(cells: np.ndarray) -> Lattice:
-    return Lattice(cells[:, 0].astype(np.int32), cells[:, 1].astype(np.int32), cells[:, 2].astype(np.float32))
-
-
-def build(data: Path, count: int) -> list[str]:
-    """Returns some of the captions."""
-    rng, reader, unknown = random.Random(0), Reader(["en"]), names()
+def first_lot(count: int, seconds: float) -> tuple[list[Passage], list[str]]:
+    """Passages for the last `seconds` of the month, and the names in them."""
+    chance = random.Random(0)
     frequencies = {word: share for word, share in word_frequencies("en").items() if word.isascii() and word.isalpha()}
     words, weights = list(frequencies), list(accumulate(frequencies.values()))
+    passages, names = [], []
+    for number in range(count):
+        text = chance.choices(words, cum_weights=weights, k=WORDS_A_PASSAGE)
+        if chance.random() < 1 / 3:
+            names.append(made_up_name(chance))
+            text.append(names[-1])
+        start = MONTH - seconds + seconds * number / count
+        reading = text_reading(" ".join(text), ("en",)).stored()
+        passages.append(Passage(ORIGINS[number % CHANNELS], str(number), 0, "subtitle", start, start + 2, reading))
+    return passages, names
 
-    @cache
-    def seen(word: str) -> tuple[np.ndarray, set[int]]:
-        """Each glyph has a runner-up and a blank after it."""
-        shapes = keyword_words(word)[0].shapes
-        cells = [(0, GAP, 1.0)]
-        for place, shape in enumerate(shapes):
-            cells += [(6 * place + 3, shape, 0.99), (6 * place + 3, shapes[0] + 1, 0.001), (6 * place + 4, BLANK, 1.0)]
-        own = np.array([*cells, (6 * len(shapes) + 3, GAP, 1.0)])
-        return own, signatures_in(Reading(lattice_of(own), reader.lexicon), reader)
 
-    minutes, samples, picture = count // CHANNELS // A_MINUTE, [], packed(np.zeros((32, 600), np.uint8))
-    with Archive(data, create=True) as archive, archive.transaction():
-        number = archive.reader_id(("en",), ())
-        origins = (Origin(f"c{c}", "x", 1, f"c{c}", None, None, number, BEGINS, True, False) for c in range(CHANNELS))
-        sources = [add_source(archive, origin) for origin in origins]
-        for minute, source in ((minute, source) for minute in range(minutes) for source in sources):
-            added = "INSERT INTO segments (source, minute, end) VALUES (?, ?, ?) RETURNING id"
-            segment = archive.value(added, source, minute, minute * 60 + 59)
-            for start in range(minute * 60, minute * 60 + 60, 60 // A_MINUTE):
-                text = rng.choices(words, cum_weights=weights, k=WORDS) + rng.sample(unknown, rng.random() < 0.3)
-                cells = np.vstack([seen(word)[0] for word in text])
-                starts = np.cumsum([0, *(6 * len(word) + 5 for word in text)])[:-1]
-                cells[:, 0] += np.repeat(starts, [3 * len(word) + 2 for word in text])
-                row = "INSERT INTO captions VALUES (NULL, ?, ?, ?, 1, ?, ?, NULL, 0, 0, 600, 30, 0, 1, 0)"
-                caption = archive.db.execute(row, (segment, source, str(start), start, start + 2)).lastrowid
-                pairs = pair_signatures([keyword_words(word)[0] for word in text], reader.lexicon)
-                signatures = np.array([*set(pairs).union(*(seen(word)[1] for word in text))], "<i4").tobytes()
-                archive.db.execute(
-                    "INSERT INTO readings VALUES (NULL, ?, ?, ?, ?)", (caption, segment, model_name(), signatures)
+def copy_back(store: Store, lot: int, copies: range, seconds: float) -> None:
+    """Add copies of the first lot, each `seconds` earlier than the one before."""
+    passages, keys, data = COPIED
+    with store.transaction() as connection:
+        indexes = [] if store.is_embedded else [index for table in COPIED for index in table.indexes]
+        if indexes:  # making them afterwards is quicker, as is not checking references
+            connection.exec_driver_sql(
+                "SET LOCAL session_replication_role = replica; SET LOCAL maintenance_work_mem = '1GB'"
+            )
+        for index in indexes:
+            index.drop(connection)
+        for copy in copies:
+            shift, first_id = copy * seconds, -copy * lot - 1  # ids below zero leave the usual ones to the writer
+            times = {name: passages.c[name] - shift for name in ("start", "end", "aired_start", "aired_end")}
+            changes = {
+                passages: {"id": first_id + passages.c.id, "key": passages.c.key.concat(f" {copy}"), **times},
+                keys: {"passage": first_id + keys.c.passage, "period": keys.c.period - int(shift // 60)},
+                data: {"passage": first_id + data.c.passage},
+            }
+            for table, changed in changes.items():
+                columns = {one.name: changed.get(one.name, one) for one in table.c if one.name != "number"}
+                own_id = table.c.id if table is passages else table.c.passage
+                connection.execute(
+                    table.insert().from_select(
+                        list(columns), sa.select(*columns.values()).where(own_id.between(1, lot))
+                    )
                 )
-                archive.db.execute("INSERT INTO lattices VALUES (?, ?)", (caption, lattice_of(cells).to_bytes()))
-                archive.db.execute("INSERT INTO pictures VALUES (?, ?)", (caption, picture))
-            samples += [" ".join(text)] * (rng.random() < 2000 / minutes / CHANNELS)
-        for source in sources:
-            cover(archive, source, WATCHED, [Span(0, minutes * 60)])
-        archive.rows("UPDATE sources SET done_until = 9e999")
-        archive.note("clustered by", model_name())
-        archive.note("clustered until", count)
-    with Archive(data) as archive:
-        shortlist.update(archive)
-    return samples
+        for index in indexes:
+            index.create(connection)
+    if not store.is_embedded:
+        with store.backend.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            connection.exec_driver_sql("VACUUM ANALYZE passages, passage_keys, passage_data")
 
 
-def timed(name: str, ask, queries: list[str]) -> None:
+def keep_writing(location: str, passages: list[Passage], first_second: int) -> None:
+    """Each second, one passage for each channel."""
+    with Store.open(location) as store:
+        for second, some in enumerate(batched(passages, CHANNELS, strict=False), first_second):
+            later = [replace(one, key=f"live {second}", start=MONTH + second, end=MONTH + second + 0.9) for one in some]
+            store.write_all([Batch(one.origin, [one], coverage=[(WATCHED, Span(one.start, one.end))]) for one in later])
+            time.sleep(1)
+
+
+@contextmanager
+def writing(location: str, passages: list[Passage], first_second: int) -> Iterator[None]:
+    writer = multiprocessing.Process(target=keep_writing, args=(location, passages, first_second))
+    writer.start()
+    try:
+        yield
+    finally:
+        writer.terminate()
+        writer.join()
+
+
+def timed(name: str, ask: Callable[[str], object], queries: list[str], server_seconds: Callable[[], float]) -> None:
     ask(queries[0])
-    times = []
+    times, cpu = [], time.process_time() + server_seconds()
     for query in queries[1:]:
         began = time.perf_counter()
-        own = ask(query)
-        times.append(own if isinstance(own, float) else 1000 * (time.perf_counter() - began))
-    print(f"{name}: median {statistics.median(times):.0f} ms, p95 {np.percentile(times, 95):.0f} ms", flush=True)
+        ask(query)
+        times.append(1000 * (time.perf_counter() - began))
+    cpu = 1000 * (time.process_time() + server_seconds() - cpu) / len(times)
+    p95 = statistics.quantiles(times, n=20, method="inclusive")[-1]
+    print(f"  {name}: median {statistics.median(times):.0f} ms, p95 {p95:.0f} ms; mean CPU {cpu:.0f} ms", flush=True)
 
 
-def time_page(site: str, queries: list[str]) -> None:
-    """From the start of navigation until the hits are on the page, by the browser's clock."""
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.add_init_script(
-            """new MutationObserver(() => {
-                if (document.querySelector(".searched")) window.shown ??= performance.now();
-            }).observe(document, { childList: true, subtree: true })"""
-        )
+def measure(location: str, sizes: list[int], lot: int, count: int, server_seconds: Callable[[], float]) -> None:
+    seconds = MONTH // (sizes[-1] // lot) // 60 * 60
+    passages, names = first_lot(lot, seconds)
+    chance = random.Random(1)
+    sentences = [passage.text.split() for passage in chance.sample(passages, count)]
+    questions = {
+        "a word": [words[0] for words in sentences],
+        "a phrase": [f'"{words[1]} {words[2]}"' for words in sentences],
+        "a name in no lexicon": chance.sample(names, count),
+        "a name that never aired": [made_up_name(chance) for _ in range(count)],
+    }
+    with Store.open(location, create=True) as store:
+        cpu = time.process_time() + server_seconds()
+        for some in batched(passages, CHANNELS, strict=False):
+            store.write_all([Batch(one.origin, [one], coverage=[(WATCHED, Span(0, MONTH))]) for one in some])
+        print(f"writing: {1000 * (time.process_time() + server_seconds() - cpu) / lot:.2f} CPU ms a passage")
+        copies = 1
+        for step, size in enumerate(sizes):
+            copy_back(store, lot, range(copies, size // lot), seconds)
+            copies, cpu = size // lot, time.process_time()
+            upkeep.update_postings(store)
+            print(
+                f"{store.passages.count():,} passages; their postings took {time.process_time() - cpu:.0f} CPU s here"
+            )
+            with writing(location, passages, step * lot):
+                for name, queries in questions.items():
+                    timed(
+                        name,
+                        lambda query: list(search.search(store, Scope(queries=(query,)), 20)),
+                        queries,
+                        server_seconds,
+                    )
+                timed(
+                    "a report by day for a name",
+                    lambda name: newsspot.report(name, data=location, by="day"),
+                    names[:6],
+                    server_seconds,
+                )
 
-        def ask(query: str) -> float:
-            page.goto(f"{site}/?{urlencode({'q': query})}")
-            page.wait_for_selector(".timeline")
-            return float(page.evaluate("shown"))
 
-        timed("the search page in Chromium, likewise", ask, queries)
+def cpu_seconds_of(server: PostgresServer) -> float:
+    """With those of its processes that have ended."""
+    parent, total = psutil.Process(server.pid), 0.0
+    for process in [parent, *parent.children()]:
+        try:
+            total += sum(process.cpu_times()[:4])
+        except psutil.NoSuchProcess:
+            continue
+    return total
 
 
 @click.command(help=__doc__)
-@click.argument("data", type=Path)
-@click.option("--captions", default=1_000_000)
-def main(data: Path, captions: int) -> None:
-    if not (data / "samples.json").exists():
-        samples = build(data, captions)
-        (data / "samples.json").write_text(json.dumps(samples))
-    with Archive(data) as archive:  # the lattices were never read from pictures, so they suit any model
-        if archive.value("SELECT model FROM readings LIMIT 1") != model_name():
-            archive.rows("UPDATE readings SET model = ?", model_name())
-            archive.note("clustered by", model_name())
-    rng, lines = random.Random(2), [line.split() for line in json.loads((data / "samples.json").read_text())]
-    words = [rng.choice(line[:WORDS]) for line in rng.sample(lines, 200)]
-    phrases = ['"{} {}"'.format(*line[1:3]) for line in rng.sample(lines, 200)]
-    since = datetime.fromtimestamp(BEGINS + captions // CHANNELS // A_MINUTE * 30, UTC)
-    for exact in (True, False):
-        for name, queries in (("word", words), ("phrase", phrases)):
-            timed(
-                f"{name}, {'exact' if exact else 'with stems'}, 5 channels, half the period",
-                lambda q, e=exact: newsspot.search(
-                    q, data=data, exact=e, limit=20, since=since, channel=[f"c{c}" for c in range(5)]
-                ),
-                queries,
-            )
-    timed("word in no lexicon, everywhere", lambda q: newsspot.search(q, data=data, limit=20), names()[:100])
-    port, video = free_port(), Channel("en", 30).write(data)
-    tables = "".join(
-        f'[[channel]]\nname = "live{number}"\nurl = "{video.name}"\nrecord = false\n' for number in range(4)
-    )
-    (data / "watch.toml").write_text(f'data = "."\nlisten = "127.0.0.1:{port}"\n{tables}')
-    with Running("watch", data / "watch.toml") as watch, requests.Session() as session:
-        eventually(lambda: watch.log.count("receiving") >= 4, 120)
-        url = f"http://127.0.0.1:{port}/api/search"
-        timed(
-            "HTTP, no filter, while 4 channels are indexed",
-            lambda q: session.get(url, params={"q": q}).raise_for_status(),
-            words + phrases,
+@click.argument("sizes", type=int, nargs=-1)
+@click.option("--embedded", is_flag=True, help="SQLite and Whoosh, in place of a temporary PostgreSQL server.")
+@click.option("--lot", default=20_000, show_default=True, help="Passages in the first lot.")
+@click.option("--queries", default=100, show_default=True, help="Of each kind.")
+def main(sizes: tuple[int, ...], embedded: bool, lot: int, queries: int) -> None:
+    if embedded:
+        with tempfile.TemporaryDirectory() as folder:
+            measure(folder, sorted(sizes or [500_000]), lot, queries, lambda: 0.0)
+        return
+    server = PostgresServer(durable=True)
+    server.configure(shared_buffers="2GB", max_wal_size="8GB", wal_level="minimal", max_wal_senders=0)
+    with server:
+        measure(
+            server.new_database(), sorted(sizes or [500_000, 5_000_000]), lot, queries, lambda: cpu_seconds_of(server)
         )
-        time_page(f"http://127.0.0.1:{port}", words[:30] + phrases[:30])
+        print(f"the server took {cpu_seconds_of(server):.0f} CPU s in all")
 
 
 if __name__ == "__main__":

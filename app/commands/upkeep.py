@@ -47,7 +47,7 @@ def backup(folder: str, data: str) -> None:
 def copy(url: str, data: str) -> None:
     """Copy an archive's folder, whole, into the empty PostgreSQL database at URL.
 
-    If it is stopped, the same command goes on from where it was. The folder is left as it is.
+    If it is stopped, the same command goes on from where it was. Nothing is removed from the folder.
     """
     from ...index import upkeep
     from ...index.store import Store

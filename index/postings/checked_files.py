@@ -6,8 +6,10 @@ Each block carries a checksum of its content, its place and the file's name. So 
 import io
 import os
 import zlib
-from collections.abc import Buffer
+from collections.abc import Buffer, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 BLOCK = 8192
 _SUM = 4
@@ -30,24 +32,30 @@ def write(path: Path, content: bytes) -> None:
             file.write(_checksum(path.name, number, block) + block)
 
 
-class CheckedFile(io.RawIOBase):
-    """What `write` was given, or a stretch of it. It reads from a descriptor that the caller owns."""
+class _Blocks:
+    def __init__(self, file: BinaryIO, name: str) -> None:
+        self._file, self._name = file, name
+        self.damage: DamagedError | None = None
 
-    def __init__(self, descriptor: int, name: str, start: int = 0, size: int | None = None) -> None:
-        self._descriptor, self._name, self._start = descriptor, name, start
-        self.size = int.from_bytes(self._block(0)[:8]) if size is None else size
+    def read(self, number: int) -> bytes:
+        self._file.seek(number * (_SUM + BLOCK))
+        stored = self._file.read(_SUM + BLOCK)
+        content = stored[_SUM:]
+        if not content or stored[:_SUM] != _checksum(self._name, number, content):
+            self.damage = DamagedError(f"{self._name}: block {number} is damaged")
+            raise self.damage
+        return content
+
+
+class CheckedFile(io.RawIOBase):
+    """What `write` was given, or a stretch of it."""
+
+    def __init__(self, blocks: _Blocks, start: int, size: int) -> None:
+        self._blocks, self._start, self.size = blocks, start, size
         self._place = 0
 
     def stretch(self, start: int, size: int) -> CheckedFile:
-        return CheckedFile(self._descriptor, self._name, self._start + start, size)
-
-    def _block(self, number: int) -> bytes:
-        os.lseek(self._descriptor, number * (_SUM + BLOCK), os.SEEK_SET)
-        stored = os.read(self._descriptor, _SUM + BLOCK)
-        content = stored[_SUM:]
-        if not content or stored[:_SUM] != _checksum(self._name, number, content):
-            raise DamagedError(f"{self._name}: block {number} is damaged")
-        return content
+        return CheckedFile(self._blocks, self._start + start, size)
 
     def readinto(self, buffer: Buffer) -> int:
         target = memoryview(buffer)
@@ -55,7 +63,7 @@ class CheckedFile(io.RawIOBase):
         if count <= 0:
             return 0
         number, skipped = divmod(self._start + self._place, BLOCK)
-        content = self._block(1 + number)[skipped : skipped + count]
+        content = self._blocks.read(1 + number)[skipped : skipped + count]
         target[: len(content)] = content
         self._place += len(content)
         return len(content)
@@ -69,3 +77,26 @@ class CheckedFile(io.RawIOBase):
 
     def seekable(self) -> bool:
         return True
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[CheckedFile]:
+    """Damage is raised again at the end, in case the reader has swallowed it or turned it into another error."""
+    with path.open("rb", buffering=0) as file:
+        blocks = _Blocks(file, path.name)
+        try:
+            yield CheckedFile(blocks, 0, int.from_bytes(blocks.read(0)[:8]))
+        finally:
+            if blocks.damage:
+                raise blocks.damage
+
+
+def is_sound(path: Path) -> bool:
+    """Check every block."""
+    try:
+        with opened(path) as file:
+            while file.read(BLOCK):
+                pass
+    except OSError, DamagedError:
+        return False
+    return True

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from . import checked_files
-from .checked_files import CheckedFile, DamagedError
+from .checked_files import CheckedFile
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore", SyntaxWarning)  # Whoosh predates Python's checks of escapes
@@ -20,13 +20,11 @@ with warnings.catch_warnings():
     from whoosh.filedb.filestore import FileStorage, Storage
     from whoosh.filedb.structfile import StructFile
 
-__all__ = ["DamagedError", "build", "is_sound", "search"]
-
 
 def build(folder: Path, rows: Iterable[tuple[int, list[str]]]) -> str:
     """Index each number under its keys. Returns the new file's name, which no other part will ever have."""
     schema = fields.Schema(keys=fields.IDLIST(), number=fields.COLUMN(columns.NumericColumn("q")))
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix="postings-") as scratch:
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
         with FileStorage(scratch).create_index(schema).writer(compound=False, limitmb=256) as writer:
             for number, keys in rows:
                 writer.add_document(number=number, keys=keys)
@@ -65,15 +63,9 @@ class _PackedStorage(Storage):  # type: ignore[misc]
         return StructFile(io.BufferedReader(stretch, checked_files.BLOCK), name=name)
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[CheckedFile]:
-    with path.open("rb", buffering=0) as file:
-        yield CheckedFile(file.fileno(), path.name)
-
-
 def search(path: Path, key_sets: Collection[frozenset[str]]) -> list[int]:
     """The numbers that have all the keys of any one set."""
-    with _opened(path) as packed, _PackedStorage(packed).open_index().reader() as reader:
+    with checked_files.opened(path) as packed, _PackedStorage(packed).open_index().reader() as reader:
 
         @cache
         def frequency(key: str) -> int:
@@ -101,14 +93,3 @@ def _also_having(postings: Any, documents: set[int]) -> set[int]:
         if postings.is_active() and postings.id() == document:
             kept.add(document)
     return kept
-
-
-def is_sound(path: Path) -> bool:
-    """Check every block."""
-    try:
-        with _opened(path) as packed:
-            while packed.read(checked_files.BLOCK):
-                pass
-    except OSError, DamagedError:
-        return False
-    return True

@@ -174,7 +174,7 @@ postings_parts = Table(
     Column("name", Text, primary_key=True),
     Column("first", Id, nullable=False),  # it holds these numbers of `passage_keys`, and all between
     Column("last", Id, nullable=False),
-    Column("count", Integer, nullable=False),
+    Column("size", Integer, nullable=False),  # how many rows those were
 )
 
 snapshots = Table(

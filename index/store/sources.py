@@ -193,8 +193,7 @@ class Sources:
             zero = self.get(number).zero
             is_inside = (passages.c.start >= span.start) & (passages.c.end <= span.end)
             connection.execute(passages.delete().where(passages.c.source == number, is_inside))
-            is_inside = snapshots.c.time.between(*span)
-            connection.execute(snapshots.delete().where(snapshots.c.source == number, is_inside))
+            connection.execute(snapshots.delete().where(snapshots.c.source == number, snapshots.c.time.between(*span)))
             touches = (coverage.c.source == number) & (coverage.c.start < span.end) & (coverage.c.end > span.start)
             for row in connection.execute(coverage.delete().where(touches).returning(coverage)).all():
                 for left in without([Span(row.start, row.end)], [span]):

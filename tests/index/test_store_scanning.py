@@ -121,7 +121,7 @@ def test_damaged_postings_change_no_result_and_are_mended(tmp_path, harm, seed):
     with Store.open(tmp_path) as store:
         check_scans(store, everything, chance, 20)
         upkeep.update_postings(store)
-        assert [whoosh_parts.is_sound(path) for path in tmp_path.glob("postings/*")] == [True, True]
+        assert [checked_files.is_sound(path) for path in tmp_path.glob("postings/*")] == [True, True]
         check_scans(store, everything, chance, 5)
 
 
@@ -139,6 +139,14 @@ def test_postings_of_another_history_are_not_believed(tmp_path):
         check_scans(store, everything, random.Random(1), 30)
         upkeep.update_postings(store)
         check_scans(store, everything, random.Random(2), 30)
+
+
+def test_passages_without_keys_are_indexed(tmp_path):
+    with Store.open(tmp_path, create=True) as store:
+        store.write(batch(*(passage("", second, second + 0.5) for second in range(12))))
+        upkeep.update_postings(store)
+        assert len(list(tmp_path.glob("postings/*"))) == 1
+        assert with_word(store, "any") == []
 
 
 def test_the_postings_are_used_merged_and_shed(tmp_path, monkeypatch):

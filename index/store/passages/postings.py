@@ -2,11 +2,13 @@
 
 import bisect
 import logging
+import shutil
 from collections.abc import Callable, Iterator
-from typing import Protocol
+from typing import Any, Protocol
 
 import sqlalchemy as sa
 
+from ...postings import checked_files
 from ..database import Database, Row
 from ..schema import KEY_ARRAY, LARGEST_ID, passage_keys, postings_parts
 from .keys import KeySets
@@ -46,16 +48,18 @@ class PostgresPostings:
         def compared(operator: str, keys: list[str]) -> sa.ColumnElement[bool]:
             return held.bool_op(operator)(sa.literal(keys, sa.ARRAY(sa.Text)))
 
+        query: sa.Select[*tuple[Any, ...]]
         is_exact = len(wanted.sets) <= _MOST_SETS_IN_SQL
         if is_exact:
             has_keys = sa.or_(sa.false(), *(compared("@>", sorted(keys)) for keys in wanted.sets))
             query = sa.select(passage_keys.c.passage).where(has_keys)
         else:
-            query = sa.select(passage_keys.c.passage, passage_keys.c["keys"]).where(compared("&&", wanted.longest_keys))
+            query = sa.select(passage_keys.c.passage, passage_keys.c["keys"].label("held"))
+            query = query.where(compared("&&", wanted.longest_keys))
 
         def passages_in(first: int, last: int) -> list[int]:
             found = connection.execute(query.where(passage_keys.c.period.between(first, last)))
-            return [row[0] for row in found if is_exact or wanted.admits(row[1])]
+            return [row.passage for row in found if is_exact or wanted.admits(row.held)]
 
         return passages_in
 
@@ -73,8 +77,8 @@ class WhooshPostings:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._folder = database.folder / "postings"
-        self._damaged: set[str] = set()
-        self._checked: set[str] = set()
+        self._soundness: dict[str, bool] = {}
+        self._updates = 0
 
     def lookup(self, connection: sa.Connection, wanted: KeySets) -> Lookup:
         found = sorted(self._wanted_rows(connection, wanted))
@@ -106,9 +110,9 @@ class WhooshPostings:
 
         try:
             return whoosh_parts.search(self._folder / part.name, wanted.sets)
-        except (OSError, whoosh_parts.DamagedError) as error:
+        except (OSError, checked_files.DamagedError) as error:
             log.debug("searching without a part of the postings: %s", error)
-            self._damaged.add(part.name)
+            self._soundness[part.name] = False
             return None
 
     def update(self, afresh: bool = False) -> None:
@@ -133,18 +137,21 @@ class WhooshPostings:
 
     def _drop_unsound(self, everything: bool) -> None:
         """Drop parts that are damaged, or are mostly of rows that have gone."""
-        from ...postings import whoosh_parts
-
-        for place, part in enumerate(self._parts()):
-            is_unchecked = part.name not in self._checked
-            is_damaged = part.name in self._damaged or not (self._folder / part.name).exists()
-            is_damaged = is_damaged or (is_unchecked and not whoosh_parts.is_sound(self._folder / part.name))
-            self._checked.add(part.name)
-            # Pruning takes the oldest first, and counting the rows of every part each time would be slow.
-            is_hollow = place < 2 and self._count(part.first, part.last, most=part.count) < part.count / 2
-            if everything or is_damaged or is_hollow:
+        parts = self._parts()
+        self._updates += 1
+        for place, part in enumerate(parts):
+            # Counting every part's rows each time would be slow. Pruning mostly empties the oldest.
+            is_counted = place in (0, self._updates % len(parts))
+            is_hollow = is_counted and self._count(part.first, part.last, most=part.size) < part.size / 2
+            if everything or is_hollow or not self._is_sound(part.name):
                 with self._database.transaction() as connection:
                     connection.execute(postings_parts.delete().where(postings_parts.c.name == part.name))
+
+    def _is_sound(self, name: str) -> bool:
+        """A file is read whole only once. After that, searches report what damage they meet."""
+        if name not in self._soundness:
+            self._soundness[name] = checked_files.is_sound(self._folder / name)
+        return self._soundness[name] and (self._folder / name).exists()
 
     def _count(self, first: int, last: int, most: int) -> int:
         rows = sa.select(passage_keys.c.number).where(passage_keys.c.number.between(first, last)).limit(most)
@@ -172,18 +179,18 @@ class WhooshPostings:
         if not rows:
             return last
         name = whoosh_parts.build(self._folder, ((number, keys.split()) for number, keys in rows))
-        self._checked.add(name)
+        self._soundness[name] = True
         last = rows[-1].number
         with self._database.transaction() as connection:
             connection.execute(postings_parts.delete().where(postings_parts.c.first.between(first, last)))
-            connection.execute(postings_parts.insert().values(name=name, first=first, last=last, count=len(rows)))
+            connection.execute(postings_parts.insert().values(name=name, first=first, last=last, size=len(rows)))
         return last
 
     def _merge(self) -> None:
         """Each part costs a search a little, so a run of small ones is indexed again as one."""
         run: list[Row] = []
         for part in self._parts():
-            run = [*run, part] if part.count < LARGEST_PART / _PARTS_A_MERGE else []
+            run = [*run, part] if part.size < LARGEST_PART / _PARTS_A_MERGE else []
             if len(run) == _PARTS_A_MERGE:
                 self._add_part(run[0].first, run[-1].last)
                 run = []
@@ -191,7 +198,9 @@ class WhooshPostings:
     def _remove_unlisted(self) -> None:
         listed = {part.name for part in self._parts()}
         for path in self._folder.iterdir():
-            if path.name not in listed:
+            if path.is_dir():  # of a build that was killed
+                shutil.rmtree(path)
+            elif path.name not in listed:
                 path.unlink()
 
 

@@ -56,7 +56,7 @@ class Scan:
 
     def _conditions(self) -> list[sa.ColumnElement[bool]]:
         """All that the scope asks, but for its period."""
-        conditions = []
+        conditions: list[sa.ColumnElement[bool]] = []
         if self._scope.kinds:
             conditions.append(passages.c.kind.in_(self._scope.kinds))
         chosen = sa.select(sources.c.id)

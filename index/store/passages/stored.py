@@ -125,8 +125,9 @@ class Passages:
 
         Those that begin together, on one page, come in the same list.
         """
-        stale = sa.select(passages.c["start", "page", "id"]).where(passages.c.source == source)
-        stale = stale.where(self._is_stale(current_models)).order_by(*passages.c["start", "page", "id"])
+        order = passages.c.start, passages.c.page, passages.c.id
+        stale = sa.select(*order).where(passages.c.source == source)
+        stale = stale.where(self._is_stale(current_models)).order_by(*order)
         numbers: list[int] = []
         for _, together in groupby(self._store.rows(stale), key=lambda row: (row.start, row.page)):
             numbers += [row.id for row in together]
