@@ -5,8 +5,7 @@ import json
 import secrets
 import tempfile
 import warnings
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any

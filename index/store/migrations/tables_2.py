@@ -130,7 +130,7 @@ def create_tables() -> None:
         },
         nullable=("programme", "recorder_url", "recorder_token", "preview"),
     )
-    _table("postings_parts", ("name",), {"name": Text, "first": Integer, "last": Integer, "count": Integer})
+    _table("postings_parts", ("name",), {"name": Text, "first": Integer, "last": Integer, "size": Integer})
     _table("readers", ("id",), {"id": Integer, "model": Text, "vocabulary": Integer})
     _table(
         "rules",
