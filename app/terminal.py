@@ -133,7 +133,9 @@ def _quoted(hit: Hit, with_keyword: bool) -> str:
 
 
 def print_hits(hits: Iterable[Hit], with_keyword: bool = False, zone: tzinfo | None = None) -> None:
-    rows = ((hit.channel, when(hit, zone), f"{hit.score:.2f}", hit.id or "", _quoted(hit, with_keyword)) for hit in hits)
+    rows = (
+        (hit.channel, when(hit, zone), f"{hit.score:.2f}", hit.id or "", _quoted(hit, with_keyword)) for hit in hits
+    )
     print_table(("channel", "time", "score", "id", "caption"), rows)
 
 

@@ -47,7 +47,9 @@ def window_of(store: Store, hit_id: str, before: float, after: float) -> Window:
     moment = moment_of(store, hit_id)
     source = store.sources.get(moment.source)
     start = moment.span.start - before if source.is_live else max(moment.span.start - before, 0)
-    return Window(source.channel, Span(source.zero + start, source.zero + moment.span.start + after), source, moment.page)
+    return Window(
+        source.channel, Span(source.zero + start, source.zero + moment.span.start + after), source, moment.page
+    )
 
 
 def footage_of(store: Store, window: Window) -> Footage:
@@ -71,7 +73,9 @@ def transcript_of(store: Store, window: Window) -> list[tuple[float, Caption]]:
     """What was shown and said in a clip, each with the second of the clip at which it begins."""
     if window.channel not in store.sources.channels():
         return []
-    passages = scanned(store, Scope(channels=(window.channel,), since=window.aired.start, until=window.aired.end), False)
+    passages = scanned(
+        store, Scope(channels=(window.channel,), since=window.aired.start, until=window.aired.end), False
+    )
     source = window.source
     if source is None or source.is_live:
         captions = folded(one for one in passages if one.origin.is_live)

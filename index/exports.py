@@ -48,9 +48,7 @@ def hits_as(kind: FileFormat, hits: Iterable[Hit], zone: tzinfo | None) -> Itera
     return iter(cues)
 
 
-def captions_as(
-    kind: FileFormat, captions: Iterable[Caption], zone: tzinfo | None
-) -> Iterator[bytes]:
+def captions_as(kind: FileFormat, captions: Iterable[Caption], zone: tzinfo | None) -> Iterator[bytes]:
     if kind == "csv":
         return as_csv(CAPTION_COLUMNS, (_row(caption, zone) for caption in captions))
     return _as_subtitles(captions, kind)

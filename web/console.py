@@ -64,7 +64,9 @@ def console(store: Store, address: str = "127.0.0.1", password: str | None = Non
     def explain(_: Request, error: NewsspotError) -> Response:
         message = str(error).encode(errors="replace").decode()
         if isinstance(error, ArchiveError):  # where the archive lies is no business of a page
-            message = message.replace(str(store.folder.absolute()), "the archive").replace(f"{store.name}:", "the archive:")
+            message = message.replace(str(store.folder.absolute()), "the archive").replace(
+                f"{store.name}:", "the archive:"
+            )
         return refusal(_STATUSES.get(type(error), 400), message)
 
     @app.exception_handler(RequestValidationError)

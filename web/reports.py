@@ -14,7 +14,7 @@ from ..index.reports.counts import Counts, Grouping, Tally, period_at, tally_col
 from ..index.reports.html import html_report, html_stories
 from ..index.reports.rising import rising
 from ..index.reports.stories import STORY_COLUMNS, Told, told_stories
-from ..index.reports.wordings import settled
+from ..index.reports.wordings import settled, stale_warning
 from ..index.search import search
 from ..index.store import Store
 from ..query.scope import Scope
@@ -99,7 +99,7 @@ def rising_words(store: Opened, filters: Filters) -> dict[str, Any]:
     """The words and names that are on air more than usual, by default in the archive's last day."""
     scope = settled(store, filters.scope).exactly()
     words = [asdict(one) | {"link": Search(replace(scope, queries=(one.query,))).link} for one in rising(store, scope)]
-    return {"words": words, "period": period_of(scope)}
+    return {"words": words, "period": period_of(scope), "warning": stale_warning(store)}
 
 
 def _story(store: Store, told: Told) -> dict[str, object]:
@@ -128,4 +128,5 @@ def stories(request: Request, store: Opened, filters: Filters, format: Literal["
         "stories": [_story(store, told) for told in found],
         "searched": [str(channel) for channel in coverage(store, scope)],
         "period": period_of(scope),
+        "warning": stale_warning(store),
     }

@@ -14,6 +14,8 @@ from ..index import corrections, people
 from ..index.exports import exported
 from ..index.media import cropped
 from ..index.reports.unlisted import unlisted_scope, unlisted_words
+from ..index.reports.wordings import stale_warning
+from ..query.hit_ids import passage_number
 from .context import Filters, Opened, Search
 
 router = APIRouter(tags=["teaching"])
@@ -39,13 +41,14 @@ def clusters(store: Opened) -> dict[str, Any]:
             "id": cluster.spellings[0].id,
             "word": cluster.spellings[0].text,
             "spellings": [spelling._asdict() for spelling in cluster.spellings],
+            "has_picture": bool(store.passages.pictures(passage_number(cluster.spellings[0].id))),
             "query": cluster.query,
             "hits": cluster.hits,
             "link": Search(replace(scope, queries=(cluster.query,))).link,
         }
         for cluster in unlisted_words(store, scope)
     ]
-    return {"clusters": listed}
+    return {"clusters": listed, "warning": stale_warning(store)}
 
 
 @router.get("/lessons")

@@ -95,10 +95,12 @@ def report(
 
 
 def _settled(store: Store, scope: Scope, zone: tzinfo | None) -> Scope:
-    from ...index.reports.wordings import settled
+    from ...index.reports.wordings import settled, stale_warning
 
     scope = settled(store, scope)
     note(f"from {local_time(utc(scope.since), zone)} to {local_time(utc(scope.until), zone)}")
+    if warning := stale_warning(store):
+        note(f"warning: {warning}")
     return scope
 
 
@@ -120,7 +122,9 @@ def _print_stories(store: Store, scope: Scope, zone: tzinfo | None, output: Outp
 
     found = stories(store, scope)
     if output == "table":  # the names share the last column, the only one that may hold text of any script
-        found = [replace(one, headline=f"{one.headline}  [{', '.join(one.names)}]") if one.names else one for one in found]
+        found = [
+            replace(one, headline=f"{one.headline}  [{', '.join(one.names)}]") if one.names else one for one in found
+        ]
     _print(output, _STORY_TABLE if output == "table" else STORY_COLUMNS, [story.to_json(zone) for story in found])
 
 

@@ -31,7 +31,7 @@ from ..store import Store
 from .counts import Counts, Tally, is_said
 from .stories import told_stories
 from .timeline import timeline_of
-from .wordings import settled
+from .wordings import settled, stale_warning
 
 _STRIP_WIDTH = 640
 _BINS = 48
@@ -190,7 +190,9 @@ type _Starts = Mapping[tuple[str, bool], list[float]]
 """When dated hits began, by channel and by whether they were said."""
 
 
-def _chart(scope: Scope, channels: Sequence[Coverage], starts: _Starts, zone: tzinfo | None) -> dict[str, object] | None:
+def _chart(
+    scope: Scope, channels: Sequence[Coverage], starts: _Starts, zone: tzinfo | None
+) -> dict[str, object] | None:
     timeline = timeline_of(scope, channels, (time for some in starts.values() for time in some), zone, _BINS)
     if timeline is None or not starts:
         return None
@@ -306,6 +308,9 @@ def html_stories(
     store: Store, scope: Scope, zone: tzinfo | None, title: str | None = None, link: str | None = None
 ) -> str:
     scope, pictures = settled(store, scope), _Pictures(as_parts=False)
-    stories = [(told.story, pictures.address(snapshot_of(store, told.headline_id))) for told in told_stories(store, scope)]
-    context = _frame(scope, coverage(store, scope), zone, link) | {"title": title or "In the news", "stories": stories}
+    stories = [
+        (told.story, pictures.address(snapshot_of(store, told.headline_id))) for told in told_stories(store, scope)
+    ]
+    context = _frame(scope, coverage(store, scope), zone, link)
+    context |= {"title": title or "In the news", "stories": stories, "warning": stale_warning(store)}
     return _templates().get_template("stories.html").render(context)

@@ -13,7 +13,7 @@ import regex
 from ...core.passages import SHOWN_KINDS
 from ...core.text import WORD, fold, is_unspaced
 from ...match.language.lexicon import lexicon_of
-from ...match.readings import text_reading
+from ...match.readings import current_models, text_reading
 from ...query.corrections import Corrections
 from ...query.scope import Scope, channels_called
 from ..captions import without_clock
@@ -163,6 +163,14 @@ def settled(store: Store, scope: Scope, length: float = DAY) -> Scope:
         until = float(int(store.words.last_aired(scope) or time.time()) + 1)
     since = scope.since if isfinite(scope.since) else until - length
     return replace(scope, since=since, until=max(since, until))
+
+
+def stale_warning(store: Store) -> str | None:
+    """Words are counted from stored texts, which a passage from an archive's older format does not have yet."""
+    count = store.passages.count_stale(current_models())
+    if not count:
+        return None
+    return f"an older model read {count:,} passages, whose words may be left out until you run `newsspot reindex`"
 
 
 def earlier(scope: Scope, periods: int) -> Scope:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from . import Store
 
 _ROWS_AT_ONCE = 2000
+_MOST_COUNTED = 100_000
+_PRIME, _SCATTER = 1_000_003, 618_033
 
 
 class Airing(NamedTuple):
@@ -60,9 +62,14 @@ class Words:
             yield Airing(number, channel, kind, start, end, is_dated, programme, text, self._languages(reader))
 
     def text_counts(self, scope: Scope) -> Iterator[TextCount]:
+        """Of a long period, estimated from an even sample of its passages."""
+        total = self._store.value(_select(scope, sa.func.count()))
+        every = 1 + total // _MOST_COUNTED
         query = _select(scope, passages.c["text", "reader"], sa.func.count(), sa.func.max(passages.c.id))
+        if every > 1:  # ids are scattered first, or a looping ticker could keep step with the sample
+            query = query.where(passages.c.id % _PRIME * _SCATTER % _PRIME % every == 0)
         for text, reader, count, number in self._streamed(query.group_by(passages.c.text, passages.c.reader)):
-            yield TextCount(text, self._languages(reader), count, number)
+            yield TextCount(text, self._languages(reader), count * every, number)
 
     def last_aired(self, scope: Scope) -> float | None:
         """When the last passage ended."""

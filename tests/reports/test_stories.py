@@ -8,12 +8,15 @@ from newsspot.index.reports.rising import rising
 from newsspot.index.reports.stories import new_stories
 from newsspot.index.reports.unlisted import unlisted_scope, unlisted_words
 from newsspot.query.scope import Scope
-from stores import location, postgres, postgres_url, store  # noqa: F401
 
 # ruff: noqa: F811
 
 FLOOD = ["Floods cut off villages near Vadorin", "Thousands flee flooding in Vadorin", "Vadorin flood toll rises to 12"]
-BOEING = ["Dave Calhoun resigns as Boeing chief", "BOEING BOSS DAVE CALHOUN STEPS DOWN", "Boeing falls as Calhoun quits"]
+BOEING = [
+    "Dave Calhoun resigns as Boeing chief",
+    "BOEING BOSS DAVE CALHOUN STEPS DOWN",
+    "Boeing falls as Calhoun quits",
+]
 CRICKET = ["Rain delays the cricket final", "Cricket final delayed by heavy rain"]
 
 

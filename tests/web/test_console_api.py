@@ -49,7 +49,15 @@ def test_search_pictures_timeline_and_export(client, news):
     assert get(client, f"/hits/{hit['id']}/snapshot").headers["content-type"] == "image/webp"
     assert [sum(row["hits"]) for row in get(client, "/timeline", q="zorblatt")["channels"]] == [1]
     assert "/api/search" in get(client, "/openapi.json")["paths"]
-    for path in ("search", "export", "report", "trends", "captions", f"hits/{hit['id']}", f"hits/{hit['id']}/transcript"):
+    for path in (
+        "search",
+        "export",
+        "report",
+        "trends",
+        "captions",
+        f"hits/{hit['id']}",
+        f"hits/{hit['id']}/transcript",
+    ):
         text = client.get(f"/api/{path}?q=zorblatt").text
         assert "wins the election" in text
         assert str(news.parent) not in text

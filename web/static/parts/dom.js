@@ -33,6 +33,7 @@ export const choice = (name, options, chosen) =>
   el("select", { name }, options.map(([value, label]) => el("option", { value, selected: value === chosen }, label)));
 export const empty = (title, ...help) => el(".empty", {}, el("h2", {}, title), el("p", {}, help));
 export const fault = (error) => el("p.fault", { role: "alert" }, text(error.message));
+export const warning = (message) => message && el("p.warning", {}, `Note: ${message}.`);
 export const count = (number, noun) => `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
 
 export const emptyArchive = () =>

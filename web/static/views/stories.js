@@ -1,6 +1,6 @@
 import { address, get, load } from "../parts/api.js";
 import { frame } from "../parts/cards.js";
-import { count, el, empty, emptyArchive, note, text } from "../parts/dom.js";
+import { count, el, empty, emptyArchive, note, text, warning } from "../parts/dom.js";
 import { asked, downloadButton, filterForm, periodNote, pinPeriod, scopeFields, searched } from "../parts/filters.js";
 import { isSaid } from "../parts/player.js";
 import { duration, moment } from "../parts/times.js";
@@ -32,7 +32,7 @@ function storyCard(story, period) {
 }
 
 async function results(parameters) {
-  const { stories, period, searched: lines } = await get("/stories", asked(parameters));
+  const { stories, period, searched: lines, warning: stale } = await get("/stories", asked(parameters));
   pinPeriod(period);
   const same = { channel: parameters.get("channel") ?? "", ...period };
   const downloads = stories.length > 0 && [
@@ -41,7 +41,7 @@ async function results(parameters) {
   ];
   const bar = el(".bar", {}, el(".facts", {}, el("h2", {}, "Those that rose most first"), periodNote(period)), downloads);
   const list = el(".card.list", {}, stories.map((story) => storyCard(story, period)));
-  return [bar, stories.length ? list : empty("No story in this period", "Check below that it was watched."), searched(lines)];
+  return [warning(stale), bar, stories.length ? list : empty("No story in this period", "Check below that it was watched."), searched(lines)];
 }
 
 export async function view(parameters) {

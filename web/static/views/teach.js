@@ -1,6 +1,6 @@
 import { get, load, post, remove, trying } from "../parts/api.js";
 import { strip } from "../parts/cards.js";
-import { count, el, empty, emptyArchive, note, put, text, tick } from "../parts/dom.js";
+import { count, el, empty, emptyArchive, note, put, text, tick, warning } from "../parts/dom.js";
 import { moment, when } from "../parts/times.js";
 
 const portrait = (id) => el("img.portrait", { src: `/api/hits/${id}/picture`, alt: "A face", loading: "lazy" });
@@ -22,7 +22,7 @@ function clusterCard(cluster, onTaught) {
   const body = el(
     ".body",
     {},
-    strip(`/api/hits/${cluster.id}/picture`, "A word that no lexicon has, marked in its caption"),
+    cluster.has_picture && strip(`/api/hits/${cluster.id}/picture`, "A word that no lexicon has, marked in its caption"),
     el(".actions", {}, input, el("button", {}, "Name it"), el("a.note", { href: cluster.link }, `seen ${count(cluster.hits, "time")}`)),
     others.length > 0 && el(".actions", {}, note("The same word was read as"), others.map((one) => tick(text(one.text), "also", false, one.id))),
   );
@@ -90,9 +90,9 @@ export async function view() {
   showTaught();
   load(unnamed, async () => {
     if (!channels.length) return emptyArchive();
-    const { clusters } = await get("/clusters");
-    if (!clusters.length) return empty("Nothing to name", "Every frequent word of the last week is in a lexicon, or has been named.");
-    return [el("p.note.help", {}, "Mend any that was misread, and it is then found and quoted by its name."), list(clusters, clusterCard)];
+    const { clusters, warning: stale } = await get("/clusters");
+    if (!clusters.length) return warning(stale) ?? empty("Nothing to name", "Every frequent word of the last week is in a lexicon, or has been named.");
+    return [warning(stale), el("p.note.help", {}, "Mend any that was misread, and it is then found and quoted by its name."), list(clusters, clusterCard)];
   });
   load(faces, async () => {
     const { faces: newest } = await get("/faces");

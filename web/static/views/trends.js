@@ -1,6 +1,6 @@
 import { get, load, without } from "../parts/api.js";
 import { wordChips } from "../parts/cards.js";
-import { choice, count, el, empty, emptyArchive, field, note, put, svg, text, tick } from "../parts/dom.js";
+import { choice, count, el, empty, emptyArchive, field, note, put, svg, text, tick, warning } from "../parts/dom.js";
 import { asked, downloadButton, filterForm, periodNote, pinPeriod, scopeFields, searched } from "../parts/filters.js";
 import { day, duration, moment } from "../parts/times.js";
 
@@ -136,8 +136,9 @@ export async function view(parameters) {
     const rising = el(".rising");
     put(found, empty("Compare words across channels", "Type up to six words or queries, with commas between them."), rising);
     load(rising, async () => {
-      const { words, period } = await get("/rising", asked(parameters));
-      return words.length > 0 && [el(".facts.section", {}, el("h2", {}, "Rising"), periodNote(period)), wordChips(words)];
+      const { words, period, warning: stale } = await get("/rising", asked(parameters));
+      const title = el(".facts.section", {}, el("h2", {}, "Rising"), periodNote(period));
+      return [warning(stale), words.length > 0 && [title, wordChips(words)]];
     });
   }
   return [el("h1.hidden", {}, "Trends"), form, found];
