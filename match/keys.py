@@ -3,9 +3,9 @@
 Most keys are folded words. A reading meets a term only if it has the term's keys, so an index leaves out no hit.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, product
 
 from ..core.text import is_right_to_left, is_unspaced, script_of, without_accents
 from .language.sounds import sound_of
@@ -13,7 +13,10 @@ from .render.inventory import has_glyph
 from .render.order import row_of
 from .spellings import Spelling
 
-_PREFIX_LENGTH = 3
+_PREFIX_LENGTH, _MOST_CHOICES = 3, 2
+
+type Need = tuple[str, ...]
+"""Keys of which a reading must have one."""
 
 
 def row_keys(row: str) -> list[str]:
@@ -47,19 +50,34 @@ def keys_of_shown_word(folded: str) -> Iterator[str]:
         yield from row_keys(row_of(without_accents(folded)))
 
 
+def outline_key(row: str) -> str:
+    """The first glyphs and the length of a word. A blurred word could be hundreds of others, but has few outlines."""
+    return f"{row[: 1 if script_of(row[0]) == "Hang" else 2]}?{len(row)}"
+
+
 @lru_cache(50_000)
-def _keys_of_wanted_word(folded: str) -> tuple[str, ...]:
+def _needs_of_word(folded: str) -> tuple[Need, ...]:
     """A rare glyph is looked for in the pictures, so no reading can have been filed under it."""
-    if folded.isascii():
-        return (folded,)
-    return tuple(key for key in row_keys(row_of(folded)) if all(map(has_glyph, key)))
+    row = row_of(folded)
+    keys = [key for key in row_keys(row) if key.isascii() or all(map(has_glyph, key))]
+    if keys and not is_unspaced(row[0]):
+        return ((keys[0], outline_key(row)),)
+    return tuple((key,) for key in keys)
 
 
-def word_keys(spelling: Spelling, by_sound: bool = False) -> Iterator[str]:
-    """The keys of each word of a spelling, those of the longest word first."""
+def needs_of(spelling: Spelling, by_sound: bool = False) -> Iterator[Need]:
+    """What a reading must be filed under to meet a spelling, the longest word's needs first."""
     whole = spelling.words[:-1] if spelling.is_prefix else spelling.words
     for word in sorted(whole, key=len, reverse=True):
-        sound = sound_key(word) if by_sound else ()
-        yield from sound or _keys_of_wanted_word(word)
+        sound = tuple(sound_key(word)) if by_sound else ()
+        yield from [sound] if sound else _needs_of_word(word)
     if spelling.is_prefix:
-        yield from prefix_key(spelling.words[-1])
+        yield from ((key,) for key in prefix_key(spelling.words[-1]))
+
+
+def key_sets(needs: Iterable[Need]) -> Iterator[frozenset[str]]:
+    """A reading that meets the needs has all of one of these. The first few choices narrow a search enough."""
+    needs = list(needs)
+    fixed = [need[0] for need in needs if len(need) == 1]
+    choices = [need for need in needs if len(need) > 1][:_MOST_CHOICES]
+    return (frozenset([*fixed, *chosen]) for chosen in product(*choices))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ..core.errors import KeywordError
 from ..core.terms import LONGEST_TERM, MOST_TERMS, THRESHOLD, Term
 from ..core.text import fold
-from .keys import word_keys
+from .keys import key_sets, needs_of
 from .render.fonts import reference_fonts
 from .render.order import row_of
 from .spellings import Spelling, spellings_of
@@ -56,17 +56,17 @@ class TermSet:
         if self.threshold < THRESHOLD:
             return [frozenset()]
         spellings = spellings_of(term)
-        key_sets = [frozenset(word_keys(spelling)) for spelling in spellings]
+        needs = [needs_of(spelling) for spelling in spellings]
         if term.is_loose:
-            key_sets += [frozenset(word_keys(spelling, by_sound=True)) for spelling in spellings]
-        return list(dict.fromkeys(key_sets))
+            needs += [needs_of(spelling, by_sound=True) for spelling in spellings]
+        return list(dict.fromkeys(keys for some in needs for keys in key_sets(some)))
 
     def filed_under(self, keys: frozenset[str], by_sound: bool = False) -> Iterator[Spelling]:
-        """The spellings that have all of their keys among these."""
+        """The spellings whose needs these keys meet. One may come twice."""
         by_key = self._by_sound_key if by_sound else self._by_key
         for key in (_NO_KEY, *sorted(by_key.keys() & keys)):
             for spelling in by_key.get(key, ()):
-                if keys.issuperset(word_keys(spelling, by_sound)):
+                if not any(map(keys.isdisjoint, needs_of(spelling, by_sound))):
                     yield spelling
 
     def beginning_with(self, words: Collection[str]) -> Iterator[Spelling]:
@@ -112,5 +112,6 @@ class TermSet:
 def _by_first_key(spellings: Iterable[Spelling], by_sound: bool) -> dict[str, list[Spelling]]:
     by_key = defaultdict(list)
     for spelling in spellings:
-        by_key[next(word_keys(spelling, by_sound), _NO_KEY)].append(spelling)
+        for key in next(needs_of(spelling, by_sound), (_NO_KEY,)):
+            by_key[key].append(spelling)
     return by_key

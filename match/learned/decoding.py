@@ -10,6 +10,8 @@ from ...core.arrays import Floats, Ints
 from ...core.text import WORD, is_unspaced
 from ..language.lexicon import Lexicon
 from ..render.glyphs import BLANK, GAP
+from ..render.inventory import REPH, TRAILING
+from ..render.order import role_of
 from .bank import Bank
 from .lattice import FOREIGN, Cells, characters_of
 from .tree import NOWHERE, ROOT, descend, lexicon_tree
@@ -51,6 +53,7 @@ _UNUSUAL_LETTER, _UNUSUAL_SYLLABLE = 0.05, 0.2  # one that the languages' words 
 _RAREST_LETTER = 2e-5  # the share of words that must hold a usual letter
 _TYPED_BY_LANGUAGE = list("يىیكک")
 _LISTED_AS = str.maketrans("İßẞ", "ıää")  # word lists fold these away, but their languages have another letter
+_ILL_FORMED = 0.01  # a mark that has no letter to stand on, or that comes twice
 _OWN_DIGIT = 0.5  # most channels use Latin digits, whatever their script
 _NUKTA = 0.2  # folding drops this dot, so the lexicon has no say in it
 _LATIN_ELSEWHERE = 0.97  # settles a tie between look-alikes in favour of the channel's own script
@@ -70,6 +73,7 @@ class Prior(NamedTuple):
     kinds: Ints
     scripts: Ints
     weights: Floats
+    is_trailing: np.ndarray
     names: Ints
     word_weights: Floats
 
@@ -100,9 +104,10 @@ def _prior(bank: Bank, lexicon: Lexicon) -> Prior:
     is_lone_letter = np.array([len(row) == 1 and row.islower() for row in lexicon.rows])
     evidence = np.maximum(evidence, np.where(is_lone_letter, _LONE_LETTER, 0))
     evidence = np.minimum(evidence, _KNEE + _SLOPE_PAST_KNEE * (evidence - _KNEE))
+    is_trailing = np.array([bool(name) and role_of(name) in (TRAILING, REPH) for name in bank.names])
     names, folded = bank.folded
     script_numbers = np.unique(scripts, return_inverse=True)[1].astype(np.int32)
-    return Prior(kinds, script_numbers, weights, characters_of(names)[folded], np.exp(evidence, dtype=np.float32))
+    return Prior(kinds, script_numbers, weights, is_trailing, characters_of(names)[folded], np.exp(evidence, dtype=np.float32))
 
 
 def _kind_of(name: str) -> int:
@@ -120,7 +125,7 @@ def _kind_of(name: str) -> int:
 @numba.njit(cache=True, nogil=True)
 def _search(
     columns: Ints, glyphs: Ints, chances: Floats,
-    kinds: Ints, scripts: Ints, weights: Floats, names: Ints, word_weights: Floats,
+    kinds: Ints, scripts: Ints, weights: Floats, is_trailing: np.ndarray, names: Ints, word_weights: Floats,
     children: Ints, characters: Ints, words: Ints,
 ) -> Ints:  # fmt: skip
     """A path stands for all rows that end in the same unfinished word, and remembers the likeliest of them."""
@@ -156,6 +161,8 @@ def _search(
                 kind = kinds[glyph]
                 chance = chances[cell] * (rested if glyph == last else total) * weights[glyph] * _WEIGHTS[state, kind]
                 is_in_word = kind >= _SMALL and state >= _INITIAL and (kind == _UNSPACED) == (state == _RUN)
+                if is_trailing[glyph] and (glyph == last or not is_in_word):
+                    chance *= _ILL_FORMED
                 if kind == _DIGIT and state == _DIGITS and scripts[glyph] != scripts[last]:
                     chance *= _OTHER_SCRIPT_IN_WORD
                 elif scripts[glyph] and script and scripts[glyph] != script:

@@ -2,7 +2,7 @@
 
 import zlib
 from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -16,7 +16,7 @@ from ...core.arrays import Floats, Grey, Ints
 from ...core.passages import Extent, StoredReading
 from ...core.terms import THRESHOLD
 from ...core.text import is_unspaced, scripts_in
-from ..keys import is_han, row_keys
+from ..keys import is_han, outline_key, row_keys
 from ..language.lexicon import surprise_of
 from ..language.tags import scripts_of
 from ..phrases import Place
@@ -28,7 +28,7 @@ from ..text_reading import Places, TextReading
 from .bank import bank_of
 from .decision import boosts, opposed, scores
 from .features import COLUMN_WIDTH, learned_columns
-from .lattice import Cells, Lattice, coded, decoded
+from .lattice import UNSPACED, Cells, Lattice, coded, decoded
 from .lines import LineReading, column_offsets, half_width, joined_lattice, read_line
 from .model import lattice_model
 from .tree import lexicon_tree, tree_of
@@ -36,7 +36,8 @@ from .warp import Warped, warp, warp_all
 
 _CERTAIN = 0.9
 _LEAST_UNLISTED, _LEAST_PART = 0.004, 0.02  # the chances below which a word, and a part of one, are not filed
-_MOST_UNLISTED = 3  # for each word
+_NEIGHBOURS = 12  # cells, among which the next glyph surely is
+_MOST_UNLISTED = 3  # in one place, to be filed each by itself
 _CHECKSUM_BYTES, _NO_HEADER = 4, -15
 
 type Strips = Callable[[], Sequence[Grey]]
@@ -140,23 +141,28 @@ class LatticeReading(TextReading):
             yield from self._likely_parts()
 
     def _likely_unlisted_words(self) -> Iterator[str]:
-        """A blurred word could be hundreds, so only the likeliest few in each place can be hits."""
+        """Where a word could be many others, their outlines stand for them."""
         found, rows = warp_all(self.lattice, _LEAST_UNLISTED)
-        is_hit = (self.scores(found, rows) >= THRESHOLD).tolist()
         word_starts = sorted(self.layout.columns[[start for start, _, _ in self._runs]].tolist())
         middles = ((found.firsts + found.lasts) // 2).tolist()
-        counts: Counter[int] = Counter()
-        for at in np.argsort(-found.chances, kind="stable").tolist():
-            word = bisect_right(word_starts, middles[at])
-            if is_hit[at] and counts[word] < _MOST_UNLISTED and self.lexicon.number_of(rows[at]) < 0:
-                counts[word] += 1
-                yield from row_keys(rows[at])
+        by_place = defaultdict(list)
+        for at in np.flatnonzero(self.scores(found, rows) >= THRESHOLD).tolist():
+            if self.lexicon.number_of(rows[at]) < 0:
+                by_place[bisect_right(word_starts, middles[at])].append(rows[at])
+        for candidates in by_place.values():
+            for row in candidates:
+                yield from row_keys(row) if len(candidates) <= _MOST_UNLISTED else [outline_key(row)]
 
     def _likely_parts(self) -> Iterator[str]:
         """The keys of any word that may run on with others."""
-        names = [name for name in self.lattice.names.tolist() if name and is_unspaced(name[0])]
+        lattice = self.lattice
+        is_likely = (lattice.chances > _LEAST_PART / 2) & (lattice.kinds[lattice.labels] == UNSPACED)
+        names = lattice.names[lattice.labels[is_likely]].tolist()
         pairing = [name for name in names if not is_han(name[0])]
-        rows = sorted({*names, *(one + other for one in pairing for other in pairing)})
+        pairs: set[str] = set()
+        for at, name in enumerate(pairing):
+            pairs.update(name + other for other in pairing[at + 1 : at + _NEIGHBOURS])
+        rows = sorted(pairs.union(names))
         found = warp(self.lattice, tree_of(rows))
         for number in found.words[found.chances >= _LEAST_PART].tolist():
             yield from row_keys(rows[number])

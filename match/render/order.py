@@ -95,7 +95,7 @@ def _logical_order(shown: str) -> list[tuple[int, bool]]:
 
 
 @cache
-def _role_of(name: str) -> int:
+def role_of(name: str) -> int:
     script = script_of(name[0])
     role = inventory_of(script).roles.get(name) if script else None
     if role is None:
@@ -112,7 +112,7 @@ def _syllable_spans(names: Sequence[str]) -> list[tuple[int, int]]:
         is_stacked = before == _STACKER and names[place - 2] != KINZI[1]
         if is_stacked and not is_apart:
             continue
-        if is_apart or (_role_of(name) in (BASE, LEADING) and _role_of(before) != LEADING):
+        if is_apart or (role_of(name) in (BASE, LEADING) and role_of(before) != LEADING):
             starts.append(place)
     return list(zip(starts, [*starts[1:], len(names)], strict=True))
 
@@ -128,7 +128,7 @@ def _syllable_text(names: tuple[str, ...]) -> str:
         return names[0]
     consonants, marks = [], []
     parts = " ".join(names).replace(f"{_STACKER} ", _STACKER).split()
-    for name in sorted(parts, key=lambda name: _role_of(name) != REPH):
+    for name in sorted(parts, key=lambda name: role_of(name) != REPH):
         ligature = _CONSONANTS.match(name)
         if ligature:
             consonants.append(ligature[0])
@@ -143,7 +143,7 @@ def _syllable_text(names: tuple[str, ...]) -> str:
 def _usual_place(mark: str) -> tuple[int, bool]:
     """Where several orders are drawn alike, writers type a subscript that is drawn in front after any others."""
     group = next((at for at, pattern in enumerate(_USUAL_ORDER) if pattern.match(mark)), len(_USUAL_ORDER))
-    return group, len(mark) > 1 and _role_of(mark) == LEADING
+    return group, len(mark) > 1 and role_of(mark) == LEADING
 
 
 def _with_whole_vowels(marks: list[str]) -> list[str]:
