@@ -5,9 +5,11 @@ import multiprocessing
 import os
 import random
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 
 import onnx
 import torch
@@ -43,7 +45,7 @@ class Muon:
             x = weight.grad.lerp(momentum, 0.93).flatten(1).bfloat16()
             tall = x.shape[0] > x.shape[1]
             x = (x.T if tall else x) / (x.norm() + 1e-7)
-            for _ in range(4):
+            for _ in range(4):  # Newton-Schulz steps, which bring the singular values near to 1
                 gram = x @ x.T
                 x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
             weight.mul_(1 - rate * 0.05)
@@ -71,9 +73,11 @@ def train(model: nn.Module, step: Step, rng: random.Random, checkpoint: Path, pl
         model.zero_grad()
         figures = step(done())
         nn.utils.clip_grad_norm_(model.parameters(), 2.0)
-        now = rate * max(0, min((time.monotonic() - began) / _WARM_UP_SECONDS, 1, 0.01 + (1 - done()) / 0.85))
-        adam.param_groups[0]["lr"] = now
-        muon.step(now)
+        warmed_up = min((time.monotonic() - began) / _WARM_UP_SECONDS, 1)
+        # A batch holds few scripts, so steps are noisy, and the run gains most from a long time at low rates.
+        cooled = 0.01 + max(1 - done(), 0) ** 1.5
+        adam.param_groups[0]["lr"] = rate * warmed_up * cooled
+        muon.step(rate * warmed_up * cooled)
         adam.step()
         steps[core] += 1
         return figures
@@ -100,9 +104,15 @@ def train(model: nn.Module, step: Step, rng: random.Random, checkpoint: Path, pl
         }
         torch.save(saved, checkpoint.with_suffix(".new"))
         checkpoint.with_suffix(".new").replace(checkpoint)
-        keys = sorted({key for one in figures for key in one})
-        means = (f"{key} {torch.tensor([f[key] for f in figures if key in f]).mean():.3f}" for key in keys)
-        print(f"{done() * plan.minutes:.0f} min, {int(steps.sum())} steps:", *means, flush=True)
+        print(f"{done() * plan.minutes:.0f} min, {int(steps.sum())} steps: {_means(figures)}", flush=True)
+
+
+def _means(figures: list[dict[str, float]]) -> str:
+    by_name = defaultdict(list)
+    for one in figures:
+        for name, value in one.items():
+            by_name[name].append(value)
+    return " ".join(f"{name} {fmean(values):.3f}" for name, values in sorted(by_name.items()))
 
 
 def export(model: nn.Module, example: Tensor, free_inputs: list[int], free_outputs: list[int], path: Path) -> None:

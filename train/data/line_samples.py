@@ -82,7 +82,8 @@ class LineSampler:
         strip = self._captured(picture, min(rows / _ROWS, 1))
         margin = 0.3 * line.em
         whole = [token for token in line.tokens if start + margin < token.left < token.right < start + span - margin]
-        return Sample(strip, *self._labels(line, start, start + span), line.tokens, whole)
+        labels, loose_start, loose_end = self._labels(line, start, start + span)
+        return Sample(strip, labels, loose_start, loose_end, line.tokens, whole)
 
     def _placed(self, line: Line, scale: float, stretch: float, start: float, above: float, wavy: bool) -> Grey:
         """The window's ink: slanted, skewed and bent a little, with slivers of the lines above and below."""

@@ -178,6 +178,13 @@ class Script:
         return [letter for letter in self.letters if regex.match(r"\p{InSC=Consonant}", letter)]
 
 
+def _is_plain_word(word: str, allowed_scripts: set[str]) -> bool:
+    scripts = scripts_in(word)
+    if len(word) >= 18 or not scripts or not scripts <= allowed_scripts or " " in fold(word):
+        return False
+    return unicodedata.category(word[0])[0] == "L" and unicodedata.category(word[-1])[0] in "LM"
+
+
 def _words(language: str, code: str, work: Path) -> Words:
     if len(language) == 3:
         listed = (work / "words" / f"{language}.txt").read_text(encoding="utf-8").split()
@@ -194,12 +201,7 @@ def _words(language: str, code: str, work: Path) -> Words:
     if language == "de":  # wordfreq writes every ß as ss
         weights |= {word.replace("ss", "ß"): 2 * weight for word, weight in weights.items() if "ss" in word}
     allowed = {code, "Hira", "Kana"} if language == "ja" else {code}
-    kept = {
-        re.sub("σ$", "ς", word): weight
-        for word, weight in weights.items()
-        if len(word) < 18 and (scripts := scripts_in(word)) and scripts <= allowed and " " not in fold(word)
-        if unicodedata.category(word[0])[0] == "L" and unicodedata.category(word[-1])[0] in "LM"
-    }
+    kept = {re.sub("σ$", "ς", word): weight for word, weight in weights.items() if _is_plain_word(word, allowed)}
     return Words(language, list(kept), list(accumulate(kept.values())))
 
 
@@ -235,7 +237,7 @@ def _has_rare_forms(font: Font, name: str) -> bool:
         return width("ప్ర") > 1.2 * width("ప")
     if name != "arabic":
         return False
-    forms = ["لم\u200d", *["\ufccc"] * font.covers("\ufccc")]
+    forms = ["لم\u200d", "\ufccc"] if font.covers("\ufccc") else ["لم\u200d"]
     return min(map(width, forms)) < 0.8 * (width("ل\u200d") + width("\u200dم\u200d"))
 
 

@@ -97,11 +97,13 @@ class Rewriter:
         self._coded[name] = Coded(self._add(operator, *inputs, *coding, *last, **options), *coding)
 
     def _add(self, operator: str, *inputs: str, **options: Any) -> str:
-        self._nodes.append(helper.make_node(operator, inputs, [name := f"made_{len(self._nodes)}"], **options))
+        name = f"made_{len(self._nodes)}"
+        self._nodes.append(helper.make_node(operator, inputs, [name], **options))
         return name
 
     def _constant(self, value: Any) -> str:
-        self._values[name := f"constant_{len(self._values)}"] = np.asarray(value)
+        name = f"constant_{len(self._values)}"
+        self._values[name] = np.asarray(value)
         return name
 
 
