@@ -4,19 +4,33 @@ A sound file needs its transcript beside it: NAME.tsv, with the columns start, e
 """
 
 import csv
+import random
+import re
+import socket
+import statistics
+import sys
+import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
 import av
 import click
+from channels import vocabulary
 from newsspot.core.passages import Origin
 from newsspot.core.text import fold
 from newsspot.ingest.speech.models import loaded
 from newsspot.ingest.speech.sound import SoundTrack
+from newsspot.ingest.subtitles.captioning import Captioner
 from newsspot.ingest.subtitles.tracks import DEMUXER_OPTIONS, SubtitleTracks
+from newsspot.match.learned.reader import reader_for
 from newsspot.pipeline.extractor import ExtractorSettings
 from newsspot.pipeline.transcript import Transcript
 from rapidfuzz.distance import Levenshtein
+from watching import LOOP, usage, videos_in
+
+sys.path.append(str(Path(__file__).parent.parent / "tests"))
+from live import Running, Sender, free_port, webhook
 
 
 @click.group(help=__doc__)
@@ -46,30 +60,93 @@ def speech(model, files):
 @click.option("--lang", default="en")
 @click.argument("files", nargs=-1, type=Path)
 def subtitles(lang, files):
-    """As a live channel's, with each word handed on at once. Compare with what bench/speed.py gives for its pictures."""
+    """The CPU of decoding and reading the files' subtitles, as `index` does."""
     for path in files:
-        for _ in range(2):  # the first run loads the networks and the lexicon
-            passages, seconds, cpu = transcribe(path, lang, ExtractorSettings(is_live=True), SubtitleTracks)
-        words = sum(len(text.split()) for text in {passage.key: passage.text for passage in passages}.values())
+        transcribe(path, lang, ExtractorSettings(), SubtitleTracks)  # loads the networks and the lexicon
+        reader_for.cache_clear()  # or else it would remember the lines
+        passages, seconds, cpu = transcribe(path, lang, ExtractorSettings(), SubtitleTracks)
+        words = sum(len(passage.text.split()) for passage in passages)
         print(f"{path.name}: {words} words in {seconds:.0f} s, {1000 * cpu / seconds:.2f} CPU ms a second")
 
 
-def transcribe(path, language, settings, make_track):
-    """The passages, the seconds of media, and the CPU seconds beyond demuxing."""
-    transcript = Transcript(Origin("bench", path.name, 0.0, languages=(language,)), settings)
+@main.command()
+@click.argument("folder", type=Path)
+def channel(folder):
+    """Two `watch` processes at once, on the same 576i footage with and without roll-up captions of 160 words a minute."""
+    (plain,) = videos_in(folder, 1)
+    chance = random.Random(0)
+    sentences = [chance.sample([word for word in vocabulary("en") if len(word) < 8], 8) for _ in range(20)]
+    for number, words in enumerate(sentences[::4]):
+        words[3 + number] = f"zorblatt{'abcde'[number]}"
+    captioner = Captioner((3 * number, " ".join(words).capitalize() + ".") for number, words in enumerate(sentences))
+    captioned = with_captions(plain, captioner, folder / "captioned.ts")
+    typed_at = {}
+    for cue in items_in(captioned, SubtitleTracks):
+        for word in fold(" ".join(cue.lines)).split():
+            typed_at.setdefault(word, cue.time)
+    with ExitStack() as stack:
+        hook, received = stack.enter_context(webhook())
+        watches, senders = [], []
+        for video in plain, captioned:
+            url, config = f"udp://127.0.0.1:{free_port(socket.SOCK_DGRAM)}", folder / f"{video.stem}.toml"
+            data = stack.enter_context(tempfile.TemporaryDirectory())
+            config.write_text(
+                f'data = "{data}"\n[[channel]]\nname = "one"\nurl = "{url}"\nlang = "en"\n'
+                f'[[alert]]\nname = "z"\nquery = "zorblatt* kind:subtitle"\ncooldown = 0\nnotify = "{hook}"'
+            )
+            watches.append(stack.enter_context(Running("watch", config)))
+            senders.append(Sender(video, f"{url}?pkt_size=1316"))
+            stack.callback(senders[-1].stop)
+        time.sleep(LOOP)
+        before, received[:] = [usage(watch.process.pid)[0] for watch in watches], []
+        time.sleep(LOOP)
+        costs = [
+            1000 * (usage(watch.process.pid)[0] - spent) / LOOP for watch, spent in zip(watches, before, strict=True)
+        ]
+    print(
+        f"watch: {costs[0]:.1f} CPU ms a second without captions, {costs[1]:.1f} with them and {len(received)} webhooks"
+    )
+    delays = [
+        (message["time"] - senders[1].began - typed_at[re.search(r"zorblatt.", alert["caption"])[0]]) % LOOP
+        for message in received
+        for alert in message["alerts"]
+    ]
+    print(
+        f"from a word's last letter to its webhook: median {statistics.median(delays):.2f} s, longest {max(delays):.2f} s"
+    )
+
+
+def with_captions(source, captioner, target):
+    with av.open(source) as given, av.open(target, "w") as made:
+        video = given.streams.video[0]
+        stream = made.add_stream_from_template(video)
+        for packet in given.demux(video):
+            if packet.size:
+                packet.stream = stream
+                made.mux(captioner.added_to(packet, float((packet.pts - video.start_time) * packet.time_base)))
+    return target
+
+
+def items_in(path, make_track):
     with av.open(path, options=dict(DEMUXER_OPTIONS)) as container:
-        track = make_track(container.streams)
-        packets = [one for one in container.demux() if one.stream_index in track.streams and one.pts is not None]
-        times = [float((one.pts - packets[0].pts) * one.time_base) for one in packets]
-        began = time.process_time()
-        batch = transcript.open()
-        for packet, seconds in zip(packets, times, strict=True):
-            for item in track.feed(packet, seconds):
-                batch.extend(transcript.feed(item))
-        for item in track.finish():
-            batch.extend(transcript.feed(item))
-        batch.extend(transcript.close())
-    return batch.passages, max(times), time.process_time() - began
+        track, zero = make_track(container.streams), None
+        for packet in container.demux():
+            if packet.stream_index in track.streams and packet.pts is not None:
+                stamp = float(packet.pts * packet.time_base)
+                zero = stamp if zero is None else zero
+                yield from track.feed(packet, stamp - zero)
+        yield from track.finish()
+
+
+def transcribe(path, language, settings, make_track):
+    """The passages, the seconds of media, and the CPU seconds, demuxing included."""
+    transcript = Transcript(Origin("bench", path.name, 0.0, languages=(language,)), settings)
+    began, batch, seconds = time.process_time(), transcript.open(), 0.0
+    for item in items_in(path, make_track):
+        batch.extend(transcript.feed(item))
+        seconds = max(seconds, item.end or item.time)
+    batch.extend(transcript.close())
+    return batch.passages, seconds, time.process_time() - began
 
 
 if __name__ == "__main__":

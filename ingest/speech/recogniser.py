@@ -100,4 +100,5 @@ class Recogniser:
 
 def _levelled(speech: Floats) -> Floats:
     """Whisper takes a quiet voice beside a loud one, such as a caller's beside the studio's, for background."""
-    return np.clip(speech * np.float32(_LOUDNESS / max(float(speech.std()), 1e-5)), -1, 1)
+    gain = _LOUDNESS / max(float(speech.std()), 1e-5)
+    return np.asarray(np.clip(speech * gain, -1, 1), np.float32)

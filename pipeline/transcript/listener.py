@@ -24,7 +24,8 @@ LONGEST_BACKLOG = 60.0
 """Live, the seconds of sound that may wait. Beyond that the oldest is dropped."""
 _FILE_WINDOW, _LIVE_WINDOW = 29.0, 15.0
 """Whisper costs nearly the same for any stretch up to 30 s. A shorter one is recognised sooner."""
-_LONGEST_CLOSING = 20.0
+_LONGEST_IDLE = 8.0
+"""Live, sound that stops coming for this long is recognised as it is, before the outage closes its channel."""
 _USUAL_STAY = 3.0
 _NICENESS = 10
 _TRACK = "sound"
@@ -39,7 +40,7 @@ class Listener:
         self._subtitled = _Subtitled()
         seconds = _LIVE_WINDOW if is_live else _FILE_WINDOW
         windows = Windows(model, origin.languages, seconds, self._subtitled.spans)
-        self._ear = _Background(windows, origin.channel) if is_live else _Foreground(windows)
+        self._recognition = _Background(windows, origin.channel) if is_live else _Foreground(windows)
         self._heard_until = -inf
         self._fed_until = -inf
         self._is_flushed = True
@@ -57,20 +58,21 @@ class Listener:
         if self._fed_until == -inf:
             self._heard_until = item.time
         self._fed_until, self._is_flushed = item.end, False
-        self._ear.put(item)
+        self._recognition.put(item)
         return self._batch()
 
     def advance(self, time: float) -> Batch:
         if not self._is_flushed and time - self._fed_until > LONGEST_BACKLOG / 2:  # the sound track has stopped
             self._is_flushed = True
-            self._ear.put(None)
+            self._recognition.put(None)
         return self._batch()
 
     def open(self) -> Batch:
         return self._batch(with_open=True)
 
-    def close(self) -> Batch:
-        self._ear.close()
+    def close(self, longest_wait: float = 20.0) -> Batch:
+        """Live, what has not been recognised within `longest_wait` seconds is given up as unheard."""
+        self._recognition.close(longest_wait)
         batch = self._batch()
         if self._heard_until < self._fed_until - 0.01:
             batch.coverage.append((UNHEARD, Span(self._heard_until, self._fed_until)))
@@ -80,8 +82,8 @@ class Listener:
 
     def _batch(self, with_open: bool = False) -> Batch:
         batch = Batch(self._origin)
-        while not self._ear.results.empty():
-            hearing = self._ear.results.get()
+        while not self._recognition.results.empty():
+            hearing = self._recognition.results.get()
             if hearing.span.start > self._heard_until + 0.01:
                 batch.coverage.append((UNHEARD, Span(self._heard_until, hearing.span.start)))
             batch.coverage.append((HEARD, hearing.span))
@@ -125,14 +127,14 @@ class _Foreground:
         for hearing in self._windows.feed(sound) if sound else self._windows.flush():
             self.results.put(hearing)
 
-    def close(self) -> None:
+    def close(self, longest_wait: float) -> None:
         self.put(None)
 
 
 class _Background:
     def __init__(self, windows: Windows, channel: str) -> None:
-        self._foreground = _Foreground(windows)
-        self.results = self._foreground.results
+        self._direct = _Foreground(windows)
+        self.results = self._direct.results
         self._channel = channel
         self._backlog: deque[Sound | None] = deque()
         self._changed = threading.Condition()
@@ -151,14 +153,14 @@ class _Background:
                 self._warn("speech cannot keep up, and some is not heard; choose a smaller model or add workers")
             self._changed.notify()
 
-    def close(self) -> None:
+    def close(self, longest_wait: float) -> None:
         if self._thread.ident is None:
             return
         with self._changed:
             self._backlog.append(None)
             self._is_closing = True
             self._changed.notify()
-        self._thread.join(_LONGEST_CLOSING)
+        self._thread.join(longest_wait)
         with self._changed:
             self._backlog.clear()
 
@@ -168,12 +170,12 @@ class _Background:
                 os.nice(_NICENESS)
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._backlog or self._is_closing)
-                if not self._backlog:
+                self._changed.wait_for(lambda: self._backlog or self._is_closing, _LONGEST_IDLE)
+                if self._is_closing and not self._backlog:
                     return
-                sound = self._backlog.popleft()
+                sound = self._backlog.popleft() if self._backlog else None
             try:
-                self._foreground.put(sound)
+                self._direct.put(sound)
             except (NewsspotError, RuntimeError, MemoryError) as error:  # the gap that this leaves is noted as unheard
                 self._warn(f"speech is not heard ({error})")
 

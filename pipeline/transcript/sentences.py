@@ -1,13 +1,14 @@
 """Gather timed words into sentences, and give each as a passage."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 import regex
 import sentencex
 
 from ...core.passages import Kind, Origin, Passage, StoredReading
 from ...core.text import is_unspaced
-from ...core.wording import is_same_passage
+from ...core.wording import could_be_same
 from ...match.readings import text_reading
 
 _PAUSE_AFTER_STOP, _PAUSE_WITHIN = 2.0, 5.0
@@ -16,6 +17,7 @@ _TWIN_DELAY = 5.0
 """How far apart two tracks may carry the same words."""
 _FULL_STOP = regex.compile(r"\p{Sentence_Terminal}[\p{Pe}\p{Pf}\"']*$")
 _GOES_ON = regex.compile(r"\p{Ll}|\.\.|…|[\p{Pe}\p{Pf}\p{Terminal_Punctuation}]+$")
+_ENDS_A_WORD = regex.compile(r">{2,}|[。！？]+[」』”）]*")
 _NEW_SPEAKER = regex.compile(r">{2,}")
 
 
@@ -32,6 +34,11 @@ class Sentence:
     is_settled: bool = False
     reading: StoredReading | None = None
     given: Passage | None = None
+
+    @property
+    def revision(self) -> int:
+        """A sentence only ever grows, so this rises, and a replay gives the same numbers."""
+        return 2 * len(self.text) + self.is_whole
 
     @property
     def longest_pause(self) -> float:
@@ -93,24 +100,24 @@ class Sentences:
 
     def due(self, time: float, with_open: bool = False) -> list[Passage]:
         """What is to be given, now that no word is to come from before `time`."""
-        for sentence in self._recent:
+        unsettled = [sentence for sentence in self._recent if not sentence.is_settled]
+        for sentence in unsettled:
             sentence.is_whole |= time - sentence.end > sentence.longest_pause
-        passages = []
-        for sentence in self._recent:
-            if sentence.is_settled:
-                continue
             sentence.is_settled = sentence.is_whole and time - sentence.end > _TWIN_DELAY
-            if not (self._is_live or with_open or sentence.is_settled):
-                continue
-            passage, given = self._passage(sentence), sentence.given
-            is_news = not given or given.revision != passage.revision
-            has_moved = given != passage and (with_open or sentence.is_settled)
-            is_last_word = sentence.is_settled and not self._is_live
-            if (is_news or has_moved or is_last_word) and passage.reading.wording and not self._is_twin(sentence):
-                sentence.given = passage
-                passages.append(passage)
+        passages = []
+        for sentence in unsettled:
+            if self._is_due(sentence, with_open) and self._reading(sentence).wording and not self._is_twin(sentence):
+                sentence.given = self._passage(sentence)
+                passages.append(sentence.given)
         self._recent = [one for one in self._recent if not one.is_settled or time - one.end < _LONGEST_SECONDS]
         return passages
+
+    def _is_due(self, sentence: Sentence, with_open: bool) -> bool:
+        if not self._is_live:
+            return with_open or sentence.is_settled
+        if not sentence.given or sentence.given.revision != sentence.revision:
+            return True
+        return (with_open or sentence.is_settled) and sentence.given.end != sentence.end
 
     def _language(self, language: str | None) -> str:
         return language or next(iter(self._origin.languages), "en").partition("-")[0]
@@ -124,19 +131,21 @@ class Sentences:
         self._recent.append(sentence)
         return sentence
 
-    def _passage(self, sentence: Sentence) -> Passage:
+    def _reading(self, sentence: Sentence) -> StoredReading:
         if sentence.reading is None:
-            is_heard = self._kind == "speech"
-            reading = text_reading(sentence.text, sentence.languages, is_heard, self._origin.own_words)
+            reading = text_reading(sentence.text, sentence.languages, self._kind == "speech", self._origin.own_words)
             sentence.reading = reading.stored()
+        return sentence.reading
+
+    def _passage(self, sentence: Sentence) -> Passage:
         return Passage(
             origin=self._origin,
             key=sentence.key,
-            revision=2 * len(sentence.text) + sentence.is_whole,  # a sentence only ever grows
+            revision=sentence.revision,
             kind=self._kind,
             start=sentence.start,
             end=sentence.end,
-            reading=sentence.reading,
+            reading=self._reading(sentence),
             word_times=tuple(sentence.word_times),
             is_whole=sentence.is_whole,
         )
@@ -145,19 +154,19 @@ class Sentences:
         """Whether another track has already given these words."""
         if sentence.given:
             return False
+        wording = self._reading(sentence).wording
         for other in self._recent:
-            is_near = max(other.start, sentence.start) - min(other.end, sentence.end) <= _TWIN_DELAY
-            is_rival = other.given and other.track != sentence.track and is_near
-            if not is_rival:
-                continue
-            rival = self._passage(other)
-            if sentence.is_settled:  # this is its last chance, so it cannot wait for the other to catch up
-                rival = replace(rival, is_whole=True)
-            if is_same_passage(rival, self._passage(sentence)):
-                return True
+            if other.given and other.track != sentence.track and abs(other.start - sentence.start) <= _TWIN_DELAY:
+                # A settled sentence has its last chance, so it cannot wait for the other to catch up.
+                may_catch_up = not other.is_whole and not sentence.is_settled
+                if _could_be_same(self._reading(other).wording, may_catch_up, wording, not sentence.is_whole):
+                    return True
         return False
+
+
+_could_be_same = lru_cache(1024)(could_be_same)  # a twin is compared again at each cue and each frame
 
 
 def _words(text: str) -> list[str]:
     """Also parted after a speaker's mark, and after the full stops of scripts that put no space there."""
-    return regex.sub(r"(>{2,}|[。！？]+[」』”）]*)", r"\1 ", text).split()
+    return _ENDS_A_WORD.sub(r"\g<0> ", text).split()

@@ -11,6 +11,9 @@ from .subtitles import Subtitles
 if TYPE_CHECKING:
     from ..extractor import ExtractorSettings
 
+_LONGEST_CLOSING = 0.5
+"""Live, other channels' frames wait meanwhile."""
+
 
 class Transcript:
     """Each method gives the sentences that are over. Live, it also gives each one that has grown."""
@@ -41,7 +44,7 @@ class Transcript:
     def close(self) -> Batch:
         batch = self._subtitles.close()
         if self._listener:
-            batch.extend(self._listener.close())
+            batch.extend(self._listener.close(_LONGEST_CLOSING))
         return batch
 
     @property

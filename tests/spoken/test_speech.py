@@ -48,7 +48,7 @@ def heard(items, is_live=False, model="tiny"):
     batch = listener.open()
     for item in items:
         batch.extend(listener.feed(item))
-    batch.extend(listener.close())
+    batch.extend(listener.close(longest_wait=200))
     return batch
 
 
