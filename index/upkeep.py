@@ -14,7 +14,7 @@ from ..core.observer import Observer
 from ..core.passages import Passage
 from ..ingest.recording import recordings
 from .store import Store
-from .store.backends.embedded import DATABASE, Embedded
+from .store.backends.embedded import DATABASE, UNWRITABLE, Embedded
 from .store.files import ALIASES, write_whole
 from .store.maintenance import copying, pruning
 from .store.sources import OUTDATED
@@ -58,6 +58,8 @@ def _read_again(passage: Passage) -> Passage:
 
 def reindex(store: Store, everything: bool = False, observer: Observer | None = None) -> int:
     """Read stale passages again, or all of them, and make the postings afresh. Returns how many were read."""
+    if store.is_read_only:
+        raise ArchiveError(f"{store.name}: {UNWRITABLE}")
     count = reread(store, everything=everything, observer=observer)
     store.postings.update(afresh=True)
     return count

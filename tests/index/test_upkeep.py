@@ -12,17 +12,19 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+import newsspot
 import pytest
 from made_up import LIVE, ZERO, all_rows, batch, passage, random_batches, stored, with_word
 from newsspot.core.errors import ArchiveError
 from newsspot.core.observer import Observer
-from newsspot.core.passages import Origin, Snapshot
+from newsspot.core.passages import Origin, Snapshot, StoredReading
 from newsspot.core.records import Span
 from newsspot.index import upkeep
 from newsspot.index.store import Store, sources
 from newsspot.index.store.backends import embedded
 from newsspot.index.store.maintenance import copying
 from newsspot.ingest.recording import recordings
+from newsspot.query.scope import Scope
 from stores import PASSWORD
 from test_upgrade import unpacked_in
 
@@ -140,6 +142,22 @@ def test_the_commands(tmp_path, postgres_url, cli):
     assert found[0] == found[1] != []
 
 
+def test_readings_of_another_model_are_not_believed(data, caplog):
+    def hits():
+        return newsspot.search(keywords=["zorblatt", "New Delhi", "airport", "सरकार"], data=data)
+
+    before = hits()
+    with Store.open(data) as store:
+        passages = store.passages.get_all([one.id for one in store.scan(Scope())], with_pictures=True)
+        nonsense = StoredReading("older", ("en",), "hospital", "hospital", ("hospital",), b"?")
+        store.passages.replace_readings([replace(one, reading=nonsense) for one in passages])
+        store.postings.update(afresh=True)
+        assert hits() == before != []
+        assert "newsspot reindex" in caplog.text
+        assert upkeep.reindex(store) == len(passages)
+        assert store.passages.get_all([one.id for one in passages], with_pictures=True) == passages
+
+
 def test_a_restart_of_the_server_is_an_error_and_then_is_over(postgres, postgres_url):
     with Store.open(postgres_url, create=True) as store:
         store.write(batch(passage("before", 0, 1)))
@@ -221,7 +239,7 @@ def test_writers_take_turns_where_sqlite_has_its_wal_fault(tmp_path, monkeypatch
 
 # Root may write anywhere, so it first loads all that it needs, and then becomes another user.
 RESTRICTED = """
-import os, resource, signal, sys
+import os, resource, sys
 from pathlib import Path
 from newsspot.core.errors import ArchiveError
 from newsspot.index import upkeep
@@ -231,7 +249,6 @@ from newsspot.query.scope import Scope
 how, folder, backup, warm_up = sys.argv[1:]
 def use(folder, backup):
     with Store.open(folder) as store:
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         count = len(list(store.scan(Scope())))
         resource.setrlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
         upkeep.back_up(store, Path(backup))

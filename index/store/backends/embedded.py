@@ -21,7 +21,8 @@ PATIENCE = 60.0
 # See "The WAL-Reset Bug" at sqlite.org/wal.html.
 HAS_WAL_FAULT = sqlite3.sqlite_version_info < (3, 51, 3)
 
-_UNWRITABLE = {sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL}
+UNWRITABLE = "cannot be written: it is read-only, or its disk is full"
+_FAILED_WRITES = {sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL}
 
 
 class Embedded(Backend):
@@ -53,7 +54,7 @@ class Embedded(Backend):
                 probe.execute("SELECT count(*) FROM sqlite_schema")
             self.is_read_only = not os.access(self.path, os.W_OK) or not os.access(self.folder, os.W_OK)
         except sqlite3.OperationalError as error:
-            if must_write or error.sqlite_errorcode & 0xFF not in _UNWRITABLE:
+            if must_write or error.sqlite_errorcode & 0xFF not in _FAILED_WRITES:
                 raise
             self.is_read_only = True
             log = self.path.with_name(f"{DATABASE}-wal")
@@ -78,6 +79,10 @@ class Embedded(Backend):
 
     def begin(self, connection: sa.Connection, is_writing: bool) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE" if is_writing else "BEGIN")
+
+    def explain(self, error: BaseException) -> str:
+        is_refusal = getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_READONLY
+        return UNWRITABLE if is_refusal else super().explain(error)
 
     def prepare_new_file(self) -> None:
         """These cannot be set in a transaction, and two processes that set them at once do not wait for each other."""
