@@ -67,7 +67,7 @@ def _causes() -> Iterator[None]:
 class Client:
     """Keeps the cookies and connections of one source. Its credentials go only to the host that `url` names."""
 
-    is_remote = True
+    is_remote = awaits_growth = True
 
     def __init__(self, url: str, headers: Mapping[str, str], timeout: float) -> None:
         import requests

@@ -85,12 +85,14 @@ class ProgrammeReader:
             heapq.heappush(self._waiting, (item.time, next(self._order), item))
 
     def feed(self, role: Role, packet: Packet, time: float) -> Iterator[Item]:
-        if role == "sound":
-            if self._sound and time >= (self.zero or 0) + self.resume_at - INTERVAL:
-                yield from self._spoken(self._sound.feed(packet, time))
-        elif self.subtitles and packet.stream_index in self.subtitles.streams:
+        is_leading = self.is_leading(role, packet)
+        if self.subtitles and role != "sound":
             yield from self._spoken(self.subtitles.feed(packet, time))
-        if not self.is_leading(role, packet):
+        elif self.subtitles and is_leading:
+            yield from self._spoken(self.subtitles.advance(time))
+        if self._sound and role == "sound" and time >= (self.zero or 0) + self.resume_at - INTERVAL:
+            yield from self._spoken(self._sound.feed(packet, time))
+        if not is_leading:
             return
         seconds = (packet.duration or 0) * unit_of(packet) or self.clock.frame_seconds
         if self._sampler:

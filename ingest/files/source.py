@@ -59,7 +59,8 @@ def open_media(
         from ..hls.fetching import LocalFiles
         from ..hls.media import PlaylistMedia
 
-        return PlaylistMedia(location, wanted, LocalFiles(), str(Path(location).absolute()), joins_live=joins_live)
+        files = LocalFiles(awaits_growth=joins_live)
+        return PlaylistMedia(location, wanted, files, str(Path(location).absolute()), joins_live=joins_live)
     media = ContainerMedia(location, wanted, options=options)
     media.version = version
     return media

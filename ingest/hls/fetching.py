@@ -21,6 +21,10 @@ class LocalFiles:
     is_remote = False
     timeout = 0.0
 
+    def __init__(self, awaits_growth: bool) -> None:
+        self.awaits_growth = awaits_growth
+        """Otherwise a playlist is read as far as it goes, even if it is still being written."""
+
     def fetch(
         self, path: str, part: ByteRange | None, most_bytes: int, seconds: float, timeout: float | None = None
     ) -> tuple[bytes, str]:

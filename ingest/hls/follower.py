@@ -34,8 +34,7 @@ class Follower:
 
     @property
     def is_live(self) -> bool:
-        """A local playlist is read as far as it goes, even if it is still being written."""
-        return self._fetcher.origin.is_remote and not self.playlist.is_complete
+        return self._fetcher.origin.awaits_growth and not self.playlist.is_complete
 
     @property
     def patience(self) -> float:

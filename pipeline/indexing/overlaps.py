@@ -9,7 +9,7 @@ from ...core.wording import is_same_passage
 from ...faces.tracks import FaceTrack
 from ...index.batch import Batch
 from ...index.store import Store
-from ...index.store.replays import is_better
+from ...index.store.passages.replays import is_better
 from ...index.store.sources import Covered
 from ...query.scope import Scope
 

@@ -100,7 +100,9 @@ def test_radio_needs_speech_and_gives_clips_of_sound(tmp_path):
     path = write(tmp_path / "radio.ts", 5, streams=0, sound=True)
     with pytest.raises(SourceError, match="only audio; add --speech"):
         read(path)
-    _, (programme,) = read(path, speech=True)
+    (tmp_path / "radio.srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nGood evening\n")
+    items, (programme,) = read(path, speech=True)
+    assert [type(item) for item in items].index(Cue) <= 2
     assert not programme.has_picture
     assert programme.covered == [pytest.approx((0, 5), abs=0.2)]
     assert cut([Piece(path, 0)], Span(1, 3), tmp_path / "clip.mp4")

@@ -207,6 +207,21 @@ def test_a_silent_server_and_a_hung_decoder_recover(site, caplog):
     assert "no answer in time" in watching.reasons("silent")
 
 
+def test_a_local_playlist_is_followed_as_it_grows(site, tmp_path):
+    def publish(count):
+        entries = [f"#EXTINF:2,\n{site / f'{number}.ts'}" for number in range(count)]
+        (tmp_path / "next").write_text("\n".join(["#EXTM3U", "#EXT-X-TARGETDURATION:2", *entries]))
+        (tmp_path / "next").replace(tmp_path / "a.m3u8")
+
+    publish(3)
+    with Watching(Feed("one", str(tmp_path / "a.m3u8"))) as watching:
+        watching.wait_for_frames(1)
+        publish(4)
+        watching.wait_for_frames(6)
+    shown = [shown_time(frame.sample) for frame in watching.frames("one")]
+    assert shown[:6] == pytest.approx([2, 3, 4, 5, 6, 7], abs=0.1)
+
+
 def test_radio_ticks_and_is_recorded(tmp_path):
     path = str(write(tmp_path / "radio.ts", 4, streams=0, sound=True))
     radio = Feed("radio", path, recordings=tmp_path / "pieces", speech=True)

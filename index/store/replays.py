@@ -1,3 +1,0 @@
-from .passages.replays import is_better
-
-__all__ = ["is_better"]
