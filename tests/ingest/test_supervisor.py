@@ -61,6 +61,11 @@ def aired(frame):
     return frame.zero + frame.sample.time
 
 
+def off_the_loop(seconds):
+    """How far from a whole number of the footage's eight seconds."""
+    return abs((seconds + 4) % 8 - 4)
+
+
 def free_udp_port():
     with socket.socket(type=socket.SOCK_DGRAM) as probe:
         probe.bind(("127.0.0.1", 0))
@@ -97,6 +102,8 @@ def site(tmp_path_factory):
     for number in range(4):
         write(folder / f"{number}.ts", 2, first=50 * number, counted_from=50 * number)
         write(folder / f"sound{number}.ts", 2, first=50 * number, streams=0, sound=True)
+        cue = f"00:0{2 * number}.500 --> 00:0{2 * number + 1}.500\n{number}"
+        (folder / f"text{number}.ts").write_text(f"WEBVTT\nX-TIMESTAMP-MAP=LOCAL:00:00.000,MPEGTS:0\n\n{cue}\n")
     write(folder / "advert.ts", 2, first=7500, counted_from=100)
     return folder
 
@@ -117,7 +124,7 @@ def test_udp_with_titles_sound_and_a_recording(site, tmp_path):
     frames = watching.frames("one")
     assert [frame.number for frame in frames] == list(range(len(frames)))
     for frame in frames[:6]:
-        assert (aired(frame) - began - shown_time(frame.sample) + 4) % 8 - 4 == pytest.approx(0, abs=1.5)
+        assert off_the_loop(aired(frame) - began - shown_time(frame.sample)) < 1.5
     assert {"Tagesschau", "Wetter"} <= {frame.programme for frame in frames}
     assert not frames[-1].trouble
     assert len(watching.frames("one", Sound)) >= 6
@@ -165,14 +172,16 @@ def test_hls_that_misbehaves_keeps_its_time(site, tmp_path):
         if name == "master":
             return (
                 '#EXTM3U\n#EXT-X-MEDIA:TYPE=AUDIO,GROUP-ID="a",NAME="Main",URI="sound"\n'
-                '#EXT-X-STREAM-INF:BANDWIDTH=1,AUDIO="a"\nunused\n#EXT-X-STREAM-INF:BANDWIDTH=2,AUDIO="a"\nlist\n'
+                '#EXT-X-MEDIA:TYPE=SUBTITLES,GROUP-ID="s",NAME="English",URI="text"\n'
+                '#EXT-X-STREAM-INF:BANDWIDTH=1\nunused\n#EXT-X-STREAM-INF:BANDWIDTH=2,AUDIO="a",SUBTITLES="s"\nlist\n'
             )
-        if name in ("list", "sound"):
-            return playlist("sound" if name == "sound" else "", is_dated=kind != "undated")
+        if name in ("list", "sound", "text"):
+            return playlist(name.removeprefix("list"), is_dated=kind != "undated")
         return (site / name).read_bytes()
 
     with serving(answer) as url:
-        feeds = [Feed(kind, f"{url}/{kind}/list?token=SECRET") for kind in ("expired", "stalled", "undated")]
+        feeds = [Feed(kind, f"{url}/{kind}/list?token=SECRET") for kind in ("expired", "stalled")]
+        feeds.append(Feed("undated", f"{url}/undated/master"))
         feeds.append(Feed("headers", f"{url}/headers/list", headers=(("Authorization", "Bearer SECRET"),)))
         feeds.append(Feed("variants", f"{url}/variants/master", recordings=tmp_path))
         with Watching(*feeds) as watching:
@@ -180,8 +189,15 @@ def test_hls_that_misbehaves_keeps_its_time(site, tmp_path):
         stop.set()
     for channel in ("expired", "stalled", "headers", "variants"):
         for frame in watching.frames(channel):
-            assert (aired(frame) - began + 3600) % 8 == pytest.approx(shown_time(frame.sample), abs=0.15)
+            assert off_the_loop(aired(frame) - began + 3600 - shown_time(frame.sample)) < 0.15
     assert all(0 < frame.received - aired(frame) < 12 for frame in watching.frames("undated"))
+    for channel in ("variants", "undated"):
+        picture = watching.frames(channel)[0]
+        cues = [frame for frame in watching.frames(channel, Cue) if frame.sample.lines]
+        assert len(cues) >= 4
+        for cue in cues:
+            shown = aired(cue) - aired(picture) + shown_time(picture.sample)
+            assert off_the_loop(shown - 2 * int(cue.sample.lines[0]) - 0.5) < 0.6
     assert len({frame.zero for frame in watching.frames("variants")}) == 1
     assert any(isinstance(item, Sound) for item in read(sorted(tmp_path.iterdir())[1], speech=True)[0])
 
