@@ -17,6 +17,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import accumulate, batched
+from multiprocessing.sharedctypes import Synchronized
 from pathlib import Path
 
 import click
@@ -98,24 +99,31 @@ def copy_back(store: Store, lot: int, copies: range, seconds: float) -> None:
             connection.exec_driver_sql("VACUUM ANALYZE passages, passage_keys, passage_data")
 
 
-def keep_writing(location: str, passages: list[Passage], first_second: int) -> None:
+def keep_writing(location: str, passages: list[Passage], first_second: int, slowest: Synchronized) -> None:
     """Each second, one passage for each channel."""
     with Store.open(location) as store:
         for second, some in enumerate(batched(passages, CHANNELS, strict=False), first_second):
             later = [replace(one, key=f"live {second}", start=MONTH + second, end=MONTH + second + 0.9) for one in some]
+            began = time.perf_counter()
             store.write_all([Batch(one.origin, [one], coverage=[(WATCHED, Span(one.start, one.end))]) for one in later])
+            if second > first_second:  # the first write loads modules
+                slowest.value = max(slowest.value, time.perf_counter() - began)
             time.sleep(1)
 
 
 @contextmanager
 def writing(location: str, passages: list[Passage], first_second: int) -> Iterator[None]:
-    writer = multiprocessing.Process(target=keep_writing, args=(location, passages, first_second))
+    slowest = multiprocessing.Value("d", 0.0)
+    writer = multiprocessing.Process(target=keep_writing, args=(location, passages, first_second, slowest))
     writer.start()
     try:
+        while writer.is_alive() and not slowest.value:
+            time.sleep(0.1)
         yield
     finally:
         writer.terminate()
         writer.join()
+    print(f"  the slowest write of {CHANNELS} channels meanwhile: {1000 * slowest.value:.0f} ms", flush=True)
 
 
 def timed(name: str, ask: Callable[[str], object], queries: list[str], server_seconds: Callable[[], float]) -> None:
@@ -168,6 +176,10 @@ def measure(location: str, sizes: list[int], lot: int, count: int, server_second
                     names[:6],
                     server_seconds,
                 )
+        with writing(location, passages, len(sizes) * lot):
+            before, began = store.passages.count(), time.perf_counter()
+            upkeep.prune(store, BEGINS + 86_400)
+            print(f"pruning a day, about {before // 30:,} passages: {time.perf_counter() - began:.1f} s")
 
 
 def cpu_seconds_of(server: PostgresServer) -> float:
