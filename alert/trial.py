@@ -33,7 +33,8 @@ def try_rule(store: Store, rule: Rule) -> Trial:
     question = question_of(rule)
     evaluator = evaluator_for(store, [question])
     forms: dict[str, None] = {}
-    for languages, own_words in store.passages.languages() or [((), ())]:
+    vocabularies: list[tuple[tuple[str, ...], tuple[str, ...]]] = [*store.passages.languages()] or [((), ())]
+    for languages, own_words in vocabularies:
         forms |= dict.fromkeys(evaluator.forms_of(question, languages, own_words))
     # A live channel that has given nothing yet is known to rules, but not to a search.
     archived = set(store.sources.channels())

@@ -25,7 +25,7 @@ def post(service: NotifyJSON, notice: Notice) -> Outcome:
     for _ in range(_MOST_REDIRECTS + 1):
         try:
             response = requests.request(
-                service.method,
+                str(service.method),
                 url,
                 params=parameters,
                 data=body,

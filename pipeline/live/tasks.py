@@ -52,7 +52,7 @@ class Tasks:
         if fault and self._faults.get(part) != fault:
             log.error("%s: %s", part, fault)
             self._faults[part] = fault
-        elif not fault and self._faults.pop(part, None):
+        elif not fault and self._faults.pop(part, None) is not None:
             log.info("%s: working again", part)
 
     def set_faults(self, prefix: str, faults: dict[str, str]) -> None:
