@@ -17,6 +17,7 @@ _STAMP = re.compile(
     re.VERBOSE,
 )
 _INTERNET_ARCHIVE = re.compile(r"(?P<channel>[A-Z0-9]{2,})_\d{8}_\d{6}_\w*[A-Za-z].*")
+_FRAME_OF_SHOW = re.compile(r"[-_](0\d{5})$")  # a still from the Internet Archive, so many seconds in
 _MYTHTV = re.compile(r"\d{4,}_\d{14}")
 _TVHEADEND = re.compile(r"(?P<channel>(?:[Aa]l-|\w-)?[^-]+)-(?P<title>.+)\.\d{4}-\d\d-\d\d\.\d\d-\d\d(?:-\d+)?")
 _VIDEO_ID = re.compile(r"[ -]\[[\w-]{6,20}\]$")  # yt-dlp adds it
@@ -56,6 +57,8 @@ def read_name(stem: str) -> Named:
     if layout := _TVHEADEND.fullmatch(stem):
         return Named(_tidied(layout["channel"]), start, _tidied(layout["title"]))
     before, after = stem[: found.start()], stem[found.end() :]
+    if _INTERNET_ARCHIVE.fullmatch(stem) and (frame := _FRAME_OF_SHOW.search(after)):
+        start, after = start + timedelta(seconds=int(frame[1])), after[: frame.start()]
     if _VIDEO_ID.search(after):
         before, after = before.rstrip().removesuffix(" live"), _VIDEO_ID.sub("", after)
     if not before.strip(_SEPARATORS):

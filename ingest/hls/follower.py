@@ -52,6 +52,8 @@ class Follower:
 
     def keep_step_with(self, other: Follower) -> None:
         """Share the timeline of another live rendition: by date-times, or else by the ends of the two playlists."""
+        if other.zero is None and other.is_live:
+            other.reload()  # both ends must be of the same moment
         self._next_start += other.end - self.end
 
     def peek(self) -> Segment | None:

@@ -58,13 +58,15 @@ def _frames_of(piece: Piece, span: Span) -> Iterator[tuple[bool, _Timed]]:
     """Each with whether the piece has a picture."""
     replaced = SourceError(f"{piece.path.name}: no longer holds the footage that was indexed")
     try:
-        media = open_media(str(piece.path), Wanted(piece.programme, subtitles=False, speech=True))
+        media = open_media(str(piece.path), Wanted(piece.programme, speech=True))
     except SourceError:
         if piece.fingerprint:
             raise replaced from None
         return  # a piece of a rolling recording may have been pruned, or only just begun
     with media:
-        programme = media.programmes[0]
+        programme, streams = media.programmes[0], media.readers[0].streams
+        if not streams.video and not streams.sound:
+            raise SourceError(f"{piece.path.name}: has no picture or sound to cut a clip from")
         for timed in _frames(media, Span(span.start - piece.zero, span.end - piece.zero)):
             yield programme.has_picture, timed
         if piece.fingerprint and conflict(str(programme.fingerprint), piece.fingerprint):

@@ -17,6 +17,7 @@ def named(channel, start, title=None):
     ("name", "channel", "start", "title"),
     [
         ("CNNW_20240201_060000_The_Lead.mp4", "CNNW", "2024-02-01 06:00Z", "The Lead"),
+        ("CNNW_20240201_060000_The_Lead-000138.jpg", "CNNW", "2024-02-01 06:02:18Z", "The Lead"),
         ("RUSSIA24_20240201_060000_Vesti.mp4", "RUSSIA24", "2024-02-01 06:00Z", "Vesti"),
         ("2024-02-01 0600 - Aaj Tak HD - News.ts", "Aaj Tak HD", "2024-02-01 06:00", "News"),
         ("20240201 0600 - Das Erste - Tagesschau.ts", "Das Erste", "2024-02-01 06:00", "Tagesschau"),
