@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..core.alerts import Alert, StoredRule
 from ..core.errors import NotFoundError
 from ..core.records import Span
-from ..core.wording import could_be_same, is_part_of
+from ..core.wording import clear_letters, could_be_same, is_part_of
 from ..index.store import Store
 from ..index.store.alerts.appearances import Appearance, State
 from .raising import alert_id, raise_alert
@@ -17,6 +17,10 @@ _LONGEST_BREAK = 3.0
 
 _LEAST_SHARE_SEEN = 0.5
 """An alert on less of a passage than this, such as on a name alone, does not hold back the whole."""
+
+
+_SHORTEST_LABEL = 3
+"""Letters. Wordings of nearly one length may differ in their last, as a death toll does."""
 
 
 class Showing(NamedTuple):
@@ -127,7 +131,8 @@ def _is_same_line(showing: Showing, other: Appearance) -> bool:
     shorter, longer = sorted((showing.wording, other.wording), key=len)
     is_simultaneous = Span(other.start, other.end).gap_to(showing.aired) <= 0
     may_be_news = showing.is_whole and longer == showing.wording and not is_simultaneous
-    return not may_be_news and _is_much_of(shorter, longer) and is_part_of(shorter, longer)
+    has_label = clear_letters(longer) - clear_letters(shorter) >= _SHORTEST_LABEL
+    return has_label and not may_be_news and _is_much_of(shorter, longer) and is_part_of(shorter, longer)
 
 
 def _is_much_of(part: str, whole: str) -> bool:

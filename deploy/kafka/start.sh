@@ -28,7 +28,7 @@ transaction.state.log.replication.factor=1
 group.initial.rebalance.delay.ms=0
 END
 [ ! -f "$folder/extra.properties" ] || cat "$folder/extra.properties" >>"$folder/server.properties"
-set -- java -Xmx512m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dorg.slf4j.simpleLogger.defaultLogLevel=warn -cp "$jars/*"
+set -- java --sun-misc-unsafe-memory-access=allow -Xmx512m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dorg.slf4j.simpleLogger.defaultLogLevel=warn -cp "$jars/*"
 if [ ! -f "$folder/log/meta.properties" ]; then
     "$@" kafka.tools.StorageTool format --cluster-id bmV3c3Nwb3QtbG9jYWwtMQ --config "$folder/server.properties"
 fi

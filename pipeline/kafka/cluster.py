@@ -44,7 +44,7 @@ def errors_named() -> Iterator[None]:
         yield
     except errors.KafkaError as error:
         is_bootstrap = "Unable to bootstrap" in str(error)
-        raise BrokerError(f"Kafka: {_explained(_last.cause) if is_bootstrap else error}") from None
+        raise BrokerError(_explained(_last.cause) if is_bootstrap else str(error)) from None
 
 
 def _explained(cause: BaseException | None) -> str:

@@ -121,8 +121,8 @@ def test_a_line_that_is_found_with_and_without_a_label_alerts_once_but_a_longer_
 
 def test_channels_cool_down_apart_and_a_changed_number_is_news(embedded):
     sink = SinkStage(embedded, Rule("z", "flood"))
-    text = "Flood leaves 12 dead in the north"
-    assert len(sink.take(said(text, 0), said(text, 10, channel="two"), said(text.replace("12", "13"), 20))) == 3
+    text = "Flood death toll rises to 12"
+    assert len(sink.take(said(text, 0), said(text, 1, channel="two"), said(text.replace("12", "13"), 4))) == 3
 
 
 def test_rules_are_exact_unless_they_ask(embedded, headlines):
