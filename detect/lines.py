@@ -100,7 +100,7 @@ def _joined(boxes: list[Box]) -> list[Box]:
 def _continues(line: Box, last_piece: Box, box: Box) -> bool:
     if max(abs(line.top - box.top), abs(line.bottom - box.bottom)) >= _SAME_ROW * max(line.height, box.height):
         return False
-    is_spread = any(piece.width < 1.25 * piece.height for piece in (last_piece, box))
+    is_spread = all(piece.width < 1.25 * piece.height for piece in (last_piece, box))
     return -line.shared_width(box) < (_WIDEST_SPREAD if is_spread else _WIDEST_SPACE) * line.height
 
 

@@ -17,13 +17,15 @@ from .descent import descended
 _FEWEST_LETTERS = 4
 # Most lines are in their channel's own script, so a stray script is met far more often than a missed one.
 _STRAY_WEIGHT = 4
+_SEARCH_WEIGHT = 0.15  # a search of all scripts doubles the cost of reading a line
 
 
 class Marks(NamedTuple):
-    """The share of foreign lines whose script is found, and of other lines that are given a stray one."""
+    """The share of foreign lines whose script is found, and of others that get a stray one or are searched at all."""
 
     found: float
     stray: float
+    searched: float
 
 
 class _Trial(NamedTuple):
@@ -56,7 +58,7 @@ class ScriptTrials:
 
         def loss_of(tried: dict[str, float]) -> float:
             marks = self._marks(Limits(**tried))
-            return _STRAY_WEIGHT * marks.stray - marks.found
+            return _STRAY_WEIGHT * marks.stray + _SEARCH_WEIGHT * marks.searched - marks.found
 
         steps = (dict.fromkeys(Limits._fields, size) for size in (0.04, 0.02, 0.01))
         best = Limits(**descended(LIMITS._asdict(), loss_of, steps))
@@ -65,7 +67,8 @@ class ScriptTrials:
     def _marks(self, limits: Limits) -> Marks:
         found = [other_script(one.columns, one.best_cosines, limits) == one.script for one in self._foreign]
         stray = [other_script(one.columns, one.best_cosines, limits) is not None for one in self._own]
-        return Marks(float(np.mean(found)), float(np.mean(stray)))
+        searched = [np.count_nonzero(one.best_cosines < limits.doubtful) > 1 for one in self._own]
+        return Marks(float(np.mean(found)), float(np.mean(stray)), float(np.mean(searched)))
 
 
 def _trial(columns: Floats, language: str, script: str | None) -> _Trial:
