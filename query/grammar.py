@@ -233,4 +233,7 @@ class _Parser:
                 return Field("kind", value.lower())
             case "kind":
                 self.fail("kind is caption, crawl, subtitle or speech", at)
-        self.fail("a word is missing" if name == "case" else f"a {name}'s name is missing", at)
+            case "case":
+                self.fail("a word is missing", at)
+            case _:
+                self.fail(f"a {name}'s name is missing", at)

@@ -155,9 +155,15 @@ def test_derived_data_only_saves_time(broadcast, location):
         assert all_hits(location) == expected
         shutil.rmtree(store.folder / "postings", ignore_errors=True)
         with store.transaction() as connection:
-            for number, lattices in connection.execute(sqlalchemy.select(passage_data.c.passage, passage_data.c.lattices)).all():
-                damaged = broadcast.rng.choice([b"", lattices[:-9], lattices[:9] + broadcast.rng.randbytes(len(lattices))])
-                connection.execute(passage_data.update().where(passage_data.c.passage == number).values(lattices=damaged))
+            for number, lattices in connection.execute(
+                sqlalchemy.select(passage_data.c.passage, passage_data.c.lattices)
+            ).all():
+                damaged = broadcast.rng.choice(
+                    [b"", lattices[:-9], lattices[:9] + broadcast.rng.randbytes(len(lattices))]
+                )
+                connection.execute(
+                    passage_data.update().where(passage_data.c.passage == number).values(lattices=damaged)
+                )
         assert all_hits(location) == expected
         passages = [store.passages.get(passage.id) for passage in scanned(store, Scope())]
         outdated = {"model": "older", "text": "x", "keys": ("x",)}

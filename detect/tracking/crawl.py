@@ -28,7 +28,7 @@ class Crawl:
         self.first_column = 0
         self._frame_row = Box(0, band.top, first.picture.shape[1], band.bottom)
         self._strip = cut(first, self._frame_row)
-        self._scale = self._frame_row.width / self._strip.shape[1]
+        self._scale: float = self._frame_row.width / self._strip.shape[1]
         self._time, self._speed = first.time, 0.0
         self._tape = self._strip[:, :0]
         self._tape_left = 0  # the column of the frame's strip at which the tape now starts, often far off screen
@@ -42,7 +42,7 @@ class Crawl:
 
     @property
     def end_column(self) -> int:
-        return self.first_column + self._tape.shape[1]
+        return self.first_column + int(self._tape.shape[1])
 
     @property
     def first_visible_column(self) -> int:

@@ -101,7 +101,7 @@ def _ink_of(sample: Sample, box: Box) -> Floats:
 def _edges_along(grounds: Floats, ink: Floats, height: int) -> np.ndarray:
     """The columns at which a flat ground changes to another, both above and below the line, between two words."""
     reach, near, padding = round(_SHORTEST_PIECE * height), max(height // 4, 2), round(_PADDING * height)
-    blank = 0.35 * ink.mean()
+    blank = 0.35 * float(ink.mean())
     edges, count = np.empty(len(ink), np.int64), 0
     column = reach
     while column < len(ink) - reach:

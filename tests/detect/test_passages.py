@@ -23,7 +23,10 @@ def written(frame, text, top, tone, em=24, left=50):
 
 
 def test_a_wrapped_headline_is_one_passage_and_the_next_is_another():
-    shown = [Shown("Profits fall at the Bank of\nAmerica as rates bite", 0, 4), Shown("Bank chief faces senators", 4, 8)]
+    shown = [
+        Shown("Profits fall at the Bank of\nAmerica as rates bite", 0, 4),
+        Shown("Bank chief faces senators", 4, 8),
+    ]
     assert listed(samples_of(Footage(shown, format=SMALL), 8)) == [
         ("Profits fall at the Bank of America as rates bite", 0, 3),
         ("Bank chief faces senators", 4, 7),
@@ -52,7 +55,10 @@ def test_a_caption_that_blinks_is_one_passage_unless_it_stays_away():
 
 
 def test_a_changed_digit_is_a_new_passage():
-    shown = [Shown(f"Flood leaves {count} dead in the north of the country", 4 * n, 4 * n + 4) for n, count in enumerate((5, 6))]
+    shown = [
+        Shown(f"Flood leaves {count} dead in the north of the country", 4 * n, 4 * n + 4)
+        for n, count in enumerate((5, 6))
+    ]
     assert [text for text, *_ in listed(samples_of(Footage(shown, format=SMALL), 8))] == [one.text for one in shown]
 
 

@@ -16,7 +16,12 @@ from newsspot.query.scope import Scope
 from PIL import Image
 
 POOR = Format(480, 270, "libx264", 1.0, 90_000)
-HEADLINES = ["राज ठाकरे का मोदी को समर्थन", "Quixtrel wins 31 seats\nin the north", "राजू पाटील बने उम्मीदवार", "Aajtak.in has 3 stories"]
+HEADLINES = [
+    "राज ठाकरे का मोदी को समर्थन",
+    "Quixtrel wins 31 seats\nin the north",
+    "राजू पाटील बने उम्मीदवार",
+    "Aajtak.in has 3 stories",
+]
 CRAWL = ["राज ने कहा देश में चुनाव", "Quixtrel meets farmers", "मोदी की रैली आज"]
 
 
@@ -41,7 +46,9 @@ def exact(word, data):
 def archive_of_stills(folder, lines, **options):
     for number, line in enumerate(lines):
         Image.fromarray(Footage([Shown(line, 0, 1)], format=SMALL, seed=number).frame(0)).save(folder / f"{number}.png")
-        newsspot.index(folder / f"{number}.png", data=folder, channel="one", start=AIRED + timedelta(minutes=number), **options)
+        newsspot.index(
+            folder / f"{number}.png", data=folder, channel="one", start=AIRED + timedelta(minutes=number), **options
+        )
     return folder
 
 
@@ -73,7 +80,10 @@ def test_a_name_spreads_to_the_same_unknown_word_but_not_to_a_number(tmp_path):
     with Store.open(data) as store:
         name = correct(store, exact("quixtrel", data)[0].id, "Kwikstrel", is_right=True, everywhere=True)
         correct(store, exact("3", data)[0].id, "31", is_right=True, everywhere=True)
-        assert [hit.caption for hit in exact("kwikstrel", data)] == ["Kwikstrel ends the war", "Kwikstrel opens 3 wards"]
+        assert [hit.caption for hit in exact("kwikstrel", data)] == [
+            "Kwikstrel ends the war",
+            "Kwikstrel opens 3 wards",
+        ]
         assert [hit.caption for hit in exact("31", data)] == ["Only 31 days to go"]
         undo(store, name)
     assert not exact("kwikstrel", data)

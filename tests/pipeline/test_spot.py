@@ -148,5 +148,3 @@ def test_short_videos_side_by_side_give_what_each_gives_alone(tmp_path, news):
     together = [(hit.source, hit.keyword, hit.start, hit.end) for hit in newsspot.spot(clips, ["zorblatt", "airport"])]
     assert len(alone) == 3
     assert together == [(str(clip), *hit) for clip in clips for hit in alone]
-
-
