@@ -5,7 +5,6 @@ import logging
 import multiprocessing
 import os
 import signal
-import socket
 import threading
 import time
 from collections.abc import Callable
@@ -24,7 +23,6 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 5.0
 _LONGEST_OPENING = 45.0
 _WATCHDOG_GRACE = 10.0
 _STARTING = "no picture yet"
-_FRAME_BYTES = 4_000_000
 _processes = multiprocessing.get_context("forkserver")
 _processes.set_forkserver_preload([connection.__name__, "requests"])
 
@@ -72,9 +70,7 @@ class Supervisor:
 
     def _connect(self) -> str:
         """Returns why the connection ended."""
-        ours, theirs = socket.socketpair()
-        theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _FRAME_BYTES)  # a pipe wakes both ends for each 64 kB
-        pipe, their_end = Connection(ours.detach()), Connection(theirs.detach())
+        pipe, their_end = _processes.Pipe(duplex=False)
         process = _processes.Process(target=connection.run, args=(self.feed, their_end), daemon=True)
         with pipe:
             with their_end:
