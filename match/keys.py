@@ -52,7 +52,7 @@ def keys_of_shown_word(folded: str) -> Iterator[str]:
 
 def outline_key(row: str) -> str:
     """The first glyphs and the length of a word. A blurred word could be hundreds of others, but has few outlines."""
-    return f"{row[: 1 if script_of(row[0]) == "Hang" else 2]}?{len(row)}"
+    return f"{row[: 1 if script_of(row[0]) == 'Hang' else 2]}?{len(row)}"
 
 
 @lru_cache(50_000)

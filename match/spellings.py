@@ -23,7 +23,7 @@ _VARIABLE = regex.compile(
 )
 _MAY_VARY = regex.compile(r"[\d.‐‑–-]|\p{Lu}{2}")
 _CHANGE_OF_KIND = regex.compile(r"(?<=\p{L})(?=\d)|(?<=\d)(?=\p{L})")
-_MOST_VARIANTS = 8
+_MOST_VARIANTS, _LONG_TERM = 8, 80  # a longer term is a quotation, which is copied as it stands
 _PUNCTUATION = str.maketrans("", "", "-.,:;'\"()[]«»،؛۔।。、「」《》")
 """Signs that come and go in prose, so that a term does not need them."""
 
@@ -45,7 +45,7 @@ class Spelling(NamedTuple):
 
 def signs_in(text: str) -> str:
     """The signs in a stretch between two words, in the forms that are read."""
-    return "" if text in ("", " ") else written(text).replace(" ", "").replace("٪", "%").replace("؟", "?")
+    return written(text).replace(" ", "").replace("٪", "%").replace("؟", "?")
 
 
 def spellings_of(term: Term) -> list[Spelling]:
@@ -65,7 +65,7 @@ def _variants(text: str) -> Iterator[str]:
         choices += [(text[done : found.start()],), _forms(found[0], found.lastgroup)]
         done = found.end()
     choices.append((text[done:],))
-    return map("".join, islice(product(*choices), _MOST_VARIANTS))
+    return map("".join, islice(product(*choices), _MOST_VARIANTS if len(text) < _LONG_TERM else 2))
 
 
 def _forms(part: str, kind: str | None) -> tuple[str, str]:
@@ -102,6 +102,8 @@ def _parsed(term: Term, text: str, is_prefix: bool) -> Spelling:
 
 def _needed_signs(before: str, between: str, after: str) -> str:
     """`before` and `after` are the neighbouring letters or digits, if there are any."""
+    if between in ("", " "):
+        return ""
     if between == _HYPHEN:
         return "-"
     signs = signs_in(between)

@@ -43,7 +43,9 @@ class Lexicon:
         self.rows = arrays["rows"].tobytes().decode().split("\n")
         self.frequencies: Floats = arrays["frequencies"]
         self.surprises: Floats = arrays["surprises"]
-        self.letters: dict[str, float] = dict(zip(arrays["letters"].tolist(), arrays["letter_shares"].tolist(), strict=True))
+        self.letters: dict[str, float] = dict(
+            zip(arrays["letters"].tolist(), arrays["letter_shares"].tolist(), strict=True)
+        )
         """The small letters and marks that the words are written with, and the share of words that has each."""
 
     def number_of(self, row: str) -> int:

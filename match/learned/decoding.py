@@ -107,7 +107,9 @@ def _prior(bank: Bank, lexicon: Lexicon) -> Prior:
     is_trailing = np.array([bool(name) and role_of(name) in (TRAILING, REPH) for name in bank.names])
     names, folded = bank.folded
     script_numbers = np.unique(scripts, return_inverse=True)[1].astype(np.int32)
-    return Prior(kinds, script_numbers, weights, is_trailing, characters_of(names)[folded], np.exp(evidence, dtype=np.float32))
+    return Prior(
+        kinds, script_numbers, weights, is_trailing, characters_of(names)[folded], np.exp(evidence, dtype=np.float32)
+    )
 
 
 def _kind_of(name: str) -> int:
@@ -155,7 +157,7 @@ def _search(
 
             ending = word_weights[words[node]] if node > ROOT and words[node] >= 0 else 1.0
             for cell in range(begin, end):
-                glyph = np.int64(glyphs[cell])
+                glyph = glyphs[cell]
                 if glyph <= BLANK or glyph == last == GAP:
                     continue
                 kind = kinds[glyph]
@@ -167,7 +169,8 @@ def _search(
                     chance *= _OTHER_SCRIPT_IN_WORD
                 elif scripts[glyph] and script and scripts[glyph] != script:
                     chance *= _OTHER_SCRIPT_IN_WORD if is_in_word else _OTHER_SCRIPT
-                next_script = np.int64(scripts[glyph]) if scripts[glyph] else script
+                next_state = _NEXT_STATE[state, kind]
+                next_script = scripts[glyph] or script
 
                 # Where words run on, a glyph may both go on with a listed word and begin another.
                 for goes_on in (True, False):
@@ -182,7 +185,7 @@ def _search(
                         next_word = (next_word * 1_000_003 + glyph) % 2_147_483_647
                     if goes_on and kind == _UNSPACED and next_node == NOWHERE:
                         continue
-                    longer = next_word, next_node, glyph, np.int64(_NEXT_STATE[state, kind]), next_script, len(steps)
+                    longer = next_word, next_node, glyph, next_state, next_script, len(steps)
                     kept, is_remembered = _keep(next_paths, next_mass, kept, longer, 0.0, chance * weight)
                     if is_remembered:
                         steps.append((step, glyph, columns[begin]))
@@ -233,6 +236,6 @@ def _keep(
     is_remembered = added > mass[place, 2]
     if is_remembered:
         mass[place, 2] = added
-        for field in range(6):
-            paths[place, field] = path[field]
+        paths[place, _WORD], paths[place, _NODE], paths[place, _GLYPH] = path[:3]
+        paths[place, _STATE], paths[place, _SCRIPT], paths[place, _STEP] = path[3:]
     return max(count, place + 1), is_remembered

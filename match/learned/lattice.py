@@ -62,8 +62,8 @@ class Lattice:
         """The chances are rounded as they will be stored."""
         names, folded = bank.folded
         columns, labels, chances = _folded_cells(*cells, folded)
-        used, labels = np.unique(np.concatenate([[BLANK, GAP], labels]), return_inverse=True)
-        return cls(columns, labels[2:].astype(np.int32), _CHANCES[coded(chances)], names[used])
+        used, places = np.unique(np.concatenate([[BLANK, GAP], labels]), return_inverse=True)
+        return cls(columns, places[2:].astype(np.int32), _CHANCES[coded(chances)], names[used])
 
     @classmethod
     def column(cls, column: int, labels: Sequence[int], chance: float = 1) -> Self:
@@ -126,7 +126,7 @@ def coded(chances: Floats) -> np.ndarray:
 
 
 def decoded(chances: bytes) -> Floats:
-    return _CHANCES[np.frombuffer(chances, np.uint8)]
+    return _CHANCES.take(np.frombuffer(chances, np.uint8))
 
 
 def _from_byte_planes(planes: bytes, dtype: str) -> np.ndarray:

@@ -69,7 +69,9 @@ class LatticeReading(TextReading):
         self._strips = strips
 
     @classmethod
-    def of(cls, lines: Sequence[LineReading], languages: tuple[str, ...], own_words: tuple[str, ...], strips: Strips) -> Self:
+    def of(
+        cls, lines: Sequence[LineReading], languages: tuple[str, ...], own_words: tuple[str, ...], strips: Strips
+    ) -> Self:
         return cls(" ".join(line.text for line in lines if line.text), languages, own_words, lines, strips)
 
     @classmethod

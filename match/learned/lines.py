@@ -11,8 +11,8 @@ import regex
 
 from ...core.arrays import Floats, Ints
 from ...core.text import WORD, fold_word, is_unspaced
-from ..language.lexicon import Lexicon, surprise_of
 from ..language.conventions import as_typed
+from ..language.lexicon import Lexicon, surprise_of
 from ..render.glyphs import BLANK, GAP
 from ..render.order import text_of
 from .bank import Bank

@@ -86,7 +86,9 @@ class Reader:
             line = read_line(Cells.of(cosines, bank), len(columns), bank, lexicon)
             if _has_words_in(others, line, lexicon):
                 return line
-        return read_line(Cells.of(own_cosines, own_bank), len(columns), own_bank, lexicon_of(self.languages, self.own_words))
+        return read_line(
+            Cells.of(own_cosines, own_bank), len(columns), own_bank, lexicon_of(self.languages, self.own_words)
+        )
 
 
 def _has_words_in(scripts: Sequence[str], line: LineReading, lexicon: Lexicon) -> bool:

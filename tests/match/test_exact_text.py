@@ -10,6 +10,7 @@ from newsspot.core.text import WORD, fold, fold_word, script_of
 from newsspot.match.language.lexicon import lexicon_of
 from newsspot.match.language.tags import checked, covering
 from newsspot.match.learned.reader import reader_for
+from newsspot.match.readings import reading_of
 from newsspot.match.render.fonts import reference_fonts
 from newsspot.match.render.glyphs import spell
 from newsspot.match.render.inventory import inventory_of
@@ -19,7 +20,7 @@ from typeset_strips import met, passage_of, picture_reading, strip_of
 
 LINES = {
     "en": "I am happy: McDonald's paid $1.5 billion (up 20%)",
-    "ru": "Совет ООН и BBC о море",
+    "ru": "Совет ООН и CNN о море",
     "ar": "ارتفاع أسعار النفط (برنت) 35% في 2024",
     "fa": "یک کشتی ایرانی در دریا",
     "he": "ראש הממשלה נפגש עם 12 שרים",
@@ -70,8 +71,6 @@ def test_words_that_run_on_are_parted():
 
 
 def test_a_rare_glyph_is_found_in_the_pictures():
-    from newsspot.match.readings import reading_of
-
     assert "喆" not in inventory_of("Hani").names
     assert met(reading_of(passage_of("歌手陶喆今天抵达北京", ("zh",))), "陶喆", "喆", "陶犇") == ["陶喆", "喆"]
 
@@ -108,8 +107,6 @@ ALPHABETS = "de fr es pl cs ro hu tr az is vi ha yo ru uk sr kk el hy ka he ar f
 @pytest.mark.parametrize("language", ALPHABETS.split())
 def test_every_letter_is_found_in_both_cases(language):
     """Each letter is shown in a word. One word may be misread, but a letter that cannot be read loses several."""
-    from newsspot.match.readings import reading_of
-
     words = [word.lower() for word in words_in(language) if len(word) > 3]
     lost = []
     for letter in sorted(set("".join(words))):
@@ -121,7 +118,9 @@ def test_every_letter_is_found_in_both_cases(language):
     assert not lost
 
 
-@pytest.mark.parametrize(("language", "zero"), [("ar", "٠"), ("fa", "۰"), ("hi", "०"), ("bn", "০"), ("th", "๐"), ("my", "၀")])
+@pytest.mark.parametrize(
+    ("language", "zero"), [("ar", "٠"), ("fa", "۰"), ("hi", "०"), ("bn", "০"), ("th", "๐"), ("my", "၀")]
+)
 def test_any_digits_find_any_digits(language, zero):
     numbers = ["1945", "2038", "2067"]
     own = " ".join(numbers).translate({ord("0") + digit: ord(zero) + digit for digit in range(10)})

@@ -15,6 +15,7 @@ from newsspot.core.errors import KeywordError
 from newsspot.core.terms import THRESHOLD, Term
 from newsspot.core.text import fold
 from newsspot.match.language.tags import word_frequencies
+from newsspot.match.learned.bank import script_bank
 from newsspot.match.readings import current_models, reading_of, text_reading
 from newsspot.match.render.fonts import FontStack, bundled_fonts
 from newsspot.match.term_sets import TermSet
@@ -37,7 +38,13 @@ def test_every_hit_is_shortlisted_and_keys_cost_almost_none(language):
     for seed in range(12):
         words = rng.sample(vocabulary, 5)
         passage = passage_of(" ".join(words), (language,), blur=rng.uniform(0.8, 2), seed=seed)
-        texts = [*words, *near_misses(words, rng), *rng.sample(vocabulary, 200), " ".join(words[1:3]), words[0][:4] + "*"]
+        texts = [
+            *words,
+            *near_misses(words, rng),
+            *rng.sample(vocabulary, 200),
+            " ".join(words[1:3]),
+            words[0][:4] + "*",
+        ]
         terms = [Term(text, is_loose=seed % 2 == 0) for text in texts if fold(text)]
         term_set, reading, keys = TermSet(terms), reading_of(passage), set(passage.reading.keys)
         found = reading.find(term_set)
@@ -73,7 +80,9 @@ def test_a_score_does_not_depend_on_the_other_terms():
     assert alone == [match for match in crowded if match.term.text == "harbour"]
 
 
-@pytest.mark.parametrize("change", [{}, {"keys": ()}, {"model": "older", "text": "", "keys": ("x",)}, {"lattices": b""}])
+@pytest.mark.parametrize(
+    "change", [{}, {"keys": ()}, {"model": "older", "text": "", "keys": ("x",)}, {"lattices": b""}]
+)
 def test_a_stale_or_damaged_reading_is_made_again(change):
     passage = passage_of("Storm closes northern\nairports")
     changed = replace(passage, reading=replace(passage.reading, **change), pictures=())
@@ -88,7 +97,9 @@ def test_any_damage_to_a_lattice_is_noticed():
     lattices = passage.reading.lattices
     for place in range(0, len(lattices), 7):
         damaged = lattices[:place] + bytes([lattices[place] ^ 1]) + lattices[place + 1 :]
-        assert reading_of(replace(passage, reading=replace(passage.reading, lattices=damaged))).stored() == passage.reading
+        assert (
+            reading_of(replace(passage, reading=replace(passage.reading, lattices=damaged))).stored() == passage.reading
+        )
 
 
 CHANGED_RENDERING = """
@@ -111,8 +122,6 @@ print(len(found), passage.reading.model in current_models(), float(script_bank("
 )
 def test_a_changed_rendering_loses_no_hit(change, is_current):
     """Other pixels leave stored readings as they are. Other glyphs make them stale. Neither uses the old cache."""
-    from newsspot.match.learned.bank import script_bank
-
     script = CHANGED_RENDERING.format(change=change)
     stored = pickle.dumps(passage_of("Storm closes airports"))
     hits, current, checksum = subprocess.check_output([sys.executable, "-c", script], input=stored).split()

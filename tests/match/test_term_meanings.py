@@ -20,40 +20,44 @@ def read(request):
 @pytest.mark.parametrize(
     ("language", "shown", "found", "absent"),
     [
-        ("en", "Trump's aides fly to New-Delhi", ["trump", "new delhi", "New-Delhi", "aid*", "to new del*"], ["aid", "delhi new", "trump aides", "des*"]),
-        ("en", "Profits fall at the Bank of\nAmerica as rates bite", ["bank of america"], ["bank america", "bite profits"]),
-        ("en", "They said that the govern-\nment would fall", ["government", "the government would"], ["governs"]),
-        ("en", "AT&T and H&M lift the S&P 500", ["AT&T", "H&M", "S&P 500", "at t"], ["S&P 600", "M&S", "H+M"]),
-        ("en", "Meet at T junction", ["at t"], ["AT&T"]),
-        ("en", "Deal worth $5 billion agreed", ["$5 billion", "5 billion", "worth $5"], ["£5 billion", "5%", "$1.5 billion"]),
-        ("en", "Merger to cost $1.5 billion", ["$1.5 billion", "1.5"], ["5 billion", "$1", "15", "1 5", "1,5"]),
-        ("en", "Jury awards $83.3M, up 3.5%", ["$83.3M", "3.5%"], ["$3M", "3M", "35%", "5%"]),
-        ("en", "About 5,000 flee and 12000 stay", ["5,000", "5000", "12,000"], ["5", "000", "500"]),
-        ("en", "United win 3-1 at home", ["3-1", "3"], ["31", "3.1"]),
-        ("en", "COVID-19 cases rise", ["COVID-19", "COVID19", "covid", "covid 19"], ["COVID-20"]),
-        ("en", "Tests for COVID19 run short", ["COVID-19", "covid19"], ["covid", "19"]),
-        ("en", "U.S. strikes two targets", ["U.S.", "US", "US strikes"], ["us", "U.K."]),
-        ("en", "US troops leave the base", ["U.S.", "u.s. troops", "us"], []),
-        ("en", "Tell us what you think", ["us", "US"], ["U.S."]),
-        ("en", "Join #MeToo in St Louis today", ["MeToo", "#MeToo", "St. Louis", "Louis, today"], ["@MeToo", "#Louis"]),
-        ("de", "Großbrand auf der STRASSE", ["Grossbrand", "Großbrand", "Straße"], ["Grobbrand"]),
-        ("tr", "İZMİR İÇİN YANGIN UYARISI", ["izmir", "yangın", "uyarısı"], ["izmit"]),
-        ("el", "ΣΕΙΣΜΟΣ ΣΤΗΝ ΕΛΛΑΔΑ", ["σεισμός", "Ελλάδα"], ["σεισμό"]),
-        ("ru", "ВОР НА МОРЕ, BBC НЕТ", ["вор", "море", "на море", "bbc"], ["морс"]),
-        ("ar", "تنظيم كأس العالم ٢٠٣٤\nفي خمس مدن", ["2034", "٢٠٣٤", "۲۰۳۴", "العالم ٢٠٣٤ في", "كاس", "تنظ*"], ["٤٣٠٢", "العالم كأس"]),
-        ("hi", "चुनाव २०२४ की स्थिति", ["2024", "की स्थिति", "चुन*"], ["2042", "चुन"]),
-        ("zh", "2024年全国天气\n预报发布", ["天气预报", "2024", "2024年全国", "气"], ["天空", "202"]),
-        ("th", "รัฐบาลประกาศ\nน้ำท่วมกรุงเทพ", ["น้ำท่วม", "ประกาศน้ำ", "รัฐบาล"], ["รัฐสภา"]),
+        ("en", "Trump's aides fly to New-Delhi", "trump|new delhi|New-Delhi|aid*|to new del*", "aid|delhi new|trump aides|des*"),
+        ("en", "Profits fall at the Bank of\nAmerica as rates bite", "bank of america", "bank america|bite profits"),
+        ("en", "They said that the govern-\nment would fall", "government|the government would", "governs"),
+        ("en", "AT&T and H&M lift the S&P 500", "AT&T|H&M|S&P 500|at t", "S&P 600|M&S|H+M"),
+        ("en", "Meet at T junction", "at t", "AT&T"),
+        ("en", "Deal worth $5 billion agreed", "$5 billion|5 billion|worth $5", "£5 billion|5%|$1.5 billion"),
+        ("en", "Merger to cost $1.5 billion", "$1.5 billion|1.5", "5 billion|$1|15|1 5|1,5"),
+        ("en", "Jury awards $83.3M, up 3.5%", "$83.3M|3.5%", "$3M|3M|35%|5%"),
+        ("en", "About 5,000 flee and 12000 stay", "5,000|5000|12,000", "5|000|500"),
+        ("en", "United win 3-1 at home", "3-1|3", "31|3.1"),
+        ("en", "COVID-19 cases rise", "COVID-19|COVID19|covid|covid 19", "COVID-20"),
+        ("en", "Tests for COVID19 run short", "COVID-19|covid19", "covid|19"),
+        ("en", "U.S. strikes two targets", "U.S.|US|US strikes", "us|U.K."),
+        ("en", "US troops leave the base", "U.S.|u.s. troops|us", "U.K."),
+        ("en", "Tell us what you think", "us|US", "U.S."),
+        ("en", "Join #MeToo in St Louis today", "MeToo|#MeToo|St. Louis|Louis, today", "@MeToo|#Louis"),
+        ("de", "Großbrand auf der STRASSE", "Grossbrand|Großbrand|Straße", "Grobbrand"),
+        ("tr", "İZMİR İÇİN YANGIN UYARISI", "izmir|yangın|uyarısı", "izmit"),
+        ("el", "ΣΕΙΣΜΟΣ ΣΤΗΝ ΕΛΛΑΔΑ", "σεισμός|Ελλάδα", "σεισμό"),
+        ("ru", "ВОР НА МОРЕ, BBC НЕТ", "вор|море|на море|bbc", "морс"),
+        ("ar", "تنظيم كأس العالم ٢٠٣٤\nفي خمس مدن", "2034|٢٠٣٤|۲۰۳۴|العالم ٢٠٣٤ في|كاس|تنظ*", "٤٣٠٢|العالم كأس"),
+        ("hi", "चुनाव २०२४ की स्थिति", "2024|की स्थिति|चुन*", "2042|चुन"),
+        ("zh", "2024年全国天气\n预报发布", "天气预报|2024|2024年全国|气", "天空|202"),
+        ("th", "รัฐบาลประกาศ\nน้ำท่วมกรุงเทพ", "น้ำท่วม|ประกาศน้ำ|รัฐบาล", "รัฐสภา"),
     ],
-)  # fmt: skip
+)
 def test_terms(read, language, shown, found, absent):
     reading = read(shown, (language,))
-    assert sorted(met(reading, *found, *absent)) == sorted(found)
+    assert sorted(met(reading, *found.split("|"), *absent.split("|"))) == sorted(found.split("|"))
 
 
 @pytest.mark.parametrize(
     ("shown", "found"),
-    [("WHO declares an emergency", ["WHO"]), ("Man who saved a child", ["who"]), ("MAN WHO SAVED A CHILD", ["WHO", "who"])],
+    [
+        ("WHO declares an emergency", ["WHO"]),
+        ("Man who saved a child", ["who"]),
+        ("MAN WHO SAVED A CHILD", ["WHO", "who"]),
+    ],
 )
 def test_case_counts_except_in_a_line_of_capitals(read, shown, found):
     assert met(read(shown), "WHO", "who", match_case=True) == found
@@ -63,11 +67,13 @@ def test_case_counts_except_in_a_line_of_capitals(read, shown, found):
 def test_accents_come_and_go_in_a_loose_term(read, shown):
     reading = read(f"{shown} meets his rivals")
     assert met(reading, "Erdogan", "Erdoğan", is_loose=True) == ["Erdogan", "Erdoğan"]
-    assert met(reading, "Erdogán", "Erdoğan") == [shown] * (shown == "Erdoğan")
+    assert met(reading, "Erdogán", "Erdoğan", "Erdogan") == [shown]
 
 
 def test_a_phrase_has_an_extent_on_each_line():
-    (match,) = picture_reading("Profits fall at the Bank of\nAmerica as rates bite").find(TermSet([Term("Bank of America")]))
+    (match,) = picture_reading("Profits fall at the Bank of\nAmerica as rates bite").find(
+        TermSet([Term("Bank of America")])
+    )
     first, second = match.extents
     assert (first.line, second.line) == (0, 1)
     assert first.left == pytest.approx(strip_of("Profits fall at the").shape[1] - MARGIN, abs=14)

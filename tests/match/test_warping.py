@@ -50,7 +50,9 @@ def test_a_tree_gives_each_word_its_own_number(words, shown):
     assert [rows[number] for number in warp(lattice, tree_of(rows)).words] == [row for row in rows if row == shown]
 
 
-@pytest.mark.parametrize(("row", "chance"), [("abc", 1), ("ab", 0), ("bc", 0), ("aabc", 0), ("天", 1), ("气", 1), ("天天", 0)])
+@pytest.mark.parametrize(
+    ("row", "chance"), [("abc", 1), ("ab", 0), ("bc", 0), ("aabc", 0), ("天", 1), ("气", 1), ("天天", 0)]
+)
 def test_a_word_is_whole_unless_its_script_has_no_spaces(row, chance):
     lattice = certain(GAP, "a", "a", BLANK, "b", "b", "c", "天", "天", "气", GAP)
     assert chance_of(lattice, row) == pytest.approx(chance)
