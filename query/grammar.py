@@ -231,9 +231,5 @@ class _Parser:
                 return Field("channel", value)
             case "kind" if value.lower() in KINDS:
                 return Field("kind", value.lower())
-            case "kind":
-                self.fail("kind is caption, crawl, subtitle or speech", at)
-            case "case":
-                self.fail("a word is missing", at)
-            case _:
-                self.fail(f"a {name}'s name is missing", at)
+        faults = {"kind": "kind is caption, crawl, subtitle or speech", "case": "a word is missing"}
+        return self.fail(faults.get(name, f"a {name}'s name is missing"), at)

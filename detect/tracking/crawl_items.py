@@ -11,6 +11,7 @@ from .strokes import power, strokes
 
 _SCANNED_EVERY = 20 * LINE_HEIGHT  # columns, unless the items that are on screen are asked for
 _UNSURE_END = LINE_HEIGHT  # text that is just scrolling in may be faded, and so look like a gap
+_LONG_GAP = 2 * LINE_HEIGHT  # wider than any bullet: it ends an item before the next has come
 _LONGEST_ITEM = 120 * LINE_HEIGHT
 _SHORTEST_ITEM = LINE_HEIGHT // 2
 _WORD_GAP = 7
@@ -58,10 +59,12 @@ class CrawlItems:
         separators = self._wordings.separators_in(self.crawl.strip_of(first, end))
         if self.crawl.is_mirrored:
             separators = [(end - first - right, end - first - left) for left, right in reversed(separators)]
+        sure_end = end - _UNSURE_END
         for left, right in separators:
-            if first + left < end - _UNSURE_END:
+            # A letter that is half in sight reads as nothing, so a separator that reaches the end may hide one.
+            if first + right <= sure_end or first + left <= sure_end - _LONG_GAP:
                 self._items[-1].end = first + left
-                self._items.append(_Item(first + right))
+                self._items.append(_Item(min(first + right, sure_end)))
         if end - self._items[-1].first > _LONGEST_ITEM:
             self._break_between_words(end)
 

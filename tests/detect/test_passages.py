@@ -65,8 +65,9 @@ def test_a_changed_digit_is_a_new_passage():
 @pytest.mark.parametrize("is_live", [False, True])
 def test_a_crawl_is_cut_into_its_items(is_live):
     footage = Footage([], CRAWL, format=SMALL)
-    passages = passages_in(samples_of(footage, 24), is_live=is_live)
-    expected = sorted(footage.crawl_times(23), key=lambda item: (item.start, item.end))
+    # In each round the items reach the frame's edge at another point between two samples.
+    passages = passages_in(samples_of(footage, 50), is_live=is_live)
+    expected = sorted(footage.crawl_times(49), key=lambda item: (item.start, item.end))
     assert {passage.kind for passage in passages} == {"crawl"}
     assert [passage.text for passage in passages[:-1]] == [item.text for item in expected[: len(passages) - 1]]
     assert len(passages) >= len(expected) - 1
