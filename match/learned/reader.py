@@ -22,7 +22,7 @@ _REMEMBERED_LINES = 64
 _MOST_OTHER_SCRIPTS = 3  # Japanese needs all three
 _LEAST_EVIDENCE = 7.0  # nats: a clear word of three letters, or of two Chinese characters
 _RAREST_WORD, _UNLISTED_WEIGHT = 2e-6, 0.5
-_BETWEEN_ITEMS, _MARGIN, _HALF_A_BULLET = 32, 10, 5  # strip pixels
+_BETWEEN_ITEMS, _MARGIN, _HALF_A_BULLET, _WIDEST_GLYPH = 32, 10, 5, 40  # strip pixels
 _BULLET = regex.compile(r"[•|]|(?<!\S)(?:[·*@#°«»\p{Sc}]|[+*/<>=~-]{2,})(?!\S)")
 
 
@@ -59,13 +59,19 @@ class Reader:
             for middle, character in zip(middles, line.text, strict=True)
             if character != " " and middle not in bullets
         )
-        edges = []
-        for (_, left), (right, _) in pairwise([(0, 0), *glyphs, (strip.shape[1], strip.shape[1])]):
+        width, edges = strip.shape[1], []
+        for (_, left), (right, _) in pairwise([(0, 0), *glyphs, (width, width)]):
             between = [bullet for bullet in bullets if left - _HALF_A_BULLET < bullet < right + _HALF_A_BULLET]
-            if between or right - left > _BETWEEN_ITEMS:
-                first = min(left + _MARGIN, min(between, default=right) - _HALF_A_BULLET)
-                last = max(right - _MARGIN, max(between, default=left) + _HALF_A_BULLET)
-                edges.append((max(first, 0), min(last, strip.shape[1])))
+            if not between and right - left <= _BETWEEN_ITEMS:
+                continue
+            first = min(left + _MARGIN, min(between, default=right) - _HALF_A_BULLET)
+            last = max(right - _MARGIN, max(between, default=left) + _HALF_A_BULLET)
+            # A letter that is only half in the strip may not have been read, so it must not count as separator.
+            if right == width:
+                last = max(first, width - _WIDEST_GLYPH)
+            if left == 0:
+                first = min(last, _WIDEST_GLYPH)
+            edges.append((max(first, 0), min(last, width)))
         return edges
 
     def _line(self, strip: Grey) -> LineReading:

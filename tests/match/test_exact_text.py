@@ -16,7 +16,7 @@ from newsspot.match.render.glyphs import spell
 from newsspot.match.render.inventory import inventory_of
 from newsspot.match.render.order import row_of, text_of
 from newsspot.match.render.written import written
-from typeset_strips import met, passage_of, picture_reading, strip_of
+from typeset_strips import MARGIN, met, passage_of, picture_reading, strip_of
 
 LINES = {
     "en": "I am happy: McDonald's paid $1.5 billion (up 20%)",
@@ -28,7 +28,7 @@ LINES = {
     "bn": "কোন দেশে নির্বাচন হবে",
     "ta": "கொழும்பு செய்திகள் இன்று",
     "kn": "ಕರ್ನಾಟಕ ಸುದ್ದಿ ಪತ್ರಿಕೆ",
-    "th": "น้ำท่วมกรุงเทพวันนี้",
+    "th": "ตำรวจกรุงเทพแถลงข่าว",
     "km": "ព័ត៌មានប្រទេសកម្ពុជា",
     "ko": "대통령 오늘 국회 연설",
     "zh": "全国天气预报，今天发布",
@@ -81,6 +81,13 @@ def test_the_items_of_a_crawl_are_parted():
     items = strip[:, :left], strip[:, right:next_left], strip[:, next_right:]
     texts = [reader_for(("en",)).read([item]).text for item in items]
     assert texts == ["Markets fall", "Storm nears coast", "Talks resume"]
+
+
+def test_a_letter_that_is_scrolling_in_is_no_separator():
+    strip = strip_of("Markets fall    •    Museum")
+    letter = strip.shape[1] - strip_of("Museum").shape[1] + MARGIN
+    for shown in range(2, 24, 2):
+        assert all(right <= letter for _, right in reader_for(("en",)).item_edges(strip[:, : letter + shown]))
 
 
 def words_in(language):
