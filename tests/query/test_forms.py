@@ -87,6 +87,13 @@ def test_signs_and_digits_survive_in_every_form(first, word):
     assert all(form.startswith(f"{first} ") for form in forms)
 
 
+def test_a_short_everyday_word_is_not_spelt_in_an_abjad():
+    assert translated("soon", "ar") == []
+    assert "جون" in translated("John", "ar")
+    assert "بنك" in translated("Bank", "ar")
+    assert "बैंक" in translated("bank", "hi")
+
+
 def test_a_hyphen_stays_where_it_is():
     assert "vice-presidents" in inflected("vice-president", "en")
     assert "मोदी-शाह" in translated("Modi-Shah", "hi")

@@ -127,11 +127,9 @@ def _writings(writer: Writer, last: str, sounds: str, folded: bool) -> list[Writ
 
 def _merged(found: Iterable[Choices]) -> Choices:
     """Each spelling at its lowest cost."""
-    lowest: Choices = {}
-    for costs in found:
-        for spelling, cost in costs.items():
-            lowest[spelling] = min(cost, lowest.get(spelling, inf))
-    return lowest
+    entries = [entry for costs in found for entry in costs.items()]
+    entries.sort(key=itemgetter(1), reverse=True)  # a dict keeps a key's last value
+    return dict(entries)
 
 
 def _cheapest(costs: Choices, most: int, margin: float) -> Choices:

@@ -8,7 +8,7 @@ from operator import itemgetter
 from ....core.text import fold, scripts_in
 from ....match.language.tags import LONGEST_WORD
 from ..plain_words import is_plain
-from ..vocabulary import Language
+from ..vocabulary import Language, language_of
 from .beam_search import MOST_GENERATED, from_list, generated, writer_for
 from .pronunciation import pronunciations
 from .sounds import Choices
@@ -19,12 +19,13 @@ _SETTLING_EXCESS = 0.5  # and still be taken for the word, so that no spellings 
 _GREATEST_EXCESS = 0.9  # and still be looked for
 _ABJAD_LENIENCE = 1.5  # an abjad has many letters for one sound
 _MOST_GENERATED_BESIDE_A_LEXICON = 24
+_LONGEST_SHORT_WORD, _EVERYDAY_FREQUENCY = 4, 1e-4
 
 
 def transliterations(text: str, language: Language) -> list[str]:
     """Spellings in the language's script, likeliest first. A word with a digit or a sign stays as it is."""
     words = text.split()
-    if scripts_in(text) <= language.scripts or len(words) > _MOST_WORDS:
+    if scripts_in(text) <= language.scripts or len(words) > _MOST_WORDS or _has_only_false_friends(text, language):
         return []
     phrases = {"": 0.0}
     for word in words:
@@ -34,6 +35,12 @@ def transliterations(text: str, language: Language) -> list[str]:
             longer = {start + end: cost + more for start, cost in phrases.items() for end, more in spellings.items()}
             phrases = dict(nsmallest(MOST_GENERATED, longer.items(), key=itemgetter(1)))
     return [phrase.strip() for phrase in phrases]
+
+
+def _has_only_false_friends(text: str, language: Language) -> bool:
+    """Without its vowels, a short everyday word is some other word: "soon" would find سان, as in Saint-Germain."""
+    is_short = len(text) <= _LONGEST_SHORT_WORD and text.islower()
+    return is_short and "Arab" in language.scripts and language_of("en").words.frequency(text) >= _EVERYDAY_FREQUENCY
 
 
 def _spellings_of(part: str, language: Language) -> Choices:
