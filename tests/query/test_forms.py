@@ -92,6 +92,7 @@ def test_a_short_everyday_word_is_not_spelt_in_an_abjad():
     assert "جون" in translated("John", "ar")
     assert "بنك" in translated("Bank", "ar")
     assert "बैंक" in translated("bank", "hi")
+    assert "آرمی" in translated("army", "ur")
 
 
 def test_a_hyphen_stays_where_it_is():

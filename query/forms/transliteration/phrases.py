@@ -40,7 +40,8 @@ def transliterations(text: str, language: Language) -> list[str]:
 def _has_only_false_friends(text: str, language: Language) -> bool:
     """Without its vowels, a short everyday word is some other word: "soon" would find سان, as in Saint-Germain."""
     is_short = len(text) <= _LONGEST_SHORT_WORD and text.islower()
-    return is_short and "Arab" in language.scripts and language_of("en").words.frequency(text) >= _EVERYDAY_FREQUENCY
+    borrows_few_words = language.code in ("ar", "fa")  # Urdu has many English ones, such as army
+    return is_short and borrows_few_words and language_of("en").words.frequency(text) >= _EVERYDAY_FREQUENCY
 
 
 def _spellings_of(part: str, language: Language) -> Choices:
