@@ -44,7 +44,9 @@ def scripts_of(language: str) -> set[str]:
 def covering(languages: Iterable[str], scripts: Iterable[str]) -> list[str]:
     """The languages, and the commonest language of each script that none of them is written in."""
     languages = list(languages)
-    for script in sorted(scripts, key=lambda script: script == "Hani"):  # kana imply Japanese, which covers Han
+    for script in sorted(
+        scripts, key=lambda script: (script == "Hani", script)
+    ):  # kana imply Japanese, which covers Han
         if not any(script in scripts_of(language) for language in languages):
             languages.append(_commonest_language(script))
     return sorted(languages)

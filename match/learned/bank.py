@@ -37,6 +37,10 @@ class Bank:
         return np.array([script_of(name[0]) if name else "" for name in self.names])
 
     @cached_property
+    def script_names(self) -> frozenset[str]:
+        return frozenset(self.scripts.tolist())
+
+    @cached_property
     def folded(self) -> tuple[np.ndarray, Ints]:
         """The distinct folded names, sorted, and each glyph's place among them.
 

@@ -16,7 +16,7 @@ from .features import COLUMN_WIDTH, learned_columns
 from .lattice import Cells
 from .lattice_reading import LatticeReading
 from .lines import LineReading, half_width, read_line
-from .script_detection import other_script
+from .script_detection import look_alike_script, other_script
 
 _REMEMBERED_LINES = 64
 _MOST_OTHER_SCRIPTS = 3  # Japanese needs all three
@@ -46,7 +46,11 @@ class Reader:
     def read(self, strips: Sequence[Grey]) -> LatticeReading:
         """A passage's lines, in reading order. The same strips always give the same reading."""
         lines = [self._line(strip) for strip in strips]
-        languages = tuple(covering(self.languages, scripts_in("".join(line.text for line in lines))))
+        found = _scripts_shown(lines) - {"Latn"}
+        for number, strip in enumerate(strips):
+            if not found <= lines[number].bank.script_names:  # a short or blurred line may not show its script itself
+                lines[number] = reader_for(tuple(covering(self.languages, found)), self.own_words)._line(strip)
+        languages = tuple(covering(self.languages, _scripts_shown(lines)))
         return LatticeReading.of(lines, languages, self.own_words, lambda: strips)
 
     def item_edges(self, strip: Grey) -> list[tuple[int, int]]:
@@ -83,7 +87,10 @@ class Reader:
         own_bank = bank = bank_for(self.languages)
         own_cosines = cosines = columns @ bank.vectors.T
         others: list[str] = []
-        while len(others) < _MOST_OTHER_SCRIPTS and (script := other_script(columns, cosines)):
+        for _ in range(_MOST_OTHER_SCRIPTS):
+            script = other_script(columns, cosines) or look_alike_script(columns, cosines, bank.script_names)
+            if not script:
+                break
             others.append(script)
             bank = bank_for(covering(self.languages, others))
             cosines = columns @ bank.vectors.T
@@ -97,15 +104,19 @@ class Reader:
         )
 
 
+def _scripts_shown(lines: Sequence[LineReading]) -> set[str]:
+    return scripts_in("".join(line.text for line in lines))
+
+
 def _has_words_in(scripts: Sequence[str], line: LineReading, lexicon: Lexicon) -> bool:
     """A logo may look like a glyph or two of some script, but it seldom spells a word."""
     evidence = 0.0
     for run in WORD.finditer(line.text):
-        if scripts_in(run[0]).isdisjoint(scripts) or run[0].isdigit():
-            continue
         spans = lexicon.word_spans(run[0]) if is_unspaced(run[0][0]) else [(0, len(run[0]))]
         for start, end in spans:
             folded = fold_word(run[0][start:end])
+            if scripts_in(folded).isdisjoint(scripts):
+                continue
             certainty = float(line.certainties[run.start() + start : run.start() + end].mean())
             is_word = len(folded) > 1 and lexicon.frequency_of(folded) > _RAREST_WORD
             evidence += surprise_of(folded) * certainty * (1 if is_word else _UNLISTED_WEIGHT)

@@ -1,5 +1,6 @@
 """Find by sight the scripts that a line shows, beyond those of its channel's languages."""
 
+from collections.abc import Collection
 from functools import cache
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from .bank import FIRST_GLYPH, glyph_encoder, script_bank
 
 _MOST_COLUMNS, _FEWEST_GLYPHS = 12, 2
 _GLYPH_APART = 3  # columns
+_RESEMBLES = {"Cyrl": "Latn", "Grek": "Latn", "Hira": "Hani", "Kana": "Hani"}
+_UNSURE, _NO_BETTER, _LEAST_GAIN = 0.65, 0.15, 0.15  # cosines
 
 
 class Limits(NamedTuple):
@@ -50,6 +53,19 @@ def other_script(columns: Floats, cosines: Floats, limits: Limits = LIMITS) -> s
     explains = (best > limits.like) & (gains > limits.better_by)
     script = int((gains * explains).sum(0).argmax())
     return COMMON_SCRIPTS[script] if explains[:, script].sum() >= _FEWEST_GLYPHS else None
+
+
+def look_alike_script(columns: Floats, cosines: Floats, scripts: Collection[str]) -> str | None:
+    """Latin explains Cyrillic fairly well, and Han explains kana. These few glyphs are cheap enough to try always."""
+    own = cosines.max(1)
+    unsure = np.flatnonzero(own < _UNSURE)
+    gains = {}
+    for script, resembled in _RESEMBLES.items():
+        if resembled in scripts and script not in scripts:
+            best = (columns[unsure] @ script_bank(script).vectors[FIRST_GLYPH:].T).max(1)
+            gains[script] = float(np.maximum(best - own[unsure] - _NO_BETTER, 0).sum())
+    best_script = max(gains, key=lambda script: gains[script], default=None)
+    return best_script if best_script and gains[best_script] > _LEAST_GAIN else None
 
 
 def _doubtful_columns(own: Floats, limit: float) -> list[int]:

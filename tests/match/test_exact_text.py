@@ -29,7 +29,7 @@ LINES = {
     "ta": "கொழும்பு செய்திகள் இன்று",
     "kn": "ಕರ್ನಾಟಕ ಸುದ್ದಿ ಪತ್ರಿಕೆ",
     "th": "ตำรวจกรุงเทพแถลงข่าว",
-    "km": "ព័ត៌មានប្រទេសកម្ពុជា",
+    "km": "ព័ត៌មានប្រទេសថៃ",
     "ko": "대통령 오늘 국회 연설",
     "zh": "全国天气预报，今天发布",
     "ja": "東京のニュースをお伝えします",
@@ -46,6 +46,10 @@ def test_a_script_is_found_by_sight(language):
     reading = picture_reading(LINES[language], ())
     assert reading.text == LINES[language]
     assert set(reading.languages) - {"en"} == {language} - {"en"}
+
+
+def test_a_line_takes_the_script_of_its_passage():
+    assert picture_reading("ПУТИН ПРИНЯЛ\nСОВЕТ", ()).text == "ПУТИН ПРИНЯЛ СОВЕТ"
 
 
 def test_marks_that_are_not_text_have_no_wording():
