@@ -140,7 +140,7 @@ def clip(
 
 
 def picture(hit: Hit | Caption | str, *, data: Location = DEFAULT_DATA) -> bytes | None:
-    """A PNG of the passage's lines with the hit marked, or a JPEG of a face. None for what came as text or was heard."""
+    """A PNG of the passage's lines with the hit marked, or a JPEG of a face. None for subtitles and speech."""
     from .index.media import picture_of
 
     with opened(data) as store:

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any
 
+import msgspec
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, BeforeValidator, Field
 
@@ -37,8 +38,7 @@ class RuleForm(BaseModel, extra="forbid"):
     targets: list[str] = Field([], description="Names from GET /api/rules. Addresses are set in the config file.")
 
     def rule(self) -> Rule:
-        lists = {"on": tuple(self.on), "channels": tuple(self.channels), "targets": tuple(sorted(set(self.targets)))}
-        return Rule(**self.model_dump() | lists)
+        return msgspec.convert(self.model_dump() | {"targets": sorted(set(self.targets))}, Rule)
 
 
 class Snooze(BaseModel):

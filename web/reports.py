@@ -18,7 +18,7 @@ from ..index.reports.wordings import settled, stale_warning
 from ..index.search import search
 from ..index.store import Store
 from ..query.scope import Scope
-from .context import Filters, Opened, Search, closed, download, instant, period_of
+from .context import Filters, Only, Opened, Search, closed, download, instant, period_of
 
 router = APIRouter(tags=["reports"])
 
@@ -57,7 +57,7 @@ def trends(
     asked = replace(filters.scope, queries=tuple(q), by_start=True)
     scope, channels = closed(store, asked), coverage(store, asked)
     counts, totals = Counts(q, scope, channels, by, filters.tz), Counts(q, scope, channels, "channel", filters.tz)
-    for found in search(store, scope):
+    for found in search(store, replace(scope, by_start=False)):
         counts.add(found)
         totals.add(found)
     if format == "csv":
@@ -88,10 +88,13 @@ def report(
     filters: Filters,
     q: Annotated[list[str], Query(max_length=_MOST_REPORTED)],
     title: Annotated[str | None, Query(max_length=200)] = None,
+    only: Only | None = None,
+    programme: str | None = None,
 ) -> Response:
-    """One self-contained HTML file to send on, of the hits that begin in the period."""
-    scope = replace(filters.scope, queries=tuple(q))
-    return _page(html_report(store, scope, filters.tz, title, _console_address(request)), "report.html")
+    """One self-contained HTML file to send on, of the hits that a search with these parameters has."""
+    asked = Search(replace(filters.scope, queries=tuple(q)), only, programme)
+    page = html_report(store, asked.scope, filters.tz, title, _console_address(request), asked.hits(store))
+    return _page(page, "report.html")
 
 
 @router.get("/rising")
@@ -110,8 +113,8 @@ def _story(store: Store, told: Told) -> dict[str, object]:
         facts = {"channel": airing.channel, "kind": airing.kind, "text": airing.text}
         texts.setdefault((airing.channel, airing.kind, airing.text), facts | first)["count"] += 1
     has_snapshot = snapshot_of(store, told.headline_id) is not None
-    facts = {"headline_id": told.headline_id, "has_snapshot": has_snapshot, "texts": list(texts.values())}
-    return told.story.to_json() | facts
+    shown = {"headline_id": told.headline_id, "has_snapshot": has_snapshot, "texts": list(texts.values())}
+    return told.story.to_json() | shown
 
 
 @router.get("/stories")

@@ -106,7 +106,7 @@ class _Count:
 
 
 class Counts:
-    """Takes the hits of a scope one by one, and keeps no more of them than each channel's first."""
+    """Takes the hits that touch a scope's period one by one, and keeps only each channel's first."""
 
     def __init__(
         self, names: Sequence[str], scope: Scope, channels: Sequence[Coverage], by: Grouping, zone: tzinfo | None
@@ -123,30 +123,33 @@ class Counts:
             raise UsageError(f"the report would have more than {MOST_ROWS:,} rows; count by day, or shorten the period")
 
     def add(self, found: Found) -> None:
-        hit = found.hit
-        groups = self._groups_of(found)
+        """If the scope counts by start, a hit that began before its period adds only its seconds on screen."""
+        hit, scope = found.hit, self._scope
+        inside = Span(max(found.aired.start, scope.since), min(found.aired.end, scope.until))
+        groups = self._groups_of(hit, inside)
+        if not is_said(hit) and inside.start < inside.end:
+            clock = None if hit.at else found.origin.id
+            for group in groups:
+                self._counts[hit.keyword, group].shown[clock] += within([inside], group.period or inside)
+        if not scope.covers(found.aired):
+            return
         self._watched.setdefault(groups[0], 0.0)
         count = self._counts[hit.keyword, groups[0]]
         if is_said(hit):
             count.mentions += 1
         else:
             count.appearances += 1
-            clock = None if hit.at else found.origin.id
-            on_screen = within([found.aired], Span(self._scope.since, self._scope.until))
-            for group in groups:
-                self._counts[hit.keyword, group].shown[clock] += within(on_screen, group.period or found.aired)
         first = self._firsts.get((hit.keyword, hit.channel))
         if hit.at and (first is None or found.aired < first.aired):
             self._firsts[hit.keyword, hit.channel] = found
 
-    def _groups_of(self, found: Found) -> list[_Group]:
+    def _groups_of(self, hit: Hit, aired: Span) -> list[_Group]:
         """The one in which it begins, and any that it stays on into."""
-        hit = found.hit
         if self._by == "programme":
             return [_Group(hit.channel, programme=hit.programme)]
         if self._by == "channel" or not hit.at:
             return [_Group(hit.channel)]
-        return [_Group(hit.channel, period) for period in periods_in(found.aired, self._by, self._zone)]
+        return [_Group(hit.channel, period) for period in periods_in(aired, self._by, self._zone)]
 
     def tallies(self) -> list[Tally]:
         """A row for each period that was watched, so that a zero means that the query was not on air."""
@@ -205,6 +208,6 @@ def counted(store: Store, scope: Scope, by: Grouping, zone: tzinfo | None) -> Co
     """Of the hits that begin in the scope's period."""
     scope = replace(scope, by_start=True, order="newest")
     counts = Counts([*scope.queries, *scope.keywords], scope, coverage(store, scope), by, zone)
-    for found in search(store, scope):
+    for found in search(store, replace(scope, by_start=False)):
         counts.add(found)
     return counts

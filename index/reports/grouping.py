@@ -71,7 +71,7 @@ def _stemmer(languages: tuple[str, ...]) -> Callable[[str], str]:
     return lru_cache(100_000)(next(stemmers, lambda word: word[:_STEM_LETTERS]))
 
 
-def _terms_of(wording: Wording, names: dict[str, float], full_names: set[tuple[str, ...]]) -> dict[str, float]:
+def _terms_of(wording: Wording, names: dict[str, float], full_names: set[tuple[str, str]]) -> dict[str, float]:
     """A name of several words is one term: its last word."""
     stem = _stemmer(wording.airings[0].languages)
     terms = {}
@@ -144,6 +144,6 @@ def grouped(wordings: Sequence[Wording], phrases: Iterable[Phrase]) -> list[list
             group.wordings.append(wording)
 
     def typicality(wording: Wording, group: Group) -> float:
-        return singles[wording].likeness(group) * len(wording.airings) ** 0.25  # a misreading seldom repeats
+        return singles[wording].likeness(group) * sqrt(sqrt(len(wording.airings)))  # a misreading seldom repeats
 
     return [sorted(group.wordings, key=partial(typicality, group=group), reverse=True) for group in groups.all]

@@ -250,7 +250,7 @@ def _report(
     for found in hits:
         counts.add(found)
         if found.hit.at:
-            starts[found.hit.channel, is_said(found.hit)].append(found.aired.start)
+            starts[found.hit.channel, is_said(found.hit)].append(max(found.aired.start, scope.since))
         if found.hit.programme:
             programmes[found.hit.programme, found.hit.channel][is_said(found.hit)] += 1
         if len(listed) < limits.hits:
@@ -283,11 +283,18 @@ def _report(
 
 
 def html_report(
-    store: Store, scope: Scope, zone: tzinfo | None, title: str | None = None, link: str | None = None
+    store: Store,
+    scope: Scope,
+    zone: tzinfo | None,
+    title: str | None = None,
+    link: str | None = None,
+    hits: Iterable[Found] | None = None,
 ) -> str:
-    """Of the hits that begin in the scope's period. `link` is the console's address, for the links to clips."""
-    scope, questions = replace(scope, by_start=True), questions_of(store, scope)
-    return _report(store, scope, questions, answers(store, questions, scope), zone, title, link, is_mail=False).html
+    """Of the scope's hits, or of those among them that are given. `link` is the console's address, for clips."""
+    questions = questions_of(store, scope)
+    if hits is None:
+        hits = answers(store, questions, scope)
+    return _report(store, scope, questions, hits, zone, title, link, is_mail=False).html
 
 
 def mailed_report(
@@ -299,7 +306,10 @@ def mailed_report(
     mutes: Mapping[str, Mutes] | None = None,
     questions: Sequence[Question] = (),
 ) -> Report:
-    """The same for an e-mail. A rule's `questions` stand in for the scope's queries."""
+    """The same for an e-mail. A rule's `questions` stand in for the scope's queries.
+
+    It has the hits that begin in the period, so that none is in two reports running.
+    """
     scope, questions = replace(scope, by_start=True), questions or questions_of(store, scope)
     return _report(store, scope, questions, answers(store, questions, scope, mutes), zone, title, link, is_mail=True)
 

@@ -67,7 +67,7 @@ def _bonds(wordings: Sequence[Wording]) -> dict[tuple[str, str], float]:
     """For neighbours that go together, the share of the commoner one's wordings in which they do."""
     words: Counter[str] = Counter()
     pairs: Counter[tuple[str, str]] = Counter()
-    likely_names = set()
+    likely_names: set[tuple[str, str]] = set()
     for wording in wordings:
         words.update({token.folded for token in wording.tokens})
         neighbours = {(left.folded, right.folded): (left, right) for left, right in _pairs_in(wording)}

@@ -156,7 +156,7 @@ def _logos_among(wordings: Iterable[Wording], minutes: dict[str, set[int]]) -> s
 
 
 def settled(store: Store, scope: Scope, length: float = DAY) -> Scope:
-    """With exact channels and two instants. The period is the archive's last day, or `length`, unless it has a start."""
+    """With exact channels and two instants. An open period ends with the archive, and lasts `length`."""
     scope = replace(scope, channels=channels_called(scope.channels, store.sources.channels()), by_start=True)
     until = scope.until
     if not isfinite(until):

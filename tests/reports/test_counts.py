@@ -31,6 +31,8 @@ def test_a_hit_counts_where_it_begins_and_only_watched_hours_have_rows(archive):
     air(archive, "one", [], EVENING + 5 * HOUR)
     rows = counts(archive, "period", "appearances", "screen_seconds", by="hour")
     assert [(period.hour, *rest) for period, *rest in rows] == [(18, 1, 10), (19, 0, 30), (23, 0, 0)]
+    assert counts(archive, "appearances", "screen_seconds", since="2026-05-04 19:00") == [(0, 30)]
+    assert "warning</p>" in newsspot.html_report("flood", since="2026-05-04 19:00Z", data=archive.name)
     halves = counts(archive, "watched_seconds", "appearances", by="hour", zone="Asia/Kolkata")
     assert halves[:3] == [(1800, 0), (3600, 1), (1800, 0)]
 

@@ -76,7 +76,7 @@ def test_stories_span_channels_and_the_new_one_comes_first(store):
 
 def test_one_leader_does_not_make_one_story(archive):
     stories = [
-        ["Trump appeals defamation verdict", "Trump hires lawyers for defamation appeal", "Defamation verdict: Trump appeals"],
+        ["Trump appeals defamation verdict", "Trump lawyers plan defamation appeal", "Verdict: Trump appeals"],
         ["Trump threatens steel tariffs", "Steel tariffs will rise, says Trump", "Markets fall on Trump steel tariffs"],
         ["Trump visits hurricane victims", "Hurricane victims meet Trump", "Trump promises hurricane aid"],
     ]  # fmt: skip
