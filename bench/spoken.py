@@ -65,6 +65,8 @@ def subtitles(lang, files):
         transcribe(path, lang, ExtractorSettings(), SubtitleTracks)  # loads the networks and the lexicon
         reader_for.cache_clear()  # or else it would remember the lines
         passages, seconds, cpu = transcribe(path, lang, ExtractorSettings(), SubtitleTracks)
+        if not passages:
+            raise click.UsageError(f"{path}: holds no subtitles")
         words = sum(len(passage.text.split()) for passage in passages)
         print(f"{path.name}: {words} words in {seconds:.0f} s, {1000 * cpu / seconds:.2f} CPU ms a second")
 
