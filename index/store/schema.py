@@ -162,8 +162,14 @@ passage_keys = Table(
     sqlite_autoincrement=True,
 )
 
-# PostgreSQL keeps the postings itself, in these two indexes.
-KEY_ARRAY = "(string_to_array(keys, ' ') COLLATE \"C\")"
+# PostgreSQL keeps the postings itself, in these two indexes. The function is there for its COST: the planner takes
+# splitting a text to be free, and would split every row of a period once for each key set.
+_KEY_ARRAY_FUNCTION = """
+CREATE OR REPLACE FUNCTION newsspot_keys(keys text) RETURNS text[] IMMUTABLE STRICT PARALLEL SAFE COST 100
+LANGUAGE plpgsql AS $$ BEGIN RETURN string_to_array(keys, ' '); END $$
+"""
+KEY_ARRAY = '(newsspot_keys(keys) COLLATE "C")'
+sa.event.listen(passage_keys, "before_create", sa.DDL(_KEY_ARRAY_FUNCTION).execute_if(dialect="postgresql"))
 Index("postings", sa.text(KEY_ARRAY), postgresql_using="gin", _table=passage_keys).ddl_if("postgresql")
 Index("passage_keys_by_period", passage_keys.c.period).ddl_if("postgresql")
 

@@ -20,6 +20,7 @@ def small_steps(monkeypatch):
     monkeypatch.setattr(scanning, "NEWEST_TRIED", 7)
     monkeypatch.setattr(postings, "SMALLEST_PART", 10)
     monkeypatch.setattr(postings, "LARGEST_PART", 200)
+    monkeypatch.setattr(postings, "_MOST_SETS_IN_SQL", 10)
     monkeypatch.setattr(checked_files, "BLOCK", 256)
 
 

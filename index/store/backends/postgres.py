@@ -72,8 +72,11 @@ class Postgres(Backend):
 
 
 def _configure(connection: sa.engine.interfaces.DBAPIConnection, _record: object) -> None:
-    """Our queries are short, and what is best for one depends on the words and times that it is given."""
+    """Our queries are short, and the best plan for one depends on the words and times that it is given.
+
+    Each lookup reads all the postings that are waiting to be merged, so few are let wait.
+    """
     cursor = connection.cursor()
-    cursor.execute("SET jit = off; SET plan_cache_mode = force_custom_plan; SET gin_pending_list_limit = '512kB'")
+    cursor.execute("SET jit = off; SET plan_cache_mode = force_custom_plan; SET gin_pending_list_limit = '64kB'")
     cursor.close()
     connection.commit()

@@ -22,7 +22,7 @@ SMALLEST_PART = 5_000
 """Fewer passages than this are searched quickly without postings."""
 LARGEST_PART = 100_000
 _PARTS_A_MERGE = 8
-_MOST_SETS_IN_SQL = 50
+_MOST_SETS_IN_SQL = 200
 
 
 class Postings(Protocol):
