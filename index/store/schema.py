@@ -169,7 +169,8 @@ CREATE OR REPLACE FUNCTION newsspot_keys(keys text) RETURNS text[] IMMUTABLE STR
 LANGUAGE plpgsql AS $$ BEGIN RETURN string_to_array(keys, ' '); END $$
 """
 KEY_ARRAY = '(newsspot_keys(keys) COLLATE "C")'
-sa.event.listen(passage_keys, "before_create", sa.DDL(_KEY_ARRAY_FUNCTION).execute_if(dialect="postgresql"))
+_create_function = sa.DDL(_KEY_ARRAY_FUNCTION)  # type: ignore[no-untyped-call]
+sa.event.listen(passage_keys, "before_create", _create_function.execute_if(dialect="postgresql"))
 Index("postings", sa.text(KEY_ARRAY), postgresql_using="gin", _table=passage_keys).ddl_if("postgresql")
 Index("passage_keys_by_period", passage_keys.c.period).ddl_if("postgresql")
 
