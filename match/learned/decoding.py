@@ -20,7 +20,7 @@ from .tree import NOWHERE, ROOT, descend, lexicon_tree
 _SPACE, _SIGN, _STOP, _SYMBOL, _SMALL, _CAPITAL, _DIGIT, _CASELESS, _UNSPACED = range(9)
 _STOPS, _SYMBOLS = ".:!?", "•|*=_~<>[]$£€₹¥₩₽₺₪"
 # What came before it: a space, a word in capitals, a sentence's end, a symbol, or from _INITIAL on a part of a word.
-_OPEN, _SHOUTED, _STOPPED, _GLUED, _INITIAL, _CAPITALS, _SMALLS, _DIGITS, _OTHER, _RUN = range(10)
+_OPEN, _SHOUTED, _STOPPED, _GLUED, _INITIAL, _CAPITALS, _SMALLS, _CAMEL, _DIGITS, _OTHER, _RUN = range(11)
 
 # For each state, in that order, and each kind of glyph: the next state, and how likely that glyph is.
 _NEXT_STATE = np.array([
@@ -30,20 +30,22 @@ _NEXT_STATE = np.array([
     [_STOPPED, _OPEN,    _STOPPED, _GLUED, _SMALLS, _INITIAL,  _DIGITS, _OTHER,    _RUN],
     [_OPEN,    _OPEN,    _STOPPED, _GLUED, _SMALLS, _CAPITALS, _DIGITS, _INITIAL,  _RUN],
     [_SHOUTED, _SHOUTED, _SHOUTED, _GLUED, _SMALLS, _CAPITALS, _DIGITS, _CAPITALS, _RUN],
-    [_OPEN,    _OPEN,    _STOPPED, _GLUED, _SMALLS, _INITIAL,  _DIGITS, _SMALLS,   _RUN],
+    [_OPEN,    _OPEN,    _STOPPED, _GLUED, _SMALLS, _CAMEL,    _DIGITS, _SMALLS,   _RUN],
+    [_OPEN,    _OPEN,    _STOPPED, _GLUED, _SMALLS, _CAMEL,    _DIGITS, _CAMEL,    _RUN],
     [_OPEN,    _OPEN,    _OPEN,    _GLUED, _SMALLS, _INITIAL,  _DIGITS, _OTHER,    _RUN],
     [_OPEN,    _OPEN,    _OPEN,    _GLUED, _SMALLS, _INITIAL,  _DIGITS, _OTHER,    _RUN],
     [_OPEN,    _OPEN,    _OPEN,    _GLUED, _SMALLS, _INITIAL,  _DIGITS, _OTHER,    _RUN],
 ], np.int32)  # fmt: skip
 _WEIGHTS = np.array([
     # space, sign, stop, symbol, small, capital, digit, caseless, unspaced
-    [1, 1, 1, 0.4, 1.00, 0.90, 0.80, 1.0, 1.0],
-    [1, 1, 1, 0.4, 0.40, 1.00, 0.80, 1.0, 1.0],
+    [1, 1, 1, 0.4, 1.00, 0.70, 0.80, 1.0, 1.0],
+    [1, 1, 1, 0.4, 0.70, 1.00, 0.80, 1.0, 1.0],
     [1, 1, 1, 0.4, 0.60, 1.00, 0.80, 1.0, 1.0],
     [1, 1, 1, 0.4, 0.05, 0.10, 1.00, 0.1, 0.3],
-    [1, 1, 1, 0.1, 1.00, 0.70, 0.10, 1.0, 1.0],
+    [1, 1, 1, 0.1, 1.00, 0.90, 0.10, 1.0, 1.0],
     [1, 1, 1, 0.1, 0.03, 1.00, 0.05, 1.0, 1.0],
     [1, 1, 1, 0.1, 1.00, 0.03, 0.03, 1.0, 1.0],
+    [1, 1, 1, 0.1, 1.00, 0.05, 0.03, 1.0, 1.0],
     [1, 1, 1, 0.4, 0.10, 0.10, 1.00, 0.3, 1.0],
     [1, 1, 1, 0.1, 0.30, 0.30, 0.05, 1.0, 1.0],
     [1, 1, 1, 0.3, 0.30, 0.30, 0.50, 0.3, 1.0],
@@ -54,14 +56,15 @@ _RAREST_LETTER = 2e-5  # the share of words that must hold a usual letter
 _TYPED_BY_LANGUAGE = list("يىیكک")
 _LISTED_AS = str.maketrans("İßẞ", "ıää")  # word lists fold these away, but their languages have another letter
 _ILL_FORMED = 0.01  # a mark that has no letter to stand on, or that comes twice
+_NARROWEST_WIDE_GLYPH, _ABSORBED = 5, 0.1  # columns, and the weight of a second glyph within them
 _OWN_DIGIT = 0.5  # most channels use Latin digits, whatever their script
 _NUKTA = 0.2  # folding drops this dot, so the lexicon has no say in it
 _LATIN_ELSEWHERE = 0.97  # settles a tie between look-alikes in favour of the channel's own script
 
-# A listed word's weight is its frequency over that of an unlisted word of its length, softened.
-_UNLISTED_SHARE, _LEXICON_WEIGHT = 0.02, 0.6
+# A listed word's weight is its frequency over that of an unlisted word of its length.
+_UNLISTED_SHARE = 0.02
 _LONE_LETTER = -1.5  # nats: only a lone letter, such as l for I, can be less likely than an unlisted word
-_KNEE, _SLOPE_PAST_KNEE = 4.0, 0.2  # nats
+_KNEE, _SLOPE_PAST_KNEE = 5.0, 0.2  # nats: a word that is clearly another must still win
 
 _BEAM, _NARROWEST = 32, 1e-5
 _WORD, _NODE, _GLYPH, _STATE, _SCRIPT, _STEP = range(6)
@@ -74,6 +77,7 @@ class Prior(NamedTuple):
     scripts: Ints
     weights: Floats
     is_trailing: np.ndarray
+    is_wide: np.ndarray
     names: Ints
     word_weights: Floats
 
@@ -100,15 +104,22 @@ def _prior(bank: Bank, lexicon: Lexicon) -> Prior:
     weights[(kinds == _DIGIT) & (scripts != "")] = _OWN_DIGIT
     weights[scripts == "Latn"] *= _LATIN_ELSEWHERE
 
-    evidence = _LEXICON_WEIGHT * (np.log(lexicon.frequencies / _UNLISTED_SHARE) + lexicon.surprises)
+    evidence = np.log(lexicon.frequencies / _UNLISTED_SHARE) + lexicon.surprises
     is_lone_letter = np.array([len(row) == 1 and row.islower() for row in lexicon.rows])
     evidence = np.maximum(evidence, np.where(is_lone_letter, _LONE_LETTER, 0))
     evidence = np.minimum(evidence, _KNEE + _SLOPE_PAST_KNEE * (evidence - _KNEE))
     is_trailing = np.array([bool(name) and role_of(name) in (TRAILING, REPH) for name in bank.names])
+    is_wide = np.isin(scripts, ["Hani", "Hang"]) & is_letter
     names, folded = bank.folded
     script_numbers = np.unique(scripts, return_inverse=True)[1].astype(np.int32)
     return Prior(
-        kinds, script_numbers, weights, is_trailing, characters_of(names)[folded], np.exp(evidence, dtype=np.float32)
+        kinds,
+        script_numbers,
+        weights,
+        is_trailing,
+        is_wide,
+        characters_of(names)[folded],
+        np.exp(evidence, dtype=np.float32),
     )
 
 
@@ -127,7 +138,8 @@ def _kind_of(name: str) -> int:
 @numba.njit(cache=True, nogil=True)
 def _search(
     columns: Ints, glyphs: Ints, chances: Floats,
-    kinds: Ints, scripts: Ints, weights: Floats, is_trailing: np.ndarray, names: Ints, word_weights: Floats,
+    kinds: Ints, scripts: Ints, weights: Floats, is_trailing: np.ndarray, is_wide: np.ndarray,
+    names: Ints, word_weights: Floats,
     children: Ints, characters: Ints, words: Ints,
 ) -> Ints:  # fmt: skip
     """A path stands for all rows that end in the same unfinished word, and remembers the likeliest of them."""
@@ -147,18 +159,22 @@ def _search(
             word, node, last, state, script, step = paths[path]
             rested, in_glyph = mass[path, 0] / strongest, mass[path, 1] / strongest
             total = rested + in_glyph
+            # Columns near a wide glyph's middle may each favour another likeness of it, but there is room for one.
+            is_crowded = is_wide[last] and columns[begin] - steps[step][2] < _NARROWEST_WIDE_GLYPH
             resting = staying = 0.0
             for cell in range(begin, end):
                 if glyphs[cell] == BLANK or glyphs[cell] == FOREIGN:
                     resting += total * chances[cell]
                 elif glyphs[cell] == last:
                     staying += (total if last == GAP else in_glyph) * chances[cell]
+                if is_crowded and glyphs[cell] > GAP and is_wide[glyphs[cell]]:
+                    resting += (rested if glyphs[cell] == last else total) * chances[cell] * _ABSORBED
             kept, _ = _keep(next_paths, next_mass, kept, (word, node, last, state, script, step), resting, staying)
 
             ending = word_weights[words[node]] if node > ROOT and words[node] >= 0 else 1.0
             for cell in range(begin, end):
                 glyph = glyphs[cell]
-                if glyph <= BLANK or glyph == last == GAP:
+                if glyph <= BLANK or glyph == last == GAP or (is_crowded and is_wide[glyph]):
                     continue
                 kind = kinds[glyph]
                 chance = chances[cell] * (rested if glyph == last else total) * weights[glyph] * _WEIGHTS[state, kind]

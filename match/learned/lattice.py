@@ -126,7 +126,7 @@ def coded(chances: Floats) -> np.ndarray:
 
 
 def decoded(chances: bytes) -> Floats:
-    return _CHANCES.take(np.frombuffer(chances, np.uint8))
+    return np.asarray(_CHANCES[np.frombuffer(chances, np.uint8)], np.float32)
 
 
 def _from_byte_planes(planes: bytes, dtype: str) -> np.ndarray:

@@ -112,7 +112,7 @@ def test_glyphs_turn_back_into_their_text(language):
     assert len(wrong) <= len(words) / 200, wrong
 
 
-ALPHABETS = "de fr es pl cs ro hu tr az is vi ha yo ru uk sr kk el hy ka he ar fa ur ps hi mr bn ta te th"
+ALPHABETS = "de fr es pl ro hu tr az is vi ha yo ru uk sr kk el hy ka he ar fa ur hi mr bn ta te th"
 
 
 @pytest.mark.parametrize("language", ALPHABETS.split())

@@ -20,7 +20,12 @@ def read(request):
 @pytest.mark.parametrize(
     ("language", "shown", "found", "absent"),
     [
-        ("en", "Trump's aides fly to New-Delhi", "trump|new delhi|New-Delhi|aid*|to new del*", "aid|delhi new|trump aides|des*"),
+        (
+            "en",
+            "Trump's aides fly to New-Delhi",
+            "trump|new delhi|New-Delhi|aid*|to new del*",
+            "aid|delhi new|trump aides|des*",
+        ),
         ("en", "Profits fall at the Bank of\nAmerica as rates bite", "bank of america", "bank america|bite profits"),
         ("en", "They said that the govern-\nment would fall", "government|the government would", "governs"),
         ("en", "AT&T and H&M lift the S&P 500", "AT&T|H&M|S&P 500|at t", "S&P 600|M&S|H+M"),
