@@ -1,8 +1,8 @@
 """Decide which hits become alerts: one for a passage however often it is given, and none for a recent wording."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from ..core.alerts import Alert, StoredRule
 from ..core.errors import NotFoundError
@@ -33,12 +33,20 @@ class Showing(NamedTuple):
     is_whole: bool
 
 
-def consider(store: Store, rule: StoredRule, showing: Showing, describe: Callable[[str], Alert]) -> Alert | None:
-    """Returns the alert, if one is raised. `describe` makes it, with the id that it is given."""
+class Evidence(Protocol):
+    """What an alert is made of. Pictures cost time, so they are made only when they are needed."""
+
+    def alert(self, alert_id: str) -> Alert: ...
+    def picture(self) -> bytes | None: ...
+    def snapshot(self) -> bytes | None: ...
+
+
+def consider(store: Store, rule: StoredRule, showing: Showing, evidence: Evidence) -> Alert | None:
+    """Returns the alert, if one is raised."""
     appearances = store.alerts.appearances
     known = appearances.get(rule.id, showing.subject)
     if known and known.state != "undecided":
-        _bring_up_to_date(store, known, showing, describe)
+        _bring_up_to_date(store, known, showing, evidence)
         return None
     since = showing.aired.start - max(rule.rule.cooldown, _LONGEST_BREAK)
     recent = [one for one in appearances.since(rule.id, showing.channel, since) if one.subject != showing.subject]
@@ -48,7 +56,7 @@ def consider(store: Store, rule: StoredRule, showing: Showing, describe: Callabl
         successor = replace(piece, subject=showing.subject)
         appearances.put(successor)
         appearances.count_held([piece.alert])
-        _bring_up_to_date(store, successor, showing, describe)
+        _bring_up_to_date(store, successor, showing, evidence)
         return None
     state, earlier_alert = _verdict(showing, recent, rule.rule.cooldown)
     appearance = Appearance(
@@ -69,7 +77,10 @@ def consider(store: Store, rule: StoredRule, showing: Showing, describe: Callabl
         appearances.count_held(recounted)
     if state == "continued":
         store.alerts.lengthen(appearance.alert, appearance.end)
-    return raise_alert(store, rule, describe(appearance.alert)) if state == "alerted" else None
+    if state != "alerted":
+        return None
+    alert = replace(evidence.alert(appearance.alert), picture=evidence.picture(), snapshot=evidence.snapshot())
+    return raise_alert(store, rule, alert)
 
 
 def _verdict(showing: Showing, recent: Sequence[Appearance], cooldown: float) -> tuple[State, str | None]:
@@ -143,7 +154,7 @@ def _is_counted_as_held(appearance: Appearance) -> bool:
     return appearance.is_whole and appearance.state in ("held", "undecided")
 
 
-def _bring_up_to_date(store: Store, known: Appearance, showing: Showing, describe: Callable[[str], Alert]) -> None:
+def _bring_up_to_date(store: Store, known: Appearance, showing: Showing, evidence: Evidence) -> None:
     """A passage comes again when it has lasted longer, or when more of it has been read."""
     latest = replace(known, end=max(known.end, showing.aired.end))
     if showing.is_whole or (not known.is_whole and len(showing.wording) >= len(known.wording)):
@@ -152,14 +163,9 @@ def _bring_up_to_date(store: Store, known: Appearance, showing: Showing, describ
         return
     store.alerts.appearances.put(latest)
     if known.state == "alerted" and latest.is_whole and (not known.is_whole or latest.wording != known.wording):
-        fuller = describe(known.alert)
-        store.alerts.update(
-            known.alert,
-            caption=fuller.caption,
-            terms=fuller.terms,
-            kind=fuller.kind,
-            hit_id=fuller.hit_id,
-            picture=fuller.picture,
-        )
+        fuller = evidence.alert(known.alert)
+        changes = {"caption": fuller.caption, "terms": fuller.terms, "kind": fuller.kind, "hit_id": fuller.hit_id}
+        redrawn = {"picture": evidence.picture()} if latest.wording != known.wording else {}
+        store.alerts.update(known.alert, **changes, **redrawn)
     if known.state != "held" and latest.end > known.end:
         store.alerts.lengthen(known.alert, latest.end)

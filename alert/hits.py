@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
+from dataclasses import dataclass
 
 from ..core.alerts import Alert, StoredRule
 from ..core.pictures import marked
@@ -22,7 +22,7 @@ def alerts_of(store: Store, rules: Mapping[str, StoredRule], hits: Iterable[Foun
     alerts = []
     for (question, subject), some in together.items():
         rule = rules[question]
-        alert = consider(store, rule, _showing(subject, some), partial(_described, store, rule, some))
+        alert = consider(store, rule, _showing(subject, some), _Evidence(store, rule, some))
         if alert:
             alerts.append(alert)
     return alerts
@@ -40,29 +40,43 @@ def _showing(subject: str, hits: Sequence[Found]) -> Showing:
     return Showing(subject, hit.channel, _aired(hits), passage.reading.wording, passage.is_whole and not passage.is_cut)
 
 
-def _described(store: Store, stored: StoredRule, hits: Sequence[Found], alert_id: str) -> Alert:
-    first, passage = hits[0].hit, hits[0].passage
-    terms = tuple(dict.fromkeys(term for found in hits for term in found.terms))
-    matched = first.matched or terms[0]
-    picture = snapshot = None
-    if passage and passage.id and passage.origin.id:  # a copy of a face's picture would outlast `people forget`
-        pictures = passage.pictures or (store.passages.pictures(passage.id) if passage.lines else ())
-        picture = marked(pictures, [extent for found in hits for extent in found.extents]) if pictures else None
-        snapshot = store.passages.snapshot(passage.origin.id, Span(first.start, first.end), None)
-    return Alert(
-        id=alert_id,
-        rule=stored.rule.name,
-        channel=first.channel,
-        zero=hits[0].origin.zero,
-        span=_aired(hits),
-        matched=matched,
-        terms=terms,
-        caption=f"{matched} (inferred from a face)" if first.inferred else first.caption or matched,
-        score=first.score,
-        box=first.box,
-        kind=first.kind,
-        programme=first.programme,
-        hit_id=first.id,
-        picture=picture,
-        snapshot=snapshot,
-    )
+@dataclass(frozen=True)
+class _Evidence:
+    """A face has no passage, and so no picture. A copy of one would outlast `people forget`."""
+
+    store: Store
+    stored: StoredRule
+    hits: Sequence[Found]
+
+    def alert(self, alert_id: str) -> Alert:
+        first = self.hits[0].hit
+        terms = tuple(dict.fromkeys(term for found in self.hits for term in found.terms))
+        matched = first.matched or terms[0]
+        return Alert(
+            id=alert_id,
+            rule=self.stored.rule.name,
+            channel=first.channel,
+            zero=self.hits[0].origin.zero,
+            span=_aired(self.hits),
+            matched=matched,
+            terms=terms,
+            caption=f"{matched} (inferred from a face)" if first.inferred else first.caption or matched,
+            score=first.score,
+            box=first.box,
+            kind=first.kind,
+            programme=first.programme,
+            hit_id=first.id,
+        )
+
+    def picture(self) -> bytes | None:
+        passage = self.hits[0].passage
+        if passage is None or passage.id is None or not passage.lines:
+            return None
+        pictures = passage.pictures or self.store.passages.pictures(passage.id)
+        return marked(pictures, [extent for found in self.hits for extent in found.extents]) if pictures else None
+
+    def snapshot(self) -> bytes | None:
+        first = self.hits[0]
+        if first.passage is None or first.origin.id is None:
+            return None
+        return self.store.passages.snapshot(first.origin.id, Span(first.hit.start, first.hit.end))

@@ -48,8 +48,8 @@ def videos_in(folder: Path, count: int) -> list[Path]:
 
 
 def write_watch_list(path: Path, fires_often: bool) -> None:
-    """500 words. Either they are of the footage's language, or they are spelt backwards and are seldom shown."""
-    words = random.Random(0).sample(vocabulary("en"), 500)
+    """500 words. Either they are the footage's commonest, or they are spelt backwards and are seldom shown."""
+    words = vocabulary("en")[:500]
     path.write_text("\n".join(words if fires_often else (f"{word[::-1]}x" for word in words)))
 
 

@@ -1,6 +1,7 @@
 """How to reach Kafka, and why it cannot be reached."""
 
 import logging
+import re
 import ssl
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -31,7 +32,10 @@ class _LastCause(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         if str(record.msg).startswith("Bootstrap connection") and isinstance(record.args, tuple):
-            self.cause = next((one for one in record.args if isinstance(one, BaseException)), None)
+            cause = next((one for one in record.args if isinstance(one, BaseException)), None)
+            # The last try usually runs out of time, which says less than why the others failed.
+            if self.cause is None or not re.search("timed out|timeout", str(cause), re.IGNORECASE):
+                self.cause = cause
 
 
 _last = _LastCause(logging.WARNING)

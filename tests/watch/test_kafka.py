@@ -185,11 +185,10 @@ def test_a_failure_to_connect_names_its_cause(tmp_path, kafka):
 
         def names_it(cluster=cluster, cause=cause):
             with pytest.raises(BrokerError) as error:
-                cluster.connect(KafkaAdminClient, {"bootstrap_timeout_ms": 1500})
-            print(error.value)
+                cluster.connect(KafkaAdminClient, {"bootstrap_timeout_ms": 2000})
             return cause in str(error.value)
 
-        eventually(names_it, 60)
+        eventually(names_it)  # a busy broker may not get as far as refusing
 
 
 def test_three_hosts_over_tls_with_bad_messages_new_rules_subtitles_and_clips(tmp_path, kafka, cli):

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
-from sqlalchemy import bindparam, delete, func, select, update
+from sqlalchemy import Insert, bindparam, delete, func, select, update
 
 from .tables import alerts, appearances
 
@@ -45,6 +46,7 @@ _SINCE = (
 _REPEATS = select(func.count()).where(
     appearances.c.alert == alerts.c.id, appearances.c.state.in_(["held", "undecided"]), appearances.c.is_whole
 )
+_COUNT_HELD = update(alerts).where(alerts.c.id == bindparam("alert_id")).values(held=_REPEATS.scalar_subquery())
 
 
 class Appearances:
@@ -64,12 +66,14 @@ class Appearances:
 
     def put(self, appearance: Appearance) -> None:
         with self._store.transaction() as connection:
-            statement = self._store.insert(appearances)
-            changed = {
-                name: statement.excluded[name] for name in ("start", "end", "wording", "is_whole", "state", "alert")
-            }
-            statement = statement.on_conflict_do_update(index_elements=["rule_id", "subject"], set_=changed)
-            connection.execute(statement, asdict(appearance))
+            connection.execute(self._upsert, asdict(appearance))
+
+    @cached_property
+    def _upsert(self) -> Insert:
+        """Building a statement costs more than running it."""
+        statement = self._store.insert(appearances)
+        changed = {name: statement.excluded[name] for name in ("start", "end", "wording", "is_whole", "state", "alert")}
+        return statement.on_conflict_do_update(index_elements=["rule_id", "subject"], set_=changed)
 
     def remove(self, appearance: Appearance) -> None:
         own = appearances.c.rule_id == appearance.rule_id, appearances.c.subject == appearance.subject
@@ -79,7 +83,7 @@ class Appearances:
     def count_held(self, alert_ids: Collection[str]) -> None:
         """Bring each alert's `held` up to date."""
         with self._store.transaction() as connection:
-            connection.execute(update(alerts).where(alerts.c.id.in_(alert_ids)).values(held=_REPEATS.scalar_subquery()))
+            connection.execute(_COUNT_HELD, [{"alert_id": alert_id} for alert_id in sorted(alert_ids)])
 
     def prune(self, before: float) -> None:
         with self._store.transaction() as connection:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _PRUNED_AT_ONCE = 2000
 _PLAIN_FIELDS = [field.name for field in fields(Alert) if field.name not in ("span", "box", "terms", "number")]
+_UPDATE = update(alerts).where(alerts.c.id == bindparam("alert_id"))
 _LENGTHEN = (
     update(alerts)
     .where(alerts.c.id == bindparam("alert_id"), alerts.c.end < bindparam("until"))
@@ -42,6 +43,7 @@ class Alerts:
         self.rules = Rules(store)
         self.outbox = Outbox(store)
         self.appearances = Appearances(store)
+        self._insert = store.insert(alerts).on_conflict_do_nothing().returning(alerts.c.number)
 
     def add(self, alert: Alert) -> Alert | None:
         """Returns it with its number, or None if one with its id is stored already."""
@@ -49,8 +51,7 @@ class Alerts:
         values |= {"start": alert.span.start, "end": alert.span.end, "box": alert.box, "terms": alert.terms}
         values["clip_due"] = alert.clip.end if alert.has_clip else None
         with self._store.transaction() as connection:
-            statement = self._store.insert(alerts).on_conflict_do_nothing().returning(alerts.c.number)
-            number = connection.scalar(statement, values)
+            number = connection.scalar(self._insert, values)
         return None if number is None else replace(alert, number=number)
 
     def get(self, alert_id: str) -> Alert:
@@ -88,7 +89,7 @@ class Alerts:
 
     def update(self, alert_id: str, **values: object) -> None:
         with self._store.transaction() as connection:
-            connection.execute(update(alerts).where(alerts.c.id == alert_id).values(values))
+            connection.execute(_UPDATE, {"alert_id": alert_id, **values})
 
     def clips_due(self, now: float, limit: int = 2000) -> list[tuple[str, str, float]]:
         """The id, channel and start of each alert whose clip has aired and is not yet saved."""

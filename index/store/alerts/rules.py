@@ -7,13 +7,15 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import msgspec
-from sqlalchemy import delete, select, update
+from sqlalchemy import bindparam, delete, select, update
 
 from ....core.alerts import Rule, StoredRule
 from .tables import appearances, rules
 
 if TYPE_CHECKING:
     from .. import Store
+
+_SNOOZED_UNTIL = select(rules.c.snoozed_until).where(rules.c.id == bindparam("rule_id"))
 
 
 @lru_cache(16)  # a list of keywords may be long
@@ -83,7 +85,7 @@ class Rules:
     def snoozed_until(self, rule_id: int) -> float | None:
         """None if the rule is gone."""
         with self._store.reading() as connection:
-            until: float | None = connection.scalar(select(rules.c.snoozed_until).where(rules.c.id == rule_id))
+            until: float | None = connection.scalar(_SNOOZED_UNTIL, {"rule_id": rule_id})
         return until
 
     def note_reported(self, stored: StoredRule, until: float) -> bool:
