@@ -15,6 +15,9 @@ from .raising import alert_id, raise_alert
 _LONGEST_BREAK = 3.0
 """The same wording again within this many seconds is still the same showing."""
 
+_LONGEST_UNREPORTED = 8.0
+"""Workers say only every few seconds that a passage still stands, so its known end may be this far behind."""
+
 _LEAST_SHARE_SEEN = 0.5
 """An alert on less of a passage than this, such as on a name alone, does not hold back the whole."""
 
@@ -48,7 +51,7 @@ def consider(store: Store, rule: StoredRule, showing: Showing, evidence: Evidenc
     if known and known.state != "undecided":
         _bring_up_to_date(store, known, showing, evidence)
         return None
-    since = showing.aired.start - max(rule.rule.cooldown, _LONGEST_BREAK)
+    since = showing.aired.start - max(rule.rule.cooldown, _LONGEST_UNREPORTED)
     recent = [one for one in appearances.since(rule.id, showing.channel, since) if one.subject != showing.subject]
     piece = _withdrawn_part_of(store, showing, recent)
     if piece:
@@ -131,19 +134,23 @@ def _is_alike(showing: Showing, other: Appearance, is_adjacent: bool) -> bool:
         return False
     if could_be_same(showing.wording, not showing.is_whole, other.wording, not other.is_whole):
         return True
-    return is_adjacent and _is_same_line(showing, other)
+    return _is_same_line(showing, other)
 
 
 def _is_same_line(showing: Showing, other: Appearance) -> bool:
     """A line may be found now with a label that stands beside it, and now without.
 
-    A longer wording that only follows the shorter is news, since a headline may have been added to.
+    A wording that goes on beyond the earlier one is news, since a headline may have been added to.
     """
     shorter, longer = sorted((showing.wording, other.wording), key=len)
-    is_simultaneous = Span(other.start, other.end).gap_to(showing.aired) <= 0
-    may_be_news = showing.is_whole and longer == showing.wording and not is_simultaneous
+    gap = Span(other.start, other.end).gap_to(showing.aired)
     has_label = clear_letters(longer) - clear_letters(shorter) >= _SHORTEST_LABEL
-    return has_label and not may_be_news and _is_much_of(shorter, longer) and is_part_of(shorter, longer)
+    if not has_label or not _is_much_of(shorter, longer) or not is_part_of(shorter, longer):
+        return False
+    if not showing.is_whole or gap <= 0:  # one that is not whole is judged again when it is
+        return True
+    goes_on = longer == showing.wording and not is_part_of(shorter, longer[-len(shorter) - _SHORTEST_LABEL :])
+    return gap <= _LONGEST_UNREPORTED and not goes_on
 
 
 def _is_much_of(part: str, whole: str) -> bool:

@@ -90,6 +90,9 @@ def main(channels, sinks, minutes, few_alerts, footage) -> None:
 
         for second in range(_WARMING_SECONDS):
             send_second(second)
+        eventually(lambda: all(worst_lag([port]) for port in ports), 600)  # each has drawn the watch list
+        time.sleep(5)
+        first = time.time() - _WARMING_SECONDS
         before = {part: sum(usage(pid)[0] for pid in pids) for part, pids in processes.items()}
         began, size, lags, memory = time.time(), topic_bytes(kafka, "captions"), [], []
         for second in range(seconds):

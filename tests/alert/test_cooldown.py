@@ -114,7 +114,7 @@ def test_an_alert_on_a_piece_passes_to_the_caption_that_the_piece_belongs_to(sto
 
 def test_a_line_that_is_found_with_and_without_a_label_alerts_once_but_a_longer_headline_is_news(embedded):
     sink, strap = SinkStage(embedded, Rule("z", "zorblatt")), "Ada Zorblatt, party leader"
-    assert len(sink.take(said(f"Live now {strap}", 0, 3), said(strap, 4, 12), said(f"Coming up {strap}", 8, 9))) == 1
+    assert len(sink.take(said(f"Live now {strap}", 0, 3), said(strap, 4, 6), said(f"Coming up {strap}", 10, 11))) == 1
     assert sink.take(said(f"Coming up {strap}", 60), said(strap, 100, 104)) == []
     assert sink.take(said(f"{strap}, resigns", 105)) == [("z", 105)]
 
