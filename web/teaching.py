@@ -34,7 +34,7 @@ class CorrectionForm(BaseModel, extra="forbid"):
 
 @router.get("/clusters")
 def clusters(store: Opened) -> dict[str, Any]:
-    """The most frequent words of the archive's last week that no lexicon has, with their near `spellings`."""
+    """The most frequent recent words that no lexicon has, with their near `spellings`."""
     scope = unlisted_scope(store).exactly()
     listed = [
         {

@@ -45,7 +45,10 @@ class Phrase:
     @property
     def is_name(self) -> bool:
         """By its capitals. Where they tell nothing, as in a headline in capitals or in most scripts, by its rarity."""
-        return self.capitalised > 0 if self.capitalised else self.rarity > 0.6
+        if self.capitalised:
+            return self.capitalised > 0
+        may_be_misread = self.airings == 1 and not all(token.frequency for token in self.tokens)
+        return self.rarity > 0.6 and not may_be_misread
 
 
 def _is_sentence_case(wording: Wording) -> bool:

@@ -1,7 +1,8 @@
 """The frequent words that no lexicon has. They are the likeliest to be misread, and so the ones worth teaching."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from math import inf
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -16,7 +17,7 @@ from ..store import Store
 from .rising import hits_of
 from .wordings import DAY, settled, tokens_of
 
-_PERIOD = 7 * DAY
+_PERIOD, _FEWEST_IN_A_WEEK = 7 * DAY, 5000
 _MOST_CLUSTERED = 1000
 _SHORTEST_WITH_VARIANTS, _MOST_SPELLINGS = 5, 4
 
@@ -85,12 +86,13 @@ def _spelling(store: Store, candidate: _Candidate) -> Spelling | None:
 
 
 def unlisted_scope(store: Store) -> Scope:
-    """What was shown in the archive's last week."""
-    return settled(store, Scope(kinds=SHOWN_KINDS), _PERIOD)
+    """What was shown in the archive's last week. All of it, if that week is thin: recordings may be years apart."""
+    week = settled(store, Scope(kinds=SHOWN_KINDS), _PERIOD)
+    return week if store.words.count(week) >= _FEWEST_IN_A_WEEK else replace(week, since=-inf)
 
 
 def unlisted_words(store: Store, scope: Scope, most: int = 30) -> list[Cluster]:
-    """The commonest in a settled scope that no user has named yet."""
+    """The commonest in an `unlisted_scope` that no user has named yet."""
     found: dict[str, list[Spelling]] = {}
     for head in _clustered(_candidates(store, scope)):
         placed = (_spelling(store, one) for one in [head, *head.variants][:_MOST_SPELLINGS])
@@ -100,4 +102,4 @@ def unlisted_words(store: Store, scope: Scope, most: int = 30) -> list[Cluster]:
         if len(found) == most:
             break
     hits, _ = hits_of(store, scope, found)
-    return [Cluster(spellings, query, hits[query]) for query, spellings in found.items()]
+    return [Cluster(spellings, query, hits[query]) for query, spellings in found.items() if hits[query]]

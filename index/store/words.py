@@ -61,10 +61,12 @@ class Words:
             number, kind, start, end, programme, text, reader, channel, is_dated = row
             yield Airing(number, channel, kind, start, end, is_dated, programme, text, self._languages(reader))
 
+    def count(self, scope: Scope) -> int:
+        return int(self._store.value(_select(scope, sa.func.count())))
+
     def text_counts(self, scope: Scope) -> Iterator[TextCount]:
         """Of a long period, estimated from an even sample of its passages."""
-        total = self._store.value(_select(scope, sa.func.count()))
-        every = 1 + total // _MOST_COUNTED
+        every = 1 + self.count(scope) // _MOST_COUNTED
         query = _select(scope, passages.c["text", "reader"], sa.func.count(), sa.func.max(passages.c.id))
         if every > 1:  # ids are scattered first, or a looping ticker could keep step with the sample
             query = query.where(passages.c.id % _PRIME * _SCATTER % _PRIME % every == 0)

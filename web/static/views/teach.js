@@ -91,7 +91,7 @@ export async function view() {
   load(unnamed, async () => {
     if (!channels.length) return emptyArchive();
     const { clusters, warning: stale } = await get("/clusters");
-    if (!clusters.length) return warning(stale) ?? empty("Nothing to name", "Every frequent word of the last week is in a lexicon, or has been named.");
+    if (!clusters.length) return warning(stale) ?? empty("Nothing to name", "Every frequent word is in a lexicon, or has been named.");
     return [warning(stale), el("p.note.help", {}, "Mend any that was misread, and it is then found and quoted by its name."), list(clusters, clusterCard)];
   });
   load(faces, async () => {
