@@ -14,7 +14,7 @@ from ..core.terms import Match, Word
 from ..core.text import scripts_in
 from .language.tags import covering
 from .learned.model import lattice_model
-from .render.inventory import inventory_digest
+from .render.inventory import COMMON_SCRIPTS, inventory_digest
 from .term_sets import TermSet
 from .text_reading import TextReading
 
@@ -57,7 +57,8 @@ def text_reading(
     text: str, languages: tuple[str, ...], is_heard: bool = False, own_words: tuple[str, ...] = ()
 ) -> Reading:
     """Of subtitles or speech."""
-    return TextReading(text_model(), text, tuple(covering(languages, scripts_in(text))), own_words, is_heard)
+    scripts = scripts_in(text).intersection(COMMON_SCRIPTS)  # any other may have no font here
+    return TextReading(text_model(), text, tuple(covering(languages, scripts)), own_words, is_heard)
 
 
 def reading_of(passage: Passage, pictures: Callable[[], Sequence[bytes]] | None = None) -> Reading:

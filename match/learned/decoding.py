@@ -19,22 +19,24 @@ from .tree import NOWHERE, ROOT, descend, lexicon_tree
 # What a glyph is. A symbol is a sign that seldom touches a letter. Those from _SMALL on belong to words.
 _SPACE, _SIGN, _STOP, _SYMBOL, _SMALL, _CAPITAL, _DIGIT, _CASELESS, _UNSPACED = range(9)
 _STOPS, _SYMBOLS = ".:!?", "•|*=_~<>[]$£€₹¥₩₽₺₪"
-# What came before it: a space, a word in capitals, a sentence's end, a symbol, or from _INITIAL on a part of a word.
-_OPEN, _SHOUTED, _STOPPED, _GLUED, _INITIAL, _CAPITALS, _SMALLS, _CAMEL, _DIGITS, _OTHER, _RUN = range(11)
+# What came before it. Between words: any word, a word in capitals, a sentence's end, or a symbol with no space.
+# From _INITIAL on, within a word: one capital, several, small letters, a capital after those, digits, letters
+# without case, or a run of a script without spaces.
+_OPEN, _ALL_CAPS, _SENTENCE, _TOUCHING, _INITIAL, _CAPITALS, _SMALLS, _CAMEL, _DIGITS, _OTHER, _RUN = range(11)
 
 # For each state, in that order, and each kind of glyph: the next state, and how likely that glyph is.
 _NEXT_STATE = np.array([
-    [_OPEN,    _OPEN,    _STOPPED, _GLUED, _SMALLS, _INITIAL,  _DIGITS, _OTHER,    _RUN],
-    [_SHOUTED, _SHOUTED, _SHOUTED, _GLUED, _SMALLS, _INITIAL,  _DIGITS, _OTHER,    _RUN],
-    [_STOPPED, _STOPPED, _STOPPED, _GLUED, _SMALLS, _INITIAL,  _DIGITS, _OTHER,    _RUN],
-    [_STOPPED, _OPEN,    _STOPPED, _GLUED, _SMALLS, _INITIAL,  _DIGITS, _OTHER,    _RUN],
-    [_OPEN,    _OPEN,    _STOPPED, _GLUED, _SMALLS, _CAPITALS, _DIGITS, _INITIAL,  _RUN],
-    [_SHOUTED, _SHOUTED, _SHOUTED, _GLUED, _SMALLS, _CAPITALS, _DIGITS, _CAPITALS, _RUN],
-    [_OPEN,    _OPEN,    _STOPPED, _GLUED, _SMALLS, _CAMEL,    _DIGITS, _SMALLS,   _RUN],
-    [_OPEN,    _OPEN,    _STOPPED, _GLUED, _SMALLS, _CAMEL,    _DIGITS, _CAMEL,    _RUN],
-    [_OPEN,    _OPEN,    _OPEN,    _GLUED, _SMALLS, _INITIAL,  _DIGITS, _OTHER,    _RUN],
-    [_OPEN,    _OPEN,    _OPEN,    _GLUED, _SMALLS, _INITIAL,  _DIGITS, _OTHER,    _RUN],
-    [_OPEN,    _OPEN,    _OPEN,    _GLUED, _SMALLS, _INITIAL,  _DIGITS, _OTHER,    _RUN],
+    [_OPEN,     _OPEN,     _SENTENCE, _TOUCHING, _SMALLS,   _INITIAL,  _DIGITS,   _OTHER,    _RUN],
+    [_ALL_CAPS, _ALL_CAPS, _ALL_CAPS, _TOUCHING, _SMALLS,   _INITIAL,  _DIGITS,   _OTHER,    _RUN],
+    [_SENTENCE, _SENTENCE, _SENTENCE, _TOUCHING, _SMALLS,   _INITIAL,  _DIGITS,   _OTHER,    _RUN],
+    [_SENTENCE, _OPEN,     _SENTENCE, _TOUCHING, _SMALLS,   _INITIAL,  _DIGITS,   _OTHER,    _RUN],
+    [_OPEN,     _OPEN,     _SENTENCE, _TOUCHING, _SMALLS,   _CAPITALS, _DIGITS,   _INITIAL,  _RUN],
+    [_ALL_CAPS, _ALL_CAPS, _ALL_CAPS, _TOUCHING, _SMALLS,   _CAPITALS, _DIGITS,   _CAPITALS, _RUN],
+    [_OPEN,     _OPEN,     _SENTENCE, _TOUCHING, _SMALLS,   _CAMEL,    _DIGITS,   _SMALLS,   _RUN],
+    [_OPEN,     _OPEN,     _SENTENCE, _TOUCHING, _SMALLS,   _CAMEL,    _DIGITS,   _CAMEL,    _RUN],
+    [_OPEN,     _OPEN,     _OPEN,     _TOUCHING, _SMALLS,   _INITIAL,  _DIGITS,   _OTHER,    _RUN],
+    [_OPEN,     _OPEN,     _OPEN,     _TOUCHING, _SMALLS,   _INITIAL,  _DIGITS,   _OTHER,    _RUN],
+    [_OPEN,     _OPEN,     _OPEN,     _TOUCHING, _SMALLS,   _INITIAL,  _DIGITS,   _OTHER,    _RUN],
 ], np.int32)  # fmt: skip
 _WEIGHTS = np.array([
     # space, sign, stop, symbol, small, capital, digit, caseless, unspaced
@@ -84,7 +86,12 @@ class Prior(NamedTuple):
 
 def likeliest_glyphs(cells: Cells, bank: Bank, lexicon: Lexicon) -> tuple[Ints, Ints]:
     """The glyphs and gaps from left to right, and the column of each."""
-    steps = _search(*cells, *_prior(bank, lexicon), *lexicon_tree(lexicon))
+    prior, tree = _prior(bank, lexicon), lexicon_tree(lexicon)
+    steps = _search(
+        cells.columns, cells.glyphs, cells.chances,
+        prior.kinds, prior.scripts, prior.weights, prior.is_trailing, prior.is_wide, prior.names, prior.word_weights,
+        tree.children, tree.characters, tree.words,
+    )  # fmt: skip
     return steps[:, 0], steps[:, 1]
 
 
@@ -147,7 +154,7 @@ def _search(
     paths, next_paths = np.zeros((_BEAM, 6), np.int64), np.zeros((_BEAM, 6), np.int64)
     mass, next_mass = np.zeros((_BEAM, 3)), np.zeros((_BEAM, 3))
     steps = [(-1, GAP, 0)]  # the step before, a glyph and its column
-    paths[0, _GLYPH], paths[0, _STATE], mass[0, 0] = GAP, _STOPPED, 1
+    paths[0, _GLYPH], paths[0, _STATE], mass[0, 0] = GAP, _SENTENCE, 1
     count, begin = 1, 0
     while begin < len(columns):
         end = begin

@@ -51,8 +51,10 @@ def warp_all(lattice: Lattice, least: float) -> tuple[Warped, list[str]]:
 
 
 def _warped(lattice: Lattice, tree: Tree, grown: Ints, least_on_the_way: float, least: float) -> Warped:
-    cells = lattice.columns, lattice.labels, lattice.chances
-    places, chances = _warp(*cells, lattice.characters, lattice.kinds, *tree, grown, least_on_the_way)
+    places, chances = _warp(
+        lattice.columns, lattice.labels, lattice.chances, lattice.characters, lattice.kinds,
+        tree.children, tree.characters, tree.words, grown, least_on_the_way,
+    )  # fmt: skip
     kept = chances >= least
     words, firsts, lasts, kinds = places[kept].T
     return Warped(words, firsts, lasts, kinds == UNSPACED, np.minimum(chances[kept], np.float32(1)))

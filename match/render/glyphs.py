@@ -11,6 +11,7 @@ import regex
 from fontTools.unicodedata import script_extension
 
 from ...core.arrays import Grey
+from ...core.errors import MissingGlyphError
 from .fonts import Font, FontStack
 from .shaping import PlacedGlyph, draw, runs, shape_run
 from .written import SIGNS, written
@@ -94,7 +95,10 @@ def letters_of(script: str) -> str:
 
 def font_of(script: str, fonts: FontStack) -> Font:
     everyday = letters_of(script)
-    return fonts.font_for(next(letter for letter in everyday[len(everyday) // 4 :] if letter.isalpha()))
+    letter = next((letter for letter in everyday[len(everyday) // 4 :] if letter.isalpha()), None)
+    if letter is None:
+        raise MissingGlyphError(f"the script {script} has no letters that can be drawn")
+    return fonts.font_for(letter)
 
 
 def signs_of(script: str) -> list[str]:

@@ -72,6 +72,13 @@ def test_any_text_can_be_read_and_a_term_from_it_is_shortlisted(text, data):
     assert not found or any(wanted <= keys for wanted in terms.keys_for(term, reading.languages, ()))
 
 
+@pytest.mark.parametrize("stray", ["⠁⠃", "\U0001da00\U0001da01", "\U00018b00\u0301", "\u0301", "\u0640"])
+def test_text_that_no_font_draws_spoils_nothing_around_it(stray):
+    reading = text_reading(f"Storm {stray} warning", ("en",), is_heard=True)
+    assert {"storm", "warning"} <= set(reading.stored().keys)
+    assert reading.words[-1].is_listed
+
+
 def test_a_score_does_not_depend_on_the_other_terms():
     reading = reading_of(passage_of("Minister opens the harbour", blur=1.8))
     alone = reading.find(TermSet([Term("harbour")]))
