@@ -69,7 +69,7 @@ class Lattice:
     def column(cls, column: int, labels: Sequence[int], chance: float = 1) -> Self:
         """One column with a blank, or a gap, or both. With no chance, no word can pass it or end at it."""
         columns = np.full(len(labels), column, np.int32)
-        return cls(columns, np.array(labels, np.int32), _CHANCES[coded(np.full(len(labels), chance))], _NO_GLYPHS)
+        return cls(columns, np.array(labels, np.int32), np.full(len(labels), chance, np.float32), _NO_GLYPHS)
 
     @classmethod
     def joined(cls, parts: Sequence[Lattice]) -> Self:

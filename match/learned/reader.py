@@ -88,7 +88,8 @@ class Reader:
         own_cosines = cosines = columns @ bank.vectors.T
         others: list[str] = []
         for _ in range(_MOST_OTHER_SCRIPTS):
-            script = other_script(columns, cosines) or look_alike_script(columns, cosines, bank.script_names)
+            best = cosines.max(1, keepdims=True)
+            script = other_script(columns, best) or look_alike_script(columns, best, bank.script_names)
             if not script:
                 break
             others.append(script)
