@@ -30,7 +30,7 @@ from rapidfuzz.distance import Levenshtein
 from watching import LOOP, usage, videos_in
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from live import Running, Sender, free_port, webhook
+from live import Running, Sender, eventually, free_port, webhook
 
 
 @click.group(help=__doc__)
@@ -99,6 +99,7 @@ def channel(folder):
             watches.append(stack.enter_context(Running("watch", config)))
             senders.append(Sender(video, f"{url}?pkt_size=1316"))
             stack.callback(senders[-1].stop)
+        eventually(lambda: all("receiving" in watch.log for watch in watches), 600)
         time.sleep(LOOP)
         before, received[:] = [usage(watch.process.pid)[0] for watch in watches], []
         time.sleep(LOOP)
