@@ -1,5 +1,6 @@
 """The roles against a real Apache Kafka and a real PostgreSQL."""
 
+import gc
 import json
 import shutil
 import time
@@ -49,10 +50,11 @@ def broker(tmp_path_factory):
 
 @pytest.fixture
 def kafka(broker):
-    """A test may leave it dead."""
+    """A test may leave it dead. Its garbage is collected while this module's filter of warnings holds."""
     if broker.process.poll() is not None:
         broker.start()
-    return broker
+    yield broker
+    gc.collect()
 
 
 def config(folder, servers, prefix, rest="", top=""):

@@ -22,7 +22,17 @@ def test_sound_alerts_and_is_replayed_until_it_has_been_recognised(tmp_path):
     check_model("tiny")
     said, padded = tmp_path / "said.wav", tmp_path / "padded.wav"
     subprocess.run(
-        ["espeak-ng", "-v", "en-us", "-s", "140", "-w", said, "The weather will be cold tomorrow."], check=True
+        [
+            "espeak-ng",
+            "-v",
+            "en-us",
+            "-s",
+            "140",
+            "-w",
+            said,
+            "The weather will be cold in the north of the country tomorrow.",
+        ],
+        check=True,
     )
     subprocess.run(["ffmpeg", "-v", "error", "-i", said, "-af", "apad", "-t", "20", "-ar", "16000", padded], check=True)
     worker, settings, updates = SpeechWorker("one"), ChannelSettings(("en",), speech="tiny"), []
@@ -36,6 +46,6 @@ def test_sound_alerts_and_is_replayed_until_it_has_been_recognised(tmp_path):
     updates += worker.close()
     assert worker.replay_from == inf
     with Store.open(tmp_path / "archive", create=True) as store:
-        sink = SinkStage(store, Rule("w", "weather"))
+        sink = SinkStage(store, Rule("w", "weather OR north OR country"))
         sink.take(*(unpacked_update(packed_update(update), {}) for update in updates))
-    assert [alert.kind for alert in sink.alerts] == ["speech"]
+    assert [alert.kind for alert in sink.alerts] == ["speech"], updates
