@@ -104,6 +104,8 @@ class Script:
     def word(self, language: Words, rng: random.Random) -> str:
         """A real word, now and then with a letter changed, so that spelling cannot stand in for sight."""
         word = language.draw(rng)
+        if self.code == "Thai" and rng.random() < 0.04:  # the list has no tone mark over a sara am
+            return rng.choice("นนนนตคซยลกขรชปพ") + rng.choice("\u0e48\u0e49\u0e49") + "\u0e33"
         if rng.random() < 0.1:
             word = self._with_near_letter(word, rng)
         elif self.code in ("Arab", "Latn", "Cyrl") and rng.random() < 0.025:  # letters of languages with no word list
