@@ -28,7 +28,7 @@ def require_extra() -> None:
     onnx_runtime()
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     if not importlib.util.find_spec("faster_whisper"):
-        raise UsageError("speech needs more libraries: pip install 'newsspot[speech]'")
+        raise UsageError("speech needs more libraries: install newsspot[speech]")
 
 
 def check_model(name: str) -> Path:

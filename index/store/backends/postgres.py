@@ -29,7 +29,7 @@ def settings_in(url: str) -> dict[str, str]:
     try:
         import psycopg
     except ImportError:
-        raise ArchiveError("a PostgreSQL archive needs `pip install 'newsspot[postgres]'`") from None
+        raise ArchiveError("a PostgreSQL archive needs psycopg: install newsspot[postgres]") from None
     malformed = ArchiveError(
         "the database's URL is not of the form postgresql://USER:PASSWORD@HOST:PORT/NAME?OPTION=VALUE;"
         " in a password, write @ as %40, / as %2F and % as %25"
