@@ -20,10 +20,13 @@ _UNSURE, _NO_BETTER, _LEAST_GAIN = 0.65, 0.15, 0.15  # cosines
 class Limits(NamedTuple):
     """Cosines, fitted on generated lines by `python -m train.calibrate`."""
 
-    doubtful: float = 0.4
-    """A column is unexplained if it is less like any glyph of the bank than this."""
-    like: float = 0.47
-    better_by: float = 0.12
+    doubtful: float = 0.42
+    """A column is unexplained if it is less like any glyph of the bank than this.
+
+    The fit is 0.44, but above 0.42 most lines of real TV would pay for a search of all scripts.
+    """
+    like: float = 0.33
+    better_by: float = 0.1
 
 
 LIMITS = Limits()
