@@ -117,6 +117,10 @@ def _is_partial(passage: Passage) -> bool:
     return passage.is_cut or not passage.is_whole
 
 
+def _shows_more(repeat: Passage, first: Passage) -> bool:
+    return _is_partial(first) and (not _is_partial(repeat) or len(repeat.text) > len(first.text))
+
+
 @dataclass(slots=True, eq=False)
 class _Entry:
     """A listed passage, with the repeats that it has taken in so far."""
@@ -144,7 +148,7 @@ class _Entry:
         self.repeats += 1
         if repeat.kind == "crawl":
             return
-        if _is_partial(self.passage) and not _is_partial(repeat):
+        if _shows_more(repeat, self.passage):
             self.passage = replace(repeat, start=self.passage.start)
         self.seconds += max(repeat.end - max(repeat.start, self.end), 0)
         self.end = max(self.end, repeat.end)
@@ -164,8 +168,8 @@ class _Folder:
             entries = self._open.setdefault(_screen_of(passage), [])
             entries[:] = [one for one in entries if one.is_open_at(passage.start)]
             first = next((one for one in reversed(entries) if is_same_passage(one.passage, passage)), None)
-            if first and passage.kind == "crawl" and _is_partial(first.passage) and not _is_partial(passage):
-                first.is_superseded = True  # an item that was cut off is listed when it next passes whole
+            if first and passage.kind == "crawl" and _shows_more(passage, first.passage):
+                first.is_superseded = True  # an item that was cut off is listed when more of it is seen
             elif first:
                 first.take_in(passage)
                 return

@@ -56,6 +56,7 @@ def test_a_part_gives_way_to_the_whole():
     typing = (10, 11, "Hospital ward op", {"is_cut": True})
     whole_item, headline = (60, 69, "Storm closes northern airport", CRAWL), (11, 20, "Hospital ward opens")
     assert listed(cut_item, typing, headline, whole_item) == [("Hospital ward opens", 10, 20), (whole_item[2], 60, 69)]
+    assert listed(typing, (11, 12, "Hospital ward opens in", {"is_cut": True})) == [("Hospital ward opens in", 10, 12)]
 
 
 @pytest.mark.parametrize("seed", range(5))
