@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
-from ..core.alerts import Alert, StoredRule
 from ..core.errors import NotFoundError
-from ..core.records import Span
+from ..core.records.alerts import Alert, StoredRule
+from ..core.records.samples import Span
 from ..core.wording import clear_letters, could_be_same, is_part_of
 from ..index.store import Store
 from ..index.store.alerts.appearances import Appearance, State

@@ -3,8 +3,8 @@
 import time
 from collections.abc import Iterable
 
-from ..core.alerts import NEW_STORY, Alert, StoredRule
-from ..core.records import Span
+from ..core.records.alerts import NEW_STORY, Alert, StoredRule
+from ..core.records.samples import Span
 from ..index.store import Store
 from ..query.hit_ids import passage_number
 from .raising import alert_id, raise_alert

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Collection, Sequence
 
-from ..core.alerts import Alert, Delivery
+from ..core.records.alerts import Alert, Delivery
 from ..index.store import Store
 from .raising import TOPIC
 

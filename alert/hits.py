@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from ..core.alerts import Alert, StoredRule
 from ..core.pictures import marked
-from ..core.records import Span
+from ..core.records.alerts import Alert, StoredRule
+from ..core.records.samples import Span
 from ..core.text import fold
 from ..index.store import Store
 from ..query.evaluator import Found

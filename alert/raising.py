@@ -4,7 +4,7 @@ import hashlib
 import time
 from dataclasses import replace
 
-from ..core.alerts import Alert, StoredRule
+from ..core.records.alerts import Alert, StoredRule
 from ..index.store import Store
 
 TOPIC = "Kafka topic"

@@ -4,9 +4,9 @@ import time
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
 
-from ..core.alerts import NEW_STORY, UNSUBTITLED, Rule, StoredRule
 from ..core.errors import NotFoundError, UsageError
-from ..core.live import TROUBLES
+from ..core.records.alerts import NEW_STORY, UNSUBTITLED, Rule, StoredRule
+from ..core.records.live import TROUBLES
 from ..core.times import zone_named
 from ..index.store import Store
 from ..match.term_sets import check_terms

@@ -4,8 +4,8 @@ import time
 from itertools import islice
 from typing import NamedTuple
 
-from ..core.alerts import Rule
 from ..core.errors import UsageError
+from ..core.records.alerts import Rule
 from ..index.search import answers, evaluator_for
 from ..index.store import Store
 from ..query.evaluator import Found

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from ..core.alerts import Alert, StoredRule
 from ..core.errors import ArchiveError, NewsspotError
-from ..core.passages import Passage
+from ..core.records.alerts import Alert, StoredRule
+from ..core.records.passages import Passage
 from ..index.search import answers, evaluator_for
 from ..index.store import Store
 from ..query.evaluator import Evaluator, Found, Question

@@ -13,9 +13,9 @@ from .core.errors import (
     SourceError,
     UsageError,
 )
-from .core.observer import Observer
-from .core.records import Box
-from .core.results import Hit
+from .core.records.results import Hit
+from .core.records.samples import Box
+from .core.runtime.observer import Observer
 
 if TYPE_CHECKING:
     from .archive import captions, clip, coverage, picture, search, snapshot

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from .core.errors import UsageError
-from .core.passages import KINDS, Kind
-from .core.results import Hit
+from .core.records.passages import KINDS, Kind
+from .core.records.results import Hit
 from .core.times import period_in, zone_named
 from .query.scope import Scope
 
@@ -129,7 +129,7 @@ def clip(
     after: float = 15,
 ) -> Path:
     """Cut an MP4 round a hit, a caption or the id of either or of an alert. It is written to ID.mp4 by default."""
-    from .index.clips import cut_clip
+    from .index.evidence.clips import cut_clip
 
     target = Path(output or f"{_id_of(hit)}.mp4")
     if target.exists():
@@ -141,7 +141,7 @@ def clip(
 
 def picture(hit: Hit | Caption | str, *, data: Location = DEFAULT_DATA) -> bytes | None:
     """A PNG of the passage's lines with the hit marked, or a JPEG of a face. None for subtitles and speech."""
-    from .index.media import picture_of
+    from .index.evidence.media import picture_of
 
     with opened(data) as store:
         return picture_of(store, _id_of(hit))
@@ -149,7 +149,7 @@ def picture(hit: Hit | Caption | str, *, data: Location = DEFAULT_DATA) -> bytes
 
 def snapshot(hit: Hit | Caption | str, *, data: Location = DEFAULT_DATA) -> bytes | None:
     """A small WebP of the whole frame at that moment, in colour, if one was kept."""
-    from .index.media import snapshot_of
+    from .index.evidence.media import snapshot_of
 
     with opened(data) as store:
         return snapshot_of(store, _id_of(hit))

@@ -6,8 +6,8 @@ from datetime import date, tzinfo
 from typing import Literal
 
 from .core.errors import SourceError
-from .core.observer import Observer
-from .core.results import Hit
+from .core.records.results import Hit
+from .core.runtime.observer import Observer
 from .core.times import moment_in, zone_named
 from .pipeline.indexing.records import Indexed
 
@@ -103,7 +103,7 @@ def _speech_model(speech: bool | Location) -> str | None:
     """A model that cannot be had is refused before anything is read."""
     if not speech:
         return None
-    from .core.cues import DEFAULT_SPEECH_MODEL
+    from .core.records.cues import DEFAULT_SPEECH_MODEL
     from .ingest.speech.models import check_model
 
     name = DEFAULT_SPEECH_MODEL if speech is True else os.fspath(speech)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 from .archive import DEFAULT_DATA, Location, Names, Time, Zone, listed, opened, scope_of, zone_of
 from .core.errors import UsageError
-from .core.results import Hit
+from .core.records.results import Hit
 from .query.scope import Scope
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from fastapi import FastAPI
 from fastapi.responses import JSONResponse, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from ..core import metrics
 from ..core.errors import UsageError
+from ..core.runtime import metrics
 
 if TYPE_CHECKING:
     from ..pipeline.live.tasks import Tasks

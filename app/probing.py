@@ -8,8 +8,8 @@ from pathlib import Path
 from PIL import Image, ImageDraw
 
 from ..core.errors import UsageError
-from ..core.observer import Observer
-from ..core.records import Sample
+from ..core.records.samples import Sample
+from ..core.runtime.observer import Observer
 from ..core.secrets import is_url
 from ..core.times import utc
 from ..detect.colour import with_colour_contrast

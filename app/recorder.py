@@ -1,4 +1,4 @@
-"""Let sinks and consoles on other hosts fetch an ingest's recordings. `index.recordings` is the other side."""
+"""Let sinks and consoles on other hosts fetch an ingest's recordings. See `index.evidence.recordings`."""
 
 import secrets
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import Depends, FastAPI, Header, HTTPException, Query, Response
 
-from ..core.records import Span
+from ..core.records.samples import Span
 from ..ingest.recording.recordings import PIECE_NAME, ROLLING, folder_of, pieces_of
 
 type Time = Annotated[float, Query(allow_inf_nan=False)]

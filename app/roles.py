@@ -5,8 +5,8 @@ import secrets
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ..core.alerts import Alert
 from ..core.errors import UsageError
+from ..core.records.alerts import Alert
 from ..index.store.live import Recorder
 from ..pipeline.live.settings import Settings
 from .monitoring import bound, serve

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any, Protocol
 import click
 
 from ..core.errors import SourceError
-from ..core.observer import Observer
-from ..core.passages import SHOWN_KINDS
-from ..core.results import Hit
+from ..core.records.passages import SHOWN_KINDS
+from ..core.records.results import Hit
+from ..core.runtime.observer import Observer
 from ..core.times import clock
 
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ import newsspot
 import numpy as np
 from channels import LOW, SD, Channel, sentence, vocabulary
 from newsspot.app.demo.footage import Footage, Format, Shown
-from newsspot.core.passages import Origin
-from newsspot.core.records import Box, Sample
-from newsspot.core.terms import Term
+from newsspot.core.records.passages import Origin
+from newsspot.core.records.samples import Box, Sample
+from newsspot.core.records.terms import Term
 from newsspot.detect.lines import find_lines
 from newsspot.match.language.tags import word_frequencies
 from newsspot.match.readings import reading_of

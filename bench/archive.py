@@ -24,9 +24,9 @@ import click
 import newsspot
 import psutil
 import sqlalchemy as sa
-from newsspot.core.live import WATCHED
-from newsspot.core.passages import Origin, Passage
-from newsspot.core.records import Span
+from newsspot.core.records.live import WATCHED
+from newsspot.core.records.passages import Origin, Passage
+from newsspot.core.records.samples import Span
 from newsspot.index import search, upkeep
 from newsspot.index.batch import Batch
 from newsspot.index.store import Store, schema

@@ -13,7 +13,7 @@ import click
 import cv2
 import numpy as np
 from newsspot.core.arrays import Floats, Grey, Ints
-from newsspot.core.records import Box, Sample
+from newsspot.core.records.samples import Box, Sample
 from newsspot.faces.clusters import SAME_PERSON, clusters_of
 from newsspot.faces.detection import faces_in_still, portrait
 from newsspot.faces.features import description, from_bytes, to_bytes

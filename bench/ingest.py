@@ -13,7 +13,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import psutil
-from newsspot.core.live import Frame
+from newsspot.core.records.live import Frame
 from newsspot.ingest.files.source import open_source
 from newsspot.ingest.live.feed import Feed
 from newsspot.ingest.live.supervisor import Supervisor

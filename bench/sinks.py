@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 import requests
 from kafka import KafkaProducer
-from newsspot.core.live import Frame
+from newsspot.core.records.live import Frame
 from newsspot.index.batch import Batch
 from newsspot.index.store import Store
 from newsspot.ingest.files.source import open_source

@@ -17,7 +17,7 @@ from pathlib import Path
 import av
 import click
 from channels import vocabulary
-from newsspot.core.passages import Origin
+from newsspot.core.records.passages import Origin
 from newsspot.core.text import fold
 from newsspot.ingest.speech.models import loaded
 from newsspot.ingest.speech.sound import SoundTrack

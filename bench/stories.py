@@ -16,9 +16,9 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 import click
-from newsspot.core.live import WATCHED
-from newsspot.core.passages import Kind, Origin, Passage
-from newsspot.core.records import Span
+from newsspot.core.records.live import WATCHED
+from newsspot.core.records.passages import Kind, Origin, Passage
+from newsspot.core.records.samples import Span
 from newsspot.index.batch import Batch
 from newsspot.index.reports.stories import told_stories
 from newsspot.index.store import Store

@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image
 
 from .arrays import Grey
-from .passages import Extent
-from .records import Sample
+from .records.passages import Extent
+from .records.samples import Sample
 
 _LONGEST_WEBP_SIDE = 16_383
 _STRIP_QUALITY = 80

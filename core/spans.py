@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from .records import Span
+from .records.samples import Span
 
 
 def united(spans: Iterable[Span], touching: float = 0.0) -> list[Span]:

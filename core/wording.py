@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
-from .passages import Passage
+from .records.passages import Passage
 
 DOUBT = "?"
 _DOUBTFUL_COST, _MARK_COST, _LETTER_COST = 0.15, 0.5, 1.0

@@ -1,3 +1,3 @@
 """Find text lines in frames and follow them through time."""
 
-from ..core import compiling as compiling
+from ..core.runtime import compiling as compiling

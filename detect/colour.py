@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ..core.arrays import Grey
-from ..core.records import Box, Sample
+from ..core.records.samples import Box, Sample
 
 _ROWS = 270  # the frame is searched at about this size
 _COLOUR_EDGE = 24  # levels of Cb or Cr between neighbouring pixels

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from ..core.arrays import Grey
-from ..core.networks import Network
-from ..core.records import Box
+from ..core.records.samples import Box
+from ..core.runtime.networks import Network
 from .spines import CELL_HEIGHT, CELL_WIDTH, lines_in
 
 _STRIDE = 32

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from ..core.arrays import Grey
-from ..core.records import Box, Sample
+from ..core.records.samples import Box, Sample
 from .detector import Detection, detect, lies_in, part_of, scaled, widened
 from .vertical import vertical_lines
 

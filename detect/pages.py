@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.records import Box, Sample
+from ..core.records.samples import Box, Sample
 from .lines import find_lines
 from .skew import skew_of
 from .strips import is_vertical

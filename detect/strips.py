@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ..core.arrays import Floats, Grey
-from ..core.records import Box, Sample
+from ..core.records.samples import Box, Sample
 from .detector import part_of, widened
 from .sliding import fields_aligned
 from .vertical import side_by_side

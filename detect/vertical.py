@@ -12,7 +12,7 @@ import numba
 import numpy as np
 
 from ..core.arrays import Floats, Grey
-from ..core.records import Box
+from ..core.records.samples import Box
 from .detector import Detection, detect, part_of, scaled, widened
 
 _WIDEST_PIECE = 4.2  # of its height: a row across three vertical lines

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from ..core.arrays import Grey
-from ..core.records import Box
+from ..core.records.samples import Box
 from .tracks import PORTRAIT_SIDE, centre
 
 SCAN_ROWS = 144

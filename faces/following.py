@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..core.arrays import Grey
-from ..core.records import Sample
+from ..core.records.samples import Sample
 from .detection import Face, face_near, portrait
 from .features import description, to_bytes
 from .head import Head

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ..core.arrays import Floats, Grey
-from ..core.records import Box
+from ..core.records.samples import Box
 from .detection import CLEAR_VOTES, cut_out, face_near
 
 _SPAN = 1.6  # of a template, in face widths

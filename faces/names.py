@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
-from ..core.terms import Match, Word
+from ..core.records.terms import Match, Word
 from ..core.text import fold, is_unspaced, script_of
 from ..match.readings import Reading
 

@@ -5,7 +5,7 @@ from collections import deque
 import cv2
 
 from ..core.arrays import Grey
-from ..core.records import Box, Sample
+from ..core.records.samples import Box, Sample
 from .detection import SCAN_ROWS, face_near, faces_in_still, overlap, places_of_faces, shrunk
 from .following import FEWEST_SIGHTINGS, FollowedFace
 from .tracks import FaceTrack

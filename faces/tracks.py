@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ..core.records import Box
+from ..core.records.samples import Box
 
 ID_PREFIX = "face-"
 PORTRAIT_SIDE, MOST_PORTRAITS = 96, 4

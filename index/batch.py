@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from ..core.passages import Origin, Passage, Snapshot
-from ..core.records import Span
+from ..core.records.passages import Origin, Passage, Snapshot
+from ..core.records.samples import Span
 from ..faces.tracks import FaceTrack
 
 

@@ -9,8 +9,8 @@ from itertools import islice
 from math import inf
 from typing import Self
 
-from ..core.passages import SHOWN_KINDS, Kind, Passage
-from ..core.records import Box
+from ..core.records.passages import SHOWN_KINDS, Kind, Passage
+from ..core.records.samples import Box
 from ..core.times import utc
 from ..core.wording import DOUBT, clear_letters, is_same_passage
 from ..query.hit_ids import id_of

@@ -4,9 +4,9 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 
-from ..core.corrections import EVERY_CHANNEL, Correction
 from ..core.errors import ArchiveError, UsageError
 from ..core.pictures import unpacked
+from ..core.records.corrections import EVERY_CHANNEL, Correction
 from ..match.learned.reader import reader_for
 from ..match.readings import current_models, reading_of
 from ..match.term_sets import check_terms

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from math import isfinite
 
-from ..core.cues import HEARD, SPOKEN_STATES, SUBTITLED
-from ..core.live import WATCHED
-from ..core.records import Span
+from ..core.records.cues import HEARD, SPOKEN_STATES, SUBTITLED
+from ..core.records.live import WATCHED
+from ..core.records.samples import Span
 from ..core.spans import seconds_covered, united, within, without
 from ..core.times import utc
 from ..query.grammar import Field, parse, parts_in, people_in, terms_in

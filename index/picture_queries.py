@@ -6,8 +6,8 @@ import numpy as np
 
 from ..core.arrays import Grey
 from ..core.errors import UsageError
-from ..core.records import Sample
-from ..core.terms import LONGEST_TERM
+from ..core.records.samples import Sample
+from ..core.records.terms import LONGEST_TERM
 from ..core.wording import DOUBT, clear_letters
 from ..detect.lines import find_lines
 from ..detect.strips import LINE_HEIGHT, cut, resized, surround

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.corrections import Correction
-from ..core.passages import Extent, Line, Passage
 from ..core.pictures import packed, unpacked
-from ..core.records import Box
+from ..core.records.corrections import Correction
+from ..core.records.passages import Extent, Line, Passage
+from ..core.records.samples import Box
 from ..detect.tracking.blocks import blocks_of
 from ..match.learned.reader import reader_for
 from .store import Store

@@ -6,8 +6,8 @@ from functools import partial
 from itertools import islice
 
 from ..core.errors import UsageError
-from ..core.passages import Passage
-from ..core.terms import Term
+from ..core.records.passages import Passage
+from ..core.records.terms import Term
 from ..match.readings import Reading, current_models, reading_of
 from ..match.term_sets import TermSet
 from ..query.evaluator import Evaluator, Faces, Found, Mutes, Question

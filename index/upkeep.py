@@ -10,8 +10,8 @@ from datetime import datetime
 from pathlib import Path
 
 from ..core.errors import ArchiveError, UsageError
-from ..core.observer import Observer
-from ..core.passages import Passage
+from ..core.records.passages import Passage
+from ..core.runtime.observer import Observer
 from ..ingest.recording import recordings
 from .store import Store
 from .store.backends.embedded import DATABASE, UNWRITABLE, Embedded

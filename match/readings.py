@@ -8,9 +8,9 @@ from functools import cache
 from typing import Protocol
 
 from ..core.arrays import Grey
-from ..core.passages import Passage, StoredReading
 from ..core.pictures import unpacked
-from ..core.terms import Match, Word
+from ..core.records.passages import Passage, StoredReading
+from ..core.records.terms import Match, Word
 from ..core.text import scripts_in
 from .language.tags import covering
 from .learned.model import lattice_model

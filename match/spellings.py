@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import regex
 
-from ..core.terms import Term
+from ..core.records.terms import Term
 from ..core.text import WORD, fold_word, is_unspaced, without_accents
 from .render.written import written
 

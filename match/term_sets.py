@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ..core.errors import KeywordError
-from ..core.terms import LONGEST_TERM, MOST_TERMS, THRESHOLD, Term
+from ..core.records.terms import LONGEST_TERM, MOST_TERMS, THRESHOLD, Term
 from ..core.text import fold
 from .keys import key_sets, needs_of
 from .render.fonts import reference_fonts

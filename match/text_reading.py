@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import regex
 
-from ..core.passages import Extent, StoredReading
-from ..core.terms import Match, Term, Word
+from ..core.records.passages import Extent, StoredReading
+from ..core.records.terms import Match, Term, Word
 from ..core.text import WORD, fold_word, is_unspaced, without_accents
 from .keys import keys_of_shown_word, row_keys, sound_key
 from .language.lexicon import Lexicon, lexicon_of

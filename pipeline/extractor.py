@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from math import inf
 from typing import TYPE_CHECKING
 
-from ..core.cues import Cue, Sound
-from ..core.passages import Origin, Passage
-from ..core.records import Sample
+from ..core.records.cues import Cue, Sound
+from ..core.records.passages import Origin, Passage
+from ..core.records.samples import Sample
 from ..index.batch import Batch
 from .screen import Detected, Screen, detected
 from .snapshots import SnapshotTaker

@@ -7,13 +7,13 @@ from math import inf
 
 from threadpoolctl import threadpool_limits
 
-from ..core.cues import Cue, Sound
 from ..core.errors import SourceError
-from ..core.live import WATCHED
-from ..core.observer import Observer
-from ..core.parallel import in_order, prefetched, threads
-from ..core.passages import Origin
-from ..core.records import Sample, Span
+from ..core.records.cues import Cue, Sound
+from ..core.records.live import WATCHED
+from ..core.records.passages import Origin
+from ..core.records.samples import Sample, Span
+from ..core.runtime.observer import Observer
+from ..core.runtime.parallel import in_order, prefetched, threads
 from ..index.batch import Batch
 from ..ingest.files.folders import media_at, size_of
 from ..ingest.files.programme import Programme

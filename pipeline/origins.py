@@ -2,7 +2,7 @@
 
 import time
 
-from ..core.passages import Origin
+from ..core.records.passages import Origin
 from ..ingest.evidence.airing import Airing, Given, airing_of
 from ..ingest.files.programme import Programme
 from ..ingest.files.source import Source

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..core.arrays import Grey
-from ..core.passages import Origin, Passage
 from ..core.pictures import packed, unpacked
-from ..core.records import Box, Sample
+from ..core.records.passages import Origin, Passage
+from ..core.records.samples import Box, Sample
 from ..core.wording import DOUBT
 from ..detect.colour import with_colour_contrast
 from ..detect.lines import find_lines

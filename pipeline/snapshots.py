@@ -3,9 +3,9 @@
 import io
 from math import inf
 
-from ..core.passages import Snapshot
 from ..core.pictures import colour_frame
-from ..core.records import Sample
+from ..core.records.passages import Snapshot
+from ..core.records.samples import Sample
 
 _WIDTH, _QUALITY = 256, 35
 _BYTES_A_SECOND = 780  # 2.8 MB an hour

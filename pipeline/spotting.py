@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 
-from ..core.observer import Observer
-from ..core.passages import Passage
-from ..core.results import Hit
-from ..core.terms import Term
+from ..core.records.passages import Passage
+from ..core.records.results import Hit
+from ..core.records.terms import Term
+from ..core.runtime.observer import Observer
 from ..ingest.files.source import open_source
 from ..match.language.tags import checked, with_installed_words
 from ..match.readings import Reading, reading_of

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import regex
 
-from ..core.corrections import EVERY_CHANNEL, Correction
-from ..core.passages import Extent, Passage
-from ..core.terms import Word
+from ..core.records.corrections import EVERY_CHANNEL, Correction
+from ..core.records.passages import Extent, Passage
+from ..core.records.terms import Word
 from ..core.text import fold
 from ..core.wording import clear_letters, could_be_same
 from ..match.readings import Reading

@@ -8,9 +8,9 @@ from itertools import count
 from math import inf
 from typing import NamedTuple
 
-from ..core.corrections import Correction
-from ..core.passages import Passage
-from ..core.terms import THRESHOLD, Term
+from ..core.records.corrections import Correction
+from ..core.records.passages import Passage
+from ..core.records.terms import THRESHOLD, Term
 from ..match.readings import Reading, reading_of
 from ..match.term_sets import check_terms
 from .corrections import Corrections

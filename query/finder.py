@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ..core.passages import Passage
-from ..core.terms import Match, Term
+from ..core.records.passages import Passage
+from ..core.records.terms import Match, Term
 from ..core.text import fold
 from ..match.readings import Reading
 from ..match.term_sets import TermSet

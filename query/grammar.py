@@ -14,8 +14,8 @@ from typing import Literal, NoReturn
 import regex
 
 from ..core.errors import QueryError, UsageError
-from ..core.passages import KINDS
-from ..core.terms import Term
+from ..core.records.passages import KINDS
+from ..core.records.terms import Term
 from ..core.text import fold
 from ..core.times import seconds_in
 

@@ -3,7 +3,7 @@
 import re
 
 from ..core.errors import NotFoundError
-from ..core.passages import Extent, Passage
+from ..core.records.passages import Extent, Passage
 
 _ID = re.compile(r"(\d{1,18})-(\d{1,7})-(\d{1,7})", re.ASCII)
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..core.passages import Passage
-from ..core.records import Box, Span
-from ..core.results import Hit
+from ..core.records.passages import Passage
+from ..core.records.results import Hit
+from ..core.records.samples import Box, Span
 from ..core.times import utc
 from .finder import Sighting
 from .hit_ids import id_of

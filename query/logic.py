@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import product
 from math import prod
 
-from ..core.terms import Term
+from ..core.records.terms import Term
 from ..core.text import fold
 from .grammar import All, Any, Field, Near, Not, Query
 from .scope import is_called

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..core.passages import Passage
-from ..core.records import Box
-from ..core.terms import Match
+from ..core.records.passages import Passage
+from ..core.records.samples import Box
+from ..core.records.terms import Match
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 
-from ..core.records import Span
+from ..core.records.samples import Span
 from .grammar import All, Any, Near, Query, is_source_filter, parts_in, spans_passages
 from .logic import evidence
 from .questions import Found

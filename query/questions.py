@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..core.passages import Extent, Origin, Passage
-from ..core.records import Span
-from ..core.results import Hit
+from ..core.records.passages import Extent, Origin, Passage
+from ..core.records.results import Hit
+from ..core.records.samples import Span
 from .grammar import Query
 
 

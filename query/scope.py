@@ -6,8 +6,8 @@ from math import inf
 from typing import Literal, Self
 
 from ..core.errors import UsageError
-from ..core.passages import Kind
-from ..core.records import Span
+from ..core.records.passages import Kind
+from ..core.records.samples import Span
 
 type Order = Literal["newest", "relevance"]
 

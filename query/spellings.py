@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ..core.errors import KeywordError
-from ..core.terms import Term
+from ..core.records.terms import Term
 from ..core.text import fold
 from ..match.term_sets import check_terms
 from .questions import Question

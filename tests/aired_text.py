@@ -5,9 +5,9 @@ from math import inf
 from uuid import uuid4
 
 import pytest
-from newsspot.core.live import WATCHED
-from newsspot.core.passages import Origin, Passage
-from newsspot.core.records import Span
+from newsspot.core.records.live import WATCHED
+from newsspot.core.records.passages import Origin, Passage
+from newsspot.core.records.samples import Span
 from newsspot.index.batch import Batch
 from newsspot.index.store import Store
 from newsspot.match.readings import text_reading

@@ -1,8 +1,8 @@
 """Feed generated frames to an extractor without coding them as video."""
 
 import cv2
-from newsspot.core.passages import Origin
-from newsspot.core.records import Sample
+from newsspot.core.records.passages import Origin
+from newsspot.core.records.samples import Sample
 from newsspot.pipeline.extractor import Extractor, ExtractorSettings
 
 

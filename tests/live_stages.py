@@ -5,8 +5,8 @@ import time
 from newsspot.alert import rules as rule_store
 from newsspot.alert.addresses import set_addresses
 from newsspot.alert.watcher import Watcher
-from newsspot.core.live import Frame
-from newsspot.core.passages import Passage
+from newsspot.core.records.live import Frame
+from newsspot.core.records.passages import Passage
 from newsspot.index.batch import Batch
 from newsspot.match.readings import text_reading
 from newsspot.pipeline.live.settings import ChannelSettings

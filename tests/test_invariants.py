@@ -19,10 +19,10 @@ from fastapi.testclient import TestClient
 from live_stages import ENGLISH, SinkStage, updates_from
 from newsspot.alert.trial import try_rule
 from newsspot.app.demo.footage import Footage, Shown
-from newsspot.core.alerts import Rule
-from newsspot.core.live import Frame
 from newsspot.core.pictures import unpacked
-from newsspot.core.records import Sample
+from newsspot.core.records.alerts import Rule
+from newsspot.core.records.live import Frame
+from newsspot.core.records.samples import Sample
 from newsspot.index import upkeep
 from newsspot.index.corrections import correct
 from newsspot.index.search import scanned

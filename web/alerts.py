@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, Field
 from ..alert import rules
 from ..alert.history import described
 from ..alert.trial import try_rule
-from ..core.alerts import DEFAULT_COOLDOWN, Rule
+from ..core.records.alerts import DEFAULT_COOLDOWN, Rule
 from ..core.times import seconds_in
 from ..index.coverage import coverage
 from .cards import hit_cards

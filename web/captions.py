@@ -10,7 +10,7 @@ from fastapi import APIRouter, Query
 from ..core.errors import UsageError
 from ..index.captions import Caption, captions, latest_captions
 from ..index.coverage import coverage
-from ..index.exports import MEDIA_TYPES, captions_as
+from ..index.evidence.exports import MEDIA_TYPES, captions_as
 from .cards import caption_card
 from .context import Filters, Opened, Search, closed, download, period_of
 from .searches import MOST_EXPORTED, Limit, Offset

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from ..core.records import Span
+from ..core.records.samples import Span
 from ..core.text import fold
 from ..faces.tracks import ID_PREFIX as FACE_PREFIX
 from ..index.captions import Caption
-from ..index.exports import exported
-from ..index.media import has_clip, passage_of
-from ..index.quotes import quote_of
+from ..index.evidence.exports import exported
+from ..index.evidence.media import has_clip, passage_of
+from ..index.evidence.quotes import quote_of
 from ..index.store import Store
 from ..query.evaluator import Found
 

@@ -13,7 +13,7 @@ from urllib.parse import urlencode
 from fastapi import Depends, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
-from ..core.passages import Kind
+from ..core.records.passages import Kind
 from ..core.times import period_in, utc, zone_named
 from ..index.reports.counts import is_said
 from ..index.search import search

@@ -17,12 +17,12 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import FileResponse
 
 from ..core.errors import NotFoundError, SourceError
-from ..core.terms import LONGEST_TERM
+from ..core.records.terms import LONGEST_TERM
 from ..faces.tracks import ID_PREFIX as FACE_PREFIX
 from ..index.captions import Caption
-from ..index.clips import Footage, footage_of, transcript_of, window_of, write_clip
-from ..index.exports import exported
-from ..index.media import cropped, media_type, moment_of, passage_of, picture_of, snapshot_of
+from ..index.evidence.clips import Footage, footage_of, transcript_of, window_of, write_clip
+from ..index.evidence.exports import exported
+from ..index.evidence.media import cropped, media_type, moment_of, passage_of, picture_of, snapshot_of
 from ..index.search import evaluator_for
 from ..match.render.fonts import reference_fonts
 from ..match.render.shaping import render

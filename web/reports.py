@@ -8,8 +8,8 @@ from fastapi import APIRouter, Query, Request, Response
 
 from ..core.errors import UsageError
 from ..index.coverage import coverage
-from ..index.exports import as_csv, exported
-from ..index.media import snapshot_of
+from ..index.evidence.exports import as_csv, exported
+from ..index.evidence.media import snapshot_of
 from ..index.reports.counts import Counts, Grouping, Tally, period_at, tally_columns
 from ..index.reports.html import html_report, html_stories
 from ..index.reports.rising import rising

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query, Response
 
 from ..core.errors import UsageError
 from ..index.coverage import coverage
-from ..index.exports import MEDIA_TYPES, FileFormat, hits_as
+from ..index.evidence.exports import MEDIA_TYPES, FileFormat, hits_as
 from ..index.reports.timeline import timeline_of
 from .cards import hit_cards
 from .context import Asked, Filters, Opened, closed, download, period_of

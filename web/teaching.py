@@ -8,11 +8,11 @@ from pydantic import BaseModel, Field
 
 from ..core.errors import NotFoundError
 from ..core.pictures import marked
-from ..core.terms import LONGEST_TERM
+from ..core.records.terms import LONGEST_TERM
 from ..faces.tracks import ID_PREFIX as FACE_PREFIX
 from ..index import corrections, people
-from ..index.exports import exported
-from ..index.media import cropped
+from ..index.evidence.exports import exported
+from ..index.evidence.media import cropped
 from ..index.reports.unlisted import unlisted_scope, unlisted_words
 from ..index.reports.wordings import stale_warning
 from ..query.hit_ids import passage_number

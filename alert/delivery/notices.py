@@ -10,7 +10,7 @@ from typing import NamedTuple
 from jinja2 import Environment
 from PIL import Image
 
-from ...core.alerts import Alert, Rule
+from ...core.records.alerts import Alert, Rule
 from ...core.times import zone_named
 from ...index.store import Store
 from ...query.scope import Scope

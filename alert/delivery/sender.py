@@ -5,9 +5,9 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 
-from ...core import metrics
-from ...core.alerts import Alert
 from ...core.errors import ArchiveError, NewsspotError
+from ...core.records.alerts import Alert
+from ...core.runtime import metrics
 from ...index.store import Store
 from ...index.store.alerts.outbox import Message
 from .outcomes import Outcome

@@ -8,7 +8,7 @@ from typing import Literal
 import click
 
 from ...core.errors import UsageError
-from ...core.passages import KINDS, Kind
+from ...core.records.passages import KINDS, Kind
 from ...core.times import period_in
 from ...query.scope import Order, Scope
 from ..terminal import note, note_coverage, print_bytes, print_captions, print_hits, print_json
@@ -62,7 +62,7 @@ def search(
 ) -> None:
     """Search an archive: words, "phrases", prefix*, AND, OR, NOT, NEAR/30s, parentheses, channel:, kind:, person:."""
     from ...index.coverage import coverage
-    from ...index.exports import hits_as
+    from ...index.evidence.exports import hits_as
     from ...index.search import search
     from ...index.store import Store
 
@@ -117,7 +117,7 @@ def captions(
     """List what was shown and said, in time order."""
     from ...index.captions import captions
     from ...index.coverage import coverage
-    from ...index.exports import captions_as
+    from ...index.evidence.exports import captions_as
     from ...index.store import Store
 
     start, end = period_in(since, until, zone)

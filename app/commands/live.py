@@ -15,7 +15,7 @@ from ..terminal import log_to_stderr, note, print_alert, print_json
 from . import options
 
 if TYPE_CHECKING:
-    from ...core.alerts import Alert
+    from ...core.records.alerts import Alert
     from ..service import Service
 
 _config = click.argument("config", type=Path)

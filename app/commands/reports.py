@@ -153,7 +153,7 @@ def _cells(row: Mapping[str, object], columns: Iterable[str]) -> list[str]:
 
 
 def _print(output: Output, columns: Sequence[str], rows: Sequence[Mapping[str, object]]) -> None:
-    from ...index.exports import as_csv
+    from ...index.evidence.exports import as_csv
 
     if output == "csv":
         print_bytes(as_csv(columns, rows))

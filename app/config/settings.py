@@ -5,9 +5,9 @@ from pathlib import Path
 
 from ...alert.addresses import default_name
 from ...alert.rules import check
-from ...core.alerts import Rule
-from ...core.cues import DEFAULT_SPEECH_MODEL
 from ...core.errors import NewsspotError, UsageError
+from ...core.records.alerts import Rule
+from ...core.records.cues import DEFAULT_SPEECH_MODEL
 from ...core.secrets import is_url
 from ...core.word_files import read_words
 from ...ingest.live.feed import Feed

@@ -9,7 +9,7 @@ from typing import Self
 
 from pydantic import BaseModel, ByteSize, Field, model_validator
 
-from ...core.alerts import DEFAULT_COOLDOWN
+from ...core.records.alerts import DEFAULT_COOLDOWN
 from ...core.secrets import is_url
 from ...ingest.recording.recordings import Limits
 from .values import (

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from ...core.records import Box, Sample
+from ...core.records.samples import Box, Sample
 from .plates import on_same_plate
 from .standing import StandingLine
 

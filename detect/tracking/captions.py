@@ -2,7 +2,7 @@
 
 from functools import reduce
 
-from ...core.records import Box, Sample
+from ...core.records.samples import Box, Sample
 from ...core.wording import is_part_of, is_same_wording
 from .blocks import Block, blocks_of, share_a_plate
 from .crawl import Crawl

@@ -4,8 +4,8 @@ import numba
 import numpy as np
 
 from ...core.arrays import Floats, Grey
-from ...core.passages import Line
-from ...core.records import Box, Sample, Span
+from ...core.records.passages import Line
+from ...core.records.samples import Box, Sample, Span
 from ..sliding import best_shift, slid
 from ..strips import LINE_HEIGHT, cut
 from .strokes import power, strokes

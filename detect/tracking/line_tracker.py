@@ -3,7 +3,7 @@
 from collections import deque
 from functools import reduce
 
-from ...core.records import Box, Sample
+from ...core.records.samples import Box, Sample
 from ..strips import is_vertical, surround
 from .crawl import Crawl
 from .plates import plate_edges_in, split_at

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 
 from ...core.arrays import Floats, Grey
-from ...core.records import Box, Sample
+from ...core.records.samples import Box, Sample
 from ..strips import is_vertical
 
 _EDGE_STEP, _EDGE_SHARE = 10, 0.9  # grey levels, and the share of columns that must step the same way

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from ...core.arrays import Grey
-from ...core.passages import Line
+from ...core.records.passages import Line
 
 
 class Wordings(Protocol):
@@ -19,7 +19,7 @@ class Wordings(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class SeenPassage:
-    """A passage's lines with their strips. The other fields are those of `core.passages.Passage`."""
+    """A passage's lines with their strips. The other fields are those of `Passage`."""
 
     key: str
     revision: int

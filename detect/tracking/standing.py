@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ...core.passages import Line
-from ...core.records import Box, Sample
+from ...core.records.passages import Line
+from ...core.records.samples import Box, Sample
 from ...core.wording import is_same_wording
 from ..strips import cut, is_vertical, surround
 from .records import Wordings

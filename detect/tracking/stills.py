@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.passages import Line
-from ...core.records import Box, Sample
+from ...core.records.passages import Line
+from ...core.records.samples import Box, Sample
 from ...core.wording import clear_letters
 from .blocks import blocks_of, share_a_plate
 from .plates import plate_edges_in, split_at

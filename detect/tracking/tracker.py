@@ -1,6 +1,6 @@
 """Turn one channel's samples into passages."""
 
-from ...core.records import Box, Sample
+from ...core.records.samples import Box, Sample
 from ...core.wording import is_part_of
 from .captions import Caption, CaptionTracker
 from .crawl import Crawl

@@ -2,8 +2,8 @@
 
 from functools import cached_property
 
-from ...core.passages import Passage
-from ...core.terms import Match
+from ...core.records.passages import Passage
+from ...core.records.terms import Match
 from ...core.text import fold
 from ...core.wording import could_be_same
 from ...faces import names

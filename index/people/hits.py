@@ -4,9 +4,9 @@ import io
 import re
 
 from ...core.errors import NotFoundError
-from ...core.passages import Origin
-from ...core.records import Span
-from ...core.results import Hit
+from ...core.records.passages import Origin
+from ...core.records.results import Hit
+from ...core.records.samples import Span
 from ...core.times import utc
 from ...faces.tracks import ID_PREFIX
 from ...query.questions import Found

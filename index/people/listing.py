@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...core.results import Hit
+from ...core.records.results import Hit
 from ...query.scope import Scope, channels_called
 from ..store import Store
 from .captions import Caption

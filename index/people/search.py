@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from ...core.terms import Term
+from ...core.records.terms import Term
 from ...faces.names import is_part_of, may_be_one
 from ...match.readings import current_models
 from ...match.term_sets import TermSet

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...core.passages import SHOWN_KINDS
+from ...core.records.passages import SHOWN_KINDS
 from ...query.scope import Scope
 from ..store import Store
 from ..store.faces import NEWLY_LABELLED, StoredFace

@@ -7,9 +7,9 @@ from datetime import datetime, timedelta, tzinfo
 from typing import Literal, NamedTuple
 
 from ...core.errors import UsageError
-from ...core.live import WATCHED
-from ...core.records import Span
-from ...core.results import Hit
+from ...core.records.live import WATCHED
+from ...core.records.results import Hit
+from ...core.records.samples import Span
 from ...core.spans import seconds_covered, within
 from ...query.evaluator import Found
 from ...query.scope import Scope

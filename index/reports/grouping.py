@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from itertools import pairwise, zip_longest
 from math import exp, inf, log, sqrt
 
-from ...core.records import Span
+from ...core.records.samples import Span
 from ...query.forms.inflection.stems import snowball
 from .phrases import Phrase
 from .wordings import Wording

@@ -18,14 +18,14 @@ from PIL import Image
 
 from ...core.errors import UsageError
 from ...core.pictures import marked
-from ...core.records import Span
+from ...core.records.samples import Span
 from ...core.times import utc
 from ...query.evaluator import Found, Mutes, Question
 from ...query.scope import Scope
 from ..coverage import Coverage, coverage, duration
-from ..exports import file_name
-from ..media import cropped, has_clip, media_type, picture_of, snapshot_of
-from ..quotes import Part, quote_of
+from ..evidence.exports import file_name
+from ..evidence.media import cropped, has_clip, media_type, picture_of, snapshot_of
+from ..evidence.quotes import Part, quote_of
 from ..search import answers, questions_of
 from ..store import Store
 from .counts import Counts, Tally, is_said

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, replace
 from datetime import datetime, tzinfo
 from typing import NamedTuple
 
-from ...core.passages import SHOWN_KINDS
-from ...core.records import Span
+from ...core.records.passages import SHOWN_KINDS
+from ...core.records.samples import Span
 from ...core.spans import seconds_covered
 from ...core.times import utc
 from ...query.scope import Scope

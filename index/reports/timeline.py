@@ -8,7 +8,7 @@ from datetime import tzinfo
 from itertools import pairwise
 from math import ceil, isfinite
 
-from ...core.records import Span
+from ...core.records.samples import Span
 from ...core.spans import united, within
 from ...core.times import utc
 from ...query.scope import Scope

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from ...core.passages import SHOWN_KINDS
+from ...core.records.passages import SHOWN_KINDS
 from ...core.text import WORD, fold
 from ...match.readings import reading_of
 from ...query.hit_ids import id_of

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import regex
 
-from ...core.passages import SHOWN_KINDS
+from ...core.records.passages import SHOWN_KINDS
 from ...core.text import WORD, fold, is_unspaced
 from ...match.language.lexicon import lexicon_of
 from ...match.readings import current_models, text_reading

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from ...core.errors import ArchiveError
-from ...core.passages import Passage
+from ...core.records.passages import Passage
 from ...core.secrets import is_url
 from .backends.embedded import Embedded
 from .corrections import Corrections

@@ -5,9 +5,9 @@ from typing import Any
 import msgspec
 import sqlalchemy as sa
 
-from ...core.corrections import Correction
 from ...core.errors import NotFoundError
-from ...core.passages import Extent
+from ...core.records.corrections import Correction
+from ...core.records.passages import Extent
 from .database import Database, Row
 from .schema import LARGEST_ID, corrections
 

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 from sqlalchemy import Boolean, Column, Connection, Index, Integer, Table
 
-from ...core.live import WATCHED
-from ...core.records import Box
+from ...core.records.live import WATCHED
+from ...core.records.samples import Box
 from ...faces.tracks import FaceTrack, centre
 from ...query.scope import Scope
 from .database import Database, greatest

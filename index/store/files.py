@@ -8,7 +8,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from ...core.errors import ArchiveError
-from ...core.records import Span
+from ...core.records.samples import Span
 from ...ingest.recording import recordings
 from .database import Database
 from .schema import shared_files

@@ -193,7 +193,7 @@ snapshots = Table(
     Column("picture", Blob, nullable=False),
 )
 
-# `core.corrections.Correction` explains the columns.
+# `core.records.corrections.Correction` explains the columns.
 corrections = Table(
     "corrections",
     metadata,

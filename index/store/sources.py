@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from ...core.errors import NotFoundError
-from ...core.live import WATCHED
-from ...core.passages import Origin
-from ...core.records import Span
+from ...core.records.live import WATCHED
+from ...core.records.passages import Origin
+from ...core.records.samples import Span
 from ...core.spans import without
 from .database import Database, Row
 from .passages.rows import ANY_PERIOD, PERIOD_SECONDS

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sqlalchemy as sa
 
-from ...core.passages import Kind
+from ...core.records.passages import Kind
 from ...query.scope import Scope
 from .schema import LONG_SECONDS, passages, sources
 

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from typing import Self
 
-from ...core.cues import Cue, Sound
-from ...core.records import Sample
+from ...core.records.cues import Cue, Sound
+from ...core.records.samples import Sample
 from ...core.secrets import redacted
 from .programme import Programme
 

@@ -7,7 +7,7 @@ from av.video.codeccontext import VideoCodecContext
 from av.video.plane import VideoPlane
 
 from ...core.arrays import Grey
-from ...core.records import Sample
+from ...core.records.samples import Sample
 
 MOST_PIXELS = 64_000_000
 _PLANAR = {"gray", "yuv411p", "yuv420p", "yuv422p", "yuv444p", "yuvj420p", "yuvj422p", "yuvj444p"}

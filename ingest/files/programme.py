@@ -4,7 +4,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from ...core.records import Sample, Span
+from ...core.records.samples import Sample, Span
 from ..evidence.fingerprint import Fingerprint
 
 

@@ -7,8 +7,8 @@ from itertools import count
 from math import inf
 from typing import Literal
 
-from ...core.cues import Cue, Sound
-from ...core.records import Sample
+from ...core.records.cues import Cue, Sound
+from ...core.records.samples import Sample
 from ..speech.sound import SoundTrack
 from ..subtitles.tracks import SubtitleTracks
 from .base import Item

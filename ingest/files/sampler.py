@@ -6,7 +6,7 @@ from typing import Literal
 
 import av
 
-from ...core.records import Sample
+from ...core.records.samples import Sample
 from .clock import TICK, TICKS_A_SECOND, Packet
 from .picture import Aspect, sample_of
 

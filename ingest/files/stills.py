@@ -9,7 +9,7 @@ from PIL import Image, ImageOps, ImageSequence
 
 from ...core.arrays import Grey
 from ...core.errors import SourceError
-from ...core.records import Sample, Span
+from ...core.records.samples import Sample, Span
 from ...core.secrets import is_url
 from .base import Source
 from .picture import MOST_PIXELS

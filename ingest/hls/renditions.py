@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 import av
 
-from ...core.cues import Cue
 from ...core.errors import SourceError
+from ...core.records.cues import Cue
 from ..files.clock import Packet, unit_of
 from ..files.container import packets_in
 from ..http import FetchError

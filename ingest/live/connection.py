@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import cv2
 
-from ...core.cues import Cue
 from ...core.errors import SourceError
+from ...core.records.cues import Cue
 from ...core.secrets import is_url, redacted
 from ..files.container import ContainerMedia
 from ..files.media import Arrival, Media

@@ -10,9 +10,9 @@ import time
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 
-from ...core.cues import Cue
-from ...core.live import Frame, Outage
-from ...core.records import Sample, Span
+from ...core.records.cues import Cue
+from ...core.records.live import Frame, Outage
+from ...core.records.samples import Sample, Span
 from . import connection
 from .connection import PATIENCE, Ended, Opened, Received, Warned
 from .feed import Feed

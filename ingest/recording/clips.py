@@ -8,7 +8,7 @@ from typing import NamedTuple
 import av
 
 from ...core.errors import SourceError
-from ...core.records import Span
+from ...core.records.samples import Span
 from ..evidence.fingerprint import conflict
 from ..files.clock import TICK, TICKS_A_SECOND, Packet
 from ..files.media import Media

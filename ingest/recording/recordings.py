@@ -11,7 +11,7 @@ from bisect import bisect_right
 from pathlib import Path
 from typing import NamedTuple
 
-from ...core.records import Span
+from ...core.records.samples import Span
 
 log = logging.getLogger(__name__)
 

@@ -10,9 +10,9 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from ...core.cache import cache_folder
 from ...core.errors import UsageError
-from ...core.networks import onnx_runtime
+from ...core.runtime.cache import cache_folder
+from ...core.runtime.networks import onnx_runtime
 
 log = logging.getLogger(__name__)
 

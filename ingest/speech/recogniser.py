@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.cues import SAMPLE_RATE
-from ...core.records import Span
+from ...core.records.cues import SAMPLE_RATE
+from ...core.records.samples import Span
 from .models import loaded, require_extra
 
 log = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from typing import Any
 import av
 from av.stream import Disposition
 
-from ...core.cues import SAMPLE_RATE, Sound
+from ...core.records.cues import SAMPLE_RATE, Sound
 from ..subtitles.languages import language_of
 
 _BYTES_A_SECOND = 2 * SAMPLE_RATE

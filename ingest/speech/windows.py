@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.cues import SAMPLE_RATE, Sound
-from ...core.records import Span
+from ...core.records.cues import SAMPLE_RATE, Sound
+from ...core.records.samples import Span
 from .recogniser import HeardWord, Recogniser, voiced
 
 _LONGEST_GAP = 0.1

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import av
 
-from ...core.cues import Cue
+from ...core.records.cues import Cue
 
 
 class Decoder(ABC):

@@ -11,7 +11,7 @@ from av.subtitles.stream import SubtitleStream
 from av.subtitles.subtitle import BitmapSubtitle
 
 from ...core.arrays import Grey
-from ...core.cues import Cue
+from ...core.records.cues import Cue
 from .decoder import Decoder
 from .dvb_palettes import Palettes
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import av
 
-from ...core.cues import Cue
+from ...core.records.cues import Cue
 from .languages import language_of
 from .text_tracks import document_cues, seconds_of, stamp_of, ttml_cues
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import charset_normalizer
 
-from ...core.cues import Cue
+from ...core.records.cues import Cue
 from .languages import language_of
 from .text_tracks import document_cues
 

@@ -8,7 +8,7 @@ from typing import Any
 import av
 from bidi import get_display
 
-from ...core.cues import Cue
+from ...core.records.cues import Cue
 from .decoder import Decoder, tidy_lines
 from .teletext_characters import accented, character_set, region_of, set_name, supplementary
 

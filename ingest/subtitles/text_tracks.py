@@ -12,7 +12,7 @@ import av
 from av.subtitles.stream import SubtitleStream
 from av.subtitles.subtitle import AssSubtitle
 
-from ...core.cues import Cue
+from ...core.records.cues import Cue
 from .decoder import Decoder, tidy_lines
 
 TEXT_CODECS = {"ass", "mov_text", "srt", "ssa", "subrip", "text", "webvtt"}

@@ -10,7 +10,7 @@ import av
 from av.stream import Stream
 from av.subtitles.stream import SubtitleStream
 
-from ...core.cues import Cue
+from ...core.records.cues import Cue
 from .captions.video import CARRIERS, ClosedCaptions
 from .decoder import Decoder
 from .dvb import DvbBitmaps

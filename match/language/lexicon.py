@@ -11,7 +11,7 @@ from itertools import accumulate
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.cache import Arrays, cached
+from ...core.runtime.cache import Arrays, cached
 from ...core.text import WORD, fold, fold_word, script_of, scripts_in
 from ..render.glyphs import is_virama
 from ..render.inventory import rendering

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from ...core.arrays import Floats, Ints
-from ...core.cache import Arrays, cached
-from ...core.networks import Network
+from ...core.runtime.cache import Arrays, cached
+from ...core.runtime.networks import Network
 from ...core.text import WORD, fold_word, script_of
 from ..render.fonts import reference_fonts
 from ..render.glyphs import Glyph, glyph_tile, spell

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ...core.arrays import Floats, Grey
-from ...core.networks import Network
+from ...core.runtime.networks import Network
 from ...detect.strips import normalised
 
 line_encoder = Network(Path(__file__).with_name("line_encoder.onnx"))

@@ -8,8 +8,8 @@ from typing import NamedTuple, Self
 import numba
 import numpy as np
 
-from ...core import compiling as compiling
 from ...core.arrays import Floats, Ints
+from ...core.runtime import compiling as compiling
 from ...core.text import is_unspaced, script_of
 from ..render.glyphs import BLANK, GAP
 from .bank import BLANK_NAME, GAP_NAME, Bank

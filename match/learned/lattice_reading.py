@@ -13,8 +13,8 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from ...core.arrays import Floats, Grey, Ints
-from ...core.passages import Extent, StoredReading
-from ...core.terms import THRESHOLD
+from ...core.records.passages import Extent, StoredReading
+from ...core.records.terms import THRESHOLD
 from ...core.text import is_unspaced, scripts_in
 from ..keys import is_han, outline_key, row_keys
 from ..language.lexicon import surprise_of

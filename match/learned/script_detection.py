@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats, Ints
-from ...core.cache import Arrays, cached
+from ...core.runtime.cache import Arrays, cached
 from ..render.inventory import COMMON_SCRIPTS, rendering
 from .bank import FIRST_GLYPH, glyph_encoder, script_bank
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from ...core import compiling as compiling
 from ...core.arrays import Ints
+from ...core.runtime import compiling as compiling
 from ..language.lexicon import Lexicon
 
 ROOT, NOWHERE = 0, -1

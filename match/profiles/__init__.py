@@ -1,3 +1,3 @@
 """The paper's matcher, kept as a baseline."""
 
-from ...core import compiling as compiling
+from ...core.runtime import compiling as compiling

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from ...core.arrays import Floats, Grey
-from ...core.passages import Extent
-from ...core.terms import THRESHOLD, Match, Term
+from ...core.records.passages import Extent
+from ...core.records.terms import THRESHOLD, Match, Term
 from ...core.text import fold, is_unspaced
 from ...detect.words import ink_of, word_spans
 from ..render.fonts import reference_fonts

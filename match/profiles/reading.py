@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ...core.passages import Passage, StoredReading
 from ...core.pictures import unpacked
-from ...core.terms import Match, Word
+from ...core.records.passages import Passage, StoredReading
+from ...core.records.terms import Match, Word
 from ..term_sets import TermSet
 from .matcher import ProfileMatcher
 

@@ -11,8 +11,8 @@ import numpy as np
 import regex
 import uharfbuzz as hb
 
-from ...core.cache import Arrays, cached
 from ...core.errors import MissingGlyphError
+from ...core.runtime.cache import Arrays, cached
 from ...core.text import fold_word, script_of
 from .fonts import bundled_fonts, reference_fonts
 from .glyphs import Glyph, font_of, is_mark, is_virama, letters_of, spelt_samples

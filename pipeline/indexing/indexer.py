@@ -11,7 +11,7 @@ from typing import Any
 from filelock import FileLock
 
 from ...core.errors import SourceError, UsageError
-from ...core.observer import Observer
+from ...core.runtime.observer import Observer
 from ...core.secrets import redacted
 from ...index import upkeep
 from ...index.store import Store

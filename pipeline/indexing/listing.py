@@ -5,7 +5,7 @@ from math import inf
 from pathlib import Path
 
 from ...core.errors import UsageError
-from ...core.records import Span
+from ...core.records.samples import Span
 from ...core.times import utc
 from ...index import upkeep
 from ...index.store import Store

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from ...core.live import WATCHED
-from ...core.passages import Origin, Passage
-from ...core.records import Span
+from ...core.records.live import WATCHED
+from ...core.records.passages import Origin, Passage
+from ...core.records.samples import Span
 from ...core.wording import is_same_passage
 from ...faces.tracks import FaceTrack
 from ...index.batch import Batch

@@ -8,10 +8,10 @@ import numpy as np
 from PIL import Image
 
 from ...core.arrays import Grey
-from ...core.cues import Cue, Sound
 from ...core.errors import MessageError
-from ...core.live import Frame, Outage
-from ...core.records import Sample, Span
+from ...core.records.cues import Cue, Sound
+from ...core.records.live import Frame, Outage
+from ...core.records.samples import Sample, Span
 from ...ingest.files.source import MOST_PIXELS
 from .messages import check_numbers, decoded, encoded
 

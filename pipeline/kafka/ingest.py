@@ -3,9 +3,9 @@
 import logging
 from pathlib import Path
 
-from ...core.cues import Sound
-from ...core.live import Frame, Outage
-from ...core.records import Sample
+from ...core.records.cues import Sound
+from ...core.records.live import Frame, Outage
+from ...core.records.samples import Sample
 from ...index.store.live import Recorder
 from ..live.ingest import Ingest
 from ..live.settings import Settings

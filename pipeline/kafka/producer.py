@@ -9,8 +9,8 @@ from functools import partial
 
 from kafka import KafkaProducer, errors
 
-from ...core import metrics
 from ...core.errors import BrokerError
+from ...core.runtime import metrics
 from ..live.tasks import Tasks
 from .broker import DEAD_LETTERS, LARGEST_MESSAGE, Broker, close
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 
 from ...alert.delivery.outcomes import SENT, Outcome
-from ...core.alerts import Alert
+from ...core.records.alerts import Alert
 from ...index.store import Store
 from ...index.store.live import Recorder
 from ...ingest.recording import recordings

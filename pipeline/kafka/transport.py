@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from kafka import ConsumerRebalanceListener, KafkaConsumer, OffsetAndMetadata, TopicPartition, errors
 from kafka.coordinator.assignors.cooperative_sticky import CooperativeStickyAssignor
 
-from ...core import metrics
-from ...core.cues import Sound
 from ...core.errors import MessageError
-from ...core.live import Frame
+from ...core.records.cues import Sound
+from ...core.records.live import Frame
+from ...core.runtime import metrics
 from ..live.runner import Moved, ReplayFrom
 from ..live.tasks import Tasks
 from .broker import CONSUMING, Broker, close, records_from

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import msgspec
 
-from ...core.alerts import UNSUBTITLED
-from ...core.cues import SPOKEN_STATES
 from ...core.errors import MessageError
-from ...core.live import TROUBLES, WATCHED
-from ...core.passages import Origin, Passage, Snapshot
-from ...core.records import Span
+from ...core.records.alerts import UNSUBTITLED
+from ...core.records.cues import SPOKEN_STATES
+from ...core.records.live import TROUBLES, WATCHED
+from ...core.records.passages import Origin, Passage, Snapshot
+from ...core.records.samples import Span
 from ...faces.tracks import FaceTrack
 from ...index.batch import Batch
 from ...index.store.live import Recorder

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from ...core.live import Frame, Outage
+from ...core.records.live import Frame, Outage
 from ...ingest.live.supervisor import Supervisor
 from ...ingest.recording import recordings
 from .settings import Settings

@@ -4,8 +4,8 @@ import threading
 import time
 from collections import deque
 
-from ...core.live import Frame, Outage
-from ...core.records import Sample
+from ...core.records.live import Frame, Outage
+from ...core.records.samples import Sample
 from .runner import ReplayFrom
 from .updates import Update
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ...core.alerts import Rule
-from ...core.passages import Origin
+from ...core.records.alerts import Rule
+from ...core.records.passages import Origin
 from ...ingest.live.feed import Feed
 from ...ingest.recording.recordings import Limits
 from ...query.mutes import Mutes

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...core.records import Span
+from ...core.records.samples import Span
 from ...index.batch import Batch
 
 

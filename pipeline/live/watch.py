@@ -4,9 +4,9 @@ import threading
 from collections.abc import Callable
 from functools import partial
 
-from ...core.alerts import Alert
-from ...core.live import Frame, Outage
-from ...core.parallel import threads
+from ...core.records.alerts import Alert
+from ...core.records.live import Frame, Outage
+from ...core.runtime.parallel import threads
 from ...index.store import Store
 from .ingest import Ingest
 from .queues import FrameQueue, UpdateQueue

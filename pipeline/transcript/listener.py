@@ -9,10 +9,10 @@ from collections import deque
 from math import inf
 from queue import SimpleQueue
 
-from ...core.cues import HEARD, UNHEARD, Cue, Sound
 from ...core.errors import NewsspotError
-from ...core.passages import Origin
-from ...core.records import Span
+from ...core.records.cues import HEARD, UNHEARD, Cue, Sound
+from ...core.records.passages import Origin
+from ...core.records.samples import Span
 from ...index.batch import Batch
 from ...ingest.speech.windows import Hearing, Windows
 from .sentences import Sentences

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from ...core.cues import Cue
+from ...core.records.cues import Cue
 
 _LONGEST_BLINK = 0.3
 """A row that comes back within this time never left."""

@@ -6,7 +6,7 @@ from functools import lru_cache
 import regex
 import sentencex
 
-from ...core.passages import Kind, Origin, Passage, StoredReading
+from ...core.records.passages import Kind, Origin, Passage, StoredReading
 from ...core.text import is_unspaced
 from ...core.wording import could_be_same
 from ...match.readings import text_reading

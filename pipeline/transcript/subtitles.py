@@ -5,10 +5,10 @@ from math import inf
 
 import numpy as np
 
-from ...core.cues import SUBTITLED, Cue
-from ...core.passages import Origin
 from ...core.pictures import unpacked
-from ...core.records import Box, Sample, Span
+from ...core.records.cues import SUBTITLED, Cue
+from ...core.records.passages import Origin
+from ...core.records.samples import Box, Sample, Span
 from ...detect.strips import cut, surround
 from ...index.batch import Batch
 from ...match.learned.reader import reader_for

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from ...core.cues import Cue, Sound
-from ...core.passages import Origin
+from ...core.records.cues import Cue, Sound
+from ...core.records.passages import Origin
 from ...index.batch import Batch
 from .listener import Listener
 from .subtitles import Subtitles

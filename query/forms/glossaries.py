@@ -13,7 +13,7 @@ from pathlib import Path
 import langcodes
 import numpy as np
 
-from ...core.cache import Arrays, cached
+from ...core.runtime.cache import Arrays, cached
 from ...core.text import fold
 
 log = logging.getLogger(__name__)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from ...core.cache import Arrays, cached
+from ...core.runtime.cache import Arrays, cached
 from ...core.text import fold
 from ...match.language.tags import scripts_of
 from .glossaries import Glossary

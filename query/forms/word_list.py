@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...core.cache import Arrays
+from ...core.runtime.cache import Arrays
 from ...core.text import fold, scripts_in
 from ...match.language.tags import LISTED_FREQUENCY, LONGEST_WORD, scripts_of, word_frequencies
 

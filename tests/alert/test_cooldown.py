@@ -10,7 +10,7 @@ from frames import samples_of
 from live_stages import ZERO, SinkStage, said, updates_from
 from newsspot.alert.trial import try_rule
 from newsspot.app.demo.footage import Footage, Shown
-from newsspot.core.alerts import Rule
+from newsspot.core.records.alerts import Rule
 from newsspot.index.store import Store
 from newsspot.query.mutes import Mutes
 

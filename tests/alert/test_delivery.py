@@ -27,7 +27,7 @@ from newsspot.alert.delivery.services import send, service_at
 from newsspot.alert.events import report_alert
 from newsspot.alert.history import described
 from newsspot.app.demo.footage import Footage, Shown
-from newsspot.core.alerts import Rule
+from newsspot.core.records.alerts import Rule
 from newsspot.index.store import Store
 
 FLOOD = Rule("water", "flood", targets=("hook",))

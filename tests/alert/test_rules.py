@@ -12,9 +12,9 @@ from newsspot.alert.addresses import default_name, set_addresses
 from newsspot.alert.events import report_alert, story_alerts, trouble_alerts
 from newsspot.alert.history import described
 from newsspot.alert.schedules import next_time
-from newsspot.core.alerts import Rule
 from newsspot.core.errors import NewsspotError, NotFoundError
-from newsspot.core.records import Span
+from newsspot.core.records.alerts import Rule
+from newsspot.core.records.samples import Span
 
 HOOK = {"hook": "json://127.0.0.1:1/"}
 FLOOD = Rule("flood", "flood", targets=("hook",))

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from functools import cache
 
-from newsspot.core.cache import cache_folder
+from newsspot.core.runtime.cache import cache_folder
 
 _ADDRESS = re.compile(r'sin6?_port=htons\((\d+)\),[^"]*"([^"]+)"')
 

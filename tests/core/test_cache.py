@@ -5,12 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from newsspot.core.cache import cached
+from newsspot.core.runtime.cache import cached
 
 FIRST_RUN = """
 import logging, numpy
 logging.basicConfig(level=logging.INFO, format="%(message)s")
-from newsspot.core.cache import cached
+from newsspot.core.runtime.cache import cached
 from newsspot.detect.skew import skew_of
 skew_of(numpy.random.default_rng(0).integers(0, 255, (200, 300), numpy.uint8))
 for what in "one", "two":

@@ -9,7 +9,7 @@ def note(event, arguments):
     if event == "import" and arguments[0].endswith("onnxruntime_pybind11_state"):
         print(os.environ["ORT_DISABLE_TELEMETRY"])
 sys.addaudithook(note)
-from newsspot.core.networks import onnx_runtime
+from newsspot.core.runtime.networks import onnx_runtime
 onnx_runtime()
 """
 

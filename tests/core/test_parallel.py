@@ -4,7 +4,7 @@ from contextlib import closing
 from itertools import count, islice
 
 import pytest
-from newsspot.core.parallel import in_order, prefetched, threads
+from newsspot.core.runtime.parallel import in_order, prefetched, threads
 
 
 @pytest.mark.parametrize("size", [1, 3])

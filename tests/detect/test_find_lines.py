@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from newsspot.core.records import Box, Sample
+from newsspot.core.records.samples import Box, Sample
 from newsspot.detect.colour import with_colour_contrast
 from newsspot.detect.lines import find_lines
 from newsspot.detect.pages import levelled, page_lines

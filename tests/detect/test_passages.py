@@ -5,7 +5,7 @@ import pytest
 from conftest import CRAWL, SMALL
 from frames import passages_in, samples_of
 from newsspot.app.demo.footage import Footage, Shown
-from newsspot.core.records import Box, Sample
+from newsspot.core.records.samples import Box, Sample
 from newsspot.detect.tracking.tracker import Tracker
 from newsspot.match.render.fonts import reference_fonts
 from newsspot.match.render.shaping import render

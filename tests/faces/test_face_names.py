@@ -14,10 +14,10 @@ from fastapi.testclient import TestClient
 from newsspot.app.commands.people import people
 from newsspot.app.demo.footage import Footage, Format, Shown
 from newsspot.core.errors import KeywordError, NotFoundError
-from newsspot.core.live import WATCHED
-from newsspot.core.passages import Origin
-from newsspot.core.records import Sample, Span
-from newsspot.core.terms import Term
+from newsspot.core.records.live import WATCHED
+from newsspot.core.records.passages import Origin
+from newsspot.core.records.samples import Sample, Span
+from newsspot.core.records.terms import Term
 from newsspot.faces.names import gives_name, may_give_a_name
 from newsspot.faces.tracker import FaceTracker
 from newsspot.index.batch import Batch

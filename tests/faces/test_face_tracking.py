@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 import pytest
 from drawn_faces import scene
-from newsspot.core.records import Sample
+from newsspot.core.records.samples import Sample
 from newsspot.faces.clusters import SAME_PERSON, same_people
 from newsspot.faces.constrained_kmeans import constrained_kmeans, first_members
 from newsspot.faces.detection import faces_in_still, portrait

@@ -3,9 +3,9 @@
 import random
 from dataclasses import replace
 
-from newsspot.core.live import WATCHED
-from newsspot.core.passages import Line, Origin, Passage, StoredReading
-from newsspot.core.records import Box, Span
+from newsspot.core.records.live import WATCHED
+from newsspot.core.records.passages import Line, Origin, Passage, StoredReading
+from newsspot.core.records.samples import Box, Span
 from newsspot.index.batch import Batch
 from newsspot.index.store.maintenance.versions import all_tables
 from newsspot.match.readings import current_models

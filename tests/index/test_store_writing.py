@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 import sqlalchemy as sa
 from made_up import HEADLINE, LIVE, ZERO, all_rows, batch, passage, stored, with_word
-from newsspot.core.corrections import Correction
 from newsspot.core.errors import ArchiveError, NotFoundError
-from newsspot.core.live import WATCHED
-from newsspot.core.passages import Extent, Line, Origin, Snapshot
-from newsspot.core.records import Box, Span
+from newsspot.core.records.corrections import Correction
+from newsspot.core.records.live import WATCHED
+from newsspot.core.records.passages import Extent, Line, Origin, Snapshot
+from newsspot.core.records.samples import Box, Span
 from newsspot.query.scope import Scope
 
 FILE = Origin("one", "news.ts", ZERO, is_dated=True, languages=("hi",), own_words=("Zorblatt",))

@@ -16,9 +16,9 @@ import newsspot
 import pytest
 from made_up import LIVE, ZERO, all_rows, batch, passage, random_batches, stored, with_word
 from newsspot.core.errors import ArchiveError
-from newsspot.core.observer import Observer
-from newsspot.core.passages import Origin, Snapshot, StoredReading
-from newsspot.core.records import Span
+from newsspot.core.records.passages import Origin, Snapshot, StoredReading
+from newsspot.core.records.samples import Span
+from newsspot.core.runtime.observer import Observer
 from newsspot.index import upkeep
 from newsspot.index.store import Store, sources
 from newsspot.index.store.backends import embedded

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import av
 import numpy as np
-from newsspot.core.records import Sample
+from newsspot.core.records.samples import Sample
 from newsspot.ingest.files.source import open_source
 
 RATE = 25

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from made_media import files_in, pictures_in, read, serving, shown_time, write
 from newsspot import SourceError
-from newsspot.core.cues import Cue, Sound
+from newsspot.core.records.cues import Cue, Sound
 from newsspot.ingest.hls.playlists import MediaPlaylist, read_playlist
 from newsspot.ingest.http import FetchError
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from made_media import pictures_in, read, shown_time, write
 from newsspot import SourceError
-from newsspot.core.cues import Cue, Sound
-from newsspot.core.records import Span
+from newsspot.core.records.cues import Cue, Sound
+from newsspot.core.records.samples import Span
 from newsspot.ingest.files.folders import media_at
 from newsspot.ingest.recording.clips import Piece, cut
 from PIL import Image

@@ -15,9 +15,9 @@ import psutil
 import pytest
 from dvb_tables import with_tables
 from made_media import files_in, read, serving, shown_time, write
-from newsspot.core.cues import Cue, Sound
-from newsspot.core.live import Frame, Outage
-from newsspot.core.records import Sample
+from newsspot.core.records.cues import Cue, Sound
+from newsspot.core.records.live import Frame, Outage
+from newsspot.core.records.samples import Sample
 from newsspot.ingest.live.feed import Feed
 from newsspot.ingest.live.supervisor import Supervisor
 

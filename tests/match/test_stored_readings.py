@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from newsspot.core.errors import KeywordError
-from newsspot.core.terms import THRESHOLD, Term
+from newsspot.core.records.terms import THRESHOLD, Term
 from newsspot.core.text import fold
 from newsspot.match.language.tags import word_frequencies
 from newsspot.match.learned.bank import script_bank
@@ -114,7 +114,7 @@ import pickle, sys, cv2
 from newsspot.match.render import glyphs
 cv2.__version__ += ".changed"
 {change}
-from newsspot.core.terms import Term
+from newsspot.core.records.terms import Term
 from newsspot.match.learned.bank import script_bank
 from newsspot.match.readings import TermSet, current_models, reading_of
 passage = pickle.load(sys.stdin.buffer)

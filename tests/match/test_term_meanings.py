@@ -2,7 +2,7 @@
 
 import pytest
 from newsspot.core.errors import KeywordError, MissingGlyphError
-from newsspot.core.terms import MOST_TERMS, Term
+from newsspot.core.records.terms import MOST_TERMS, Term
 from newsspot.core.text import fold
 from newsspot.match.learned.reader import reader_for
 from newsspot.match.readings import text_reading

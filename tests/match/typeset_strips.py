@@ -2,10 +2,10 @@
 
 import cv2
 import numpy as np
-from newsspot.core.passages import Line, Origin, Passage
 from newsspot.core.pictures import packed, unpacked
-from newsspot.core.records import Box
-from newsspot.core.terms import Term
+from newsspot.core.records.passages import Line, Origin, Passage
+from newsspot.core.records.samples import Box
+from newsspot.core.records.terms import Term
 from newsspot.match.learned.reader import reader_for
 from newsspot.match.readings import TermSet
 from newsspot.match.render.fonts import FontStack, bundled_fonts

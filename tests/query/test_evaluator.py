@@ -6,7 +6,7 @@ from itertools import count
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from newsspot.core.passages import Origin, Passage
+from newsspot.core.records.passages import Origin, Passage
 from newsspot.match.readings import text_reading
 from newsspot.query.evaluator import Evaluator, Mutes, Question
 from newsspot.query.grammar import parse

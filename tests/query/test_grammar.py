@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from newsspot import QueryError
-from newsspot.core.terms import Term
+from newsspot.core.records.terms import Term
 from newsspot.query.grammar import All, Any, Field, Not, parse
 from newsspot.query.logic import evidence
 from newsspot.query.nearness import leaves_of

@@ -10,7 +10,7 @@ import newsspot
 import pytest
 from aired_text import CRAWL, EVENING, SUBTITLE, air, archive, passage, still  # noqa: F401
 from conftest import AIRED, HEADLINES
-from newsspot.core.passages import Origin
+from newsspot.core.records.passages import Origin
 from newsspot.index.captions import folded
 
 ORIGIN = Origin("one", "one.ts", EVENING, is_dated=True, languages=("en",), id=1)

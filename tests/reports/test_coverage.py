@@ -5,7 +5,7 @@ import random
 import newsspot
 import pytest
 from aired_text import EVENING, HOUR, air, archive, still  # noqa: F401
-from newsspot.core.records import Span
+from newsspot.core.records.samples import Span
 from newsspot.core.spans import seconds_covered, without
 from newsspot.index.coverage import coverage, duration
 from newsspot.query.scope import Scope

@@ -5,8 +5,8 @@ import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from newsspot.core.cues import SUBTITLED, Cue, Sound
-from newsspot.core.passages import Extent, Origin
+from newsspot.core.records.cues import SUBTITLED, Cue, Sound
+from newsspot.core.records.passages import Extent, Origin
 from newsspot.pipeline.extractor import ExtractorSettings
 from newsspot.pipeline.transcript import Transcript
 from subtitle_streams import cues_in, dvb_page, write_subtitles

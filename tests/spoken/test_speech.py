@@ -7,9 +7,9 @@ from itertools import pairwise
 import av
 import numpy as np
 import pytest
-from newsspot.core.cues import HEARD, SAMPLE_RATE, UNHEARD, Cue, Sound
 from newsspot.core.errors import UsageError
-from newsspot.core.passages import Extent, Origin
+from newsspot.core.records.cues import HEARD, SAMPLE_RATE, UNHEARD, Cue, Sound
+from newsspot.core.records.passages import Extent, Origin
 from newsspot.ingest.speech.models import check_model
 from newsspot.ingest.speech.sound import SoundTrack, best_sound
 from newsspot.pipeline.transcript.listener import Listener

@@ -19,7 +19,7 @@ from live import Kafka, Running, eventually, failing, free_port, webhook
 from live_stages import SinkStage, updates_from
 from newsspot.app.demo.footage import Footage, Shown
 from newsspot.core.errors import BrokerError
-from newsspot.core.live import Frame
+from newsspot.core.records.live import Frame
 from newsspot.index.store import Store
 from newsspot.pipeline.kafka.cluster import Cluster
 from newsspot.pipeline.kafka.frames import packed_frame, unpacked_frame

@@ -16,10 +16,10 @@ from live import eventually
 from live_stages import ENGLISH, ZERO, SinkStage, said, updates_from
 from newsspot.app.demo.footage import Footage, Shown
 from newsspot.app.recorder import recorder_app
-from newsspot.core.alerts import Rule
-from newsspot.core.cues import Cue
-from newsspot.core.live import Frame, Outage
-from newsspot.core.records import Sample, Span
+from newsspot.core.records.alerts import Rule
+from newsspot.core.records.cues import Cue
+from newsspot.core.records.live import Frame, Outage
+from newsspot.core.records.samples import Sample, Span
 from newsspot.index import upkeep
 from newsspot.index.store import Store
 from newsspot.ingest.recording import recordings

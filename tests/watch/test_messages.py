@@ -8,10 +8,10 @@ from frames import samples_of
 from hypothesis import given
 from hypothesis import strategies as st
 from live_stages import said, updates_from
-from newsspot.core.cues import Cue, Sound
 from newsspot.core.errors import MessageError, UsageError
-from newsspot.core.live import Frame, Outage
-from newsspot.core.records import Sample, Span
+from newsspot.core.records.cues import Cue, Sound
+from newsspot.core.records.live import Frame, Outage
+from newsspot.core.records.samples import Sample, Span
 from newsspot.pipeline.kafka import cluster
 from newsspot.pipeline.kafka.frames import packed_frame, unpacked_frame
 from newsspot.pipeline.kafka.updates import packed_channels, packed_update, unpacked_channels, unpacked_update

@@ -7,9 +7,9 @@ from math import inf
 
 from live import eventually
 from live_stages import ZERO, SinkStage
-from newsspot.core.alerts import Rule
-from newsspot.core.cues import SAMPLE_RATE, Sound
-from newsspot.core.live import Frame
+from newsspot.core.records.alerts import Rule
+from newsspot.core.records.cues import SAMPLE_RATE, Sound
+from newsspot.core.records.live import Frame
 from newsspot.index.store import Store
 from newsspot.ingest.speech.models import check_model
 from newsspot.pipeline.kafka.frames import packed_frame, unpacked_frame

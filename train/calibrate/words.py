@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from newsspot.core.terms import THRESHOLD
+from newsspot.core.records.terms import THRESHOLD
 from newsspot.core.text import fold
 from newsspot.match.language.lexicon import surprise_of
 from newsspot.match.learned.decision import CALIBRATION, Calibration, boosts, opposed, scores

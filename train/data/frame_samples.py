@@ -5,7 +5,7 @@ import random
 import cv2
 import numpy as np
 from newsspot.core.arrays import Floats, Grey
-from newsspot.core.records import Box
+from newsspot.core.records.samples import Box
 from newsspot.detect.spines import CELL_HEIGHT, CELL_WIDTH
 
 from .scenery import Scenery

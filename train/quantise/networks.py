@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from newsspot.core.networks import onnx_runtime
+from newsspot.core.runtime.networks import onnx_runtime
 from newsspot.detect.detector import in_blocks
 from newsspot.detect.strips import normalised
 from onnx import helper, numpy_helper

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Row, Select, bindparam, delete, select, update
 
-from ....core.alerts import Alert
 from ....core.errors import NotFoundError
-from ....core.records import Box, Span
+from ....core.records.alerts import Alert
+from ....core.records.samples import Box, Span
 from .appearances import Appearances
 from .outbox import Outbox
 from .rules import Rules

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import Select, bindparam, delete, func, insert, select, update
 
-from ....core.alerts import Delivery, DeliveryState
+from ....core.records.alerts import Delivery, DeliveryState
 from ..schema import facts
 from .tables import addresses, deliveries
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import msgspec
 from sqlalchemy import bindparam, delete, select, update
 
-from ....core.alerts import Rule, StoredRule
+from ....core.records.alerts import Rule, StoredRule
 from .tables import appearances, rules
 
 if TYPE_CHECKING:

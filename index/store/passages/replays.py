@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ....core.passages import Line, Passage
-from ....core.records import Box
+from ....core.records.passages import Line, Passage
+from ....core.records.samples import Box
 from ....core.wording import clear_letters, is_same_passage
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from ....core.passages import Line, Origin, Passage, StoredReading
-from ....core.records import Box
+from ....core.records.passages import Line, Origin, Passage, StoredReading
+from ....core.records.samples import Box
 from ..database import Row
 from ..readers import Reader, Vocabulary
 from ..schema import LONG_SECONDS

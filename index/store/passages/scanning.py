@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sqlalchemy as sa
 
-from ....core.passages import Origin, Passage
+from ....core.records.passages import Origin, Passage
 from ..schema import LONG_SECONDS, passage_keys, passages, sources
 from .keys import KeySets
 from .postings import Lookup

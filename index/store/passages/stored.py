@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 import sqlalchemy as sa
 
 from ....core.errors import NotFoundError
-from ....core.live import WATCHED
-from ....core.passages import Origin, Passage
-from ....core.records import Span
+from ....core.records.live import WATCHED
+from ....core.records.passages import Origin, Passage
+from ....core.records.samples import Span
 from ..readers import Vocabulary
 from ..schema import LARGEST_ID, coverage, passage_data, passage_keys, passages, readers, snapshots
 from . import rows

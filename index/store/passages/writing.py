@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import sqlalchemy as sa
 
 from ....core.errors import ArchiveError
-from ....core.passages import Origin, Passage
-from ....core.records import Span
+from ....core.records.passages import Origin, Passage
+from ....core.records.samples import Span
 from ....core.spans import united
 from ..database import Row, greatest
 from ..schema import coverage, passage_data, passage_keys, passages, snapshots, sources

@@ -9,7 +9,7 @@ from typing import Any
 
 import av
 
-from ....core.cues import Cue
+from ....core.records.cues import Cue
 from ..decoder import Decoder, Screen, tidy_lines
 from .cea608 import Field
 from .cea708 import Services

@@ -14,9 +14,9 @@ from ....alert.delivery.sender import Send
 from ....alert.delivery.services import send
 from ....alert.raising import TOPIC
 from ....alert.watcher import Watcher, edition_of
-from ....core import metrics
-from ....core.alerts import Alert
 from ....core.errors import ArchiveError
+from ....core.records.alerts import Alert
+from ....core.runtime import metrics
 from ....index.store import Store
 from ..settings import Settings
 from ..tasks import Tasks

@@ -12,15 +12,15 @@ from ....alert.events import report_alert, story_alerts, trouble_alerts
 from ....alert.history import NO_ADDRESS
 from ....alert.raising import TOPIC
 from ....alert.rules import in_force
-from ....core import metrics
-from ....core.alerts import LEAD_IN, LEAD_OUT, NEW_STORY, Alert, StoredRule
 from ....core.errors import ArchiveError, SourceError
-from ....core.live import DOWN
-from ....core.records import Span
+from ....core.records.alerts import LEAD_IN, LEAD_OUT, NEW_STORY, Alert, StoredRule
+from ....core.records.live import DOWN
+from ....core.records.samples import Span
+from ....core.runtime import metrics
 from ....core.spans import united
 from ....index import upkeep
+from ....index.evidence.recordings import fetch, seconds_to_come
 from ....index.people import name_faces
-from ....index.recordings import fetch, seconds_to_come
 from ....index.store import Store
 from ....ingest.recording import recordings
 from ..settings import Settings

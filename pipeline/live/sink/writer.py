@@ -10,11 +10,11 @@ from cachetools import TTLCache
 
 from ....alert.events import trouble_alerts
 from ....alert.watcher import Watcher
-from ....core import metrics
-from ....core.alerts import Alert
 from ....core.errors import ArchiveError
-from ....core.live import DOWN, TROUBLES, WATCHED
-from ....core.passages import Passage
+from ....core.records.alerts import Alert
+from ....core.records.live import DOWN, TROUBLES, WATCHED
+from ....core.records.passages import Passage
+from ....core.runtime import metrics
 from ....index.batch import Batch
 from ....index.store import Store
 from ....index.store.live import ChannelState

@@ -3,10 +3,10 @@
 import time
 from math import inf
 
-from ....core.alerts import UNSUBTITLED
-from ....core.cues import Cue
-from ....core.live import DOWN, LAGGING, UNRECORDED, WATCHED, Frame, Outage
-from ....core.records import Sample, Span
+from ....core.records.alerts import UNSUBTITLED
+from ....core.records.cues import Cue
+from ....core.records.live import DOWN, LAGGING, UNRECORDED, WATCHED, Frame, Outage
+from ....core.records.samples import Sample, Span
 from ....index.batch import Batch
 from ...extractor import Extractor, ExtractorSettings
 from ..settings import ChannelSettings

@@ -2,9 +2,9 @@
 
 from math import inf
 
-from ....core.live import Frame, Outage
-from ....core.passages import Origin
-from ....core.records import Sample
+from ....core.records.live import Frame, Outage
+from ....core.records.passages import Origin
+from ....core.records.samples import Sample
 from ...transcript.listener import Listener
 from ..settings import ChannelSettings
 from ..updates import Update, is_empty

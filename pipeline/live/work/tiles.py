@@ -3,9 +3,9 @@
 import io
 from collections.abc import Iterable
 
-from ....core.passages import Passage
 from ....core.pictures import colour_frame
-from ....core.records import Sample
+from ....core.records.passages import Passage
+from ....core.records.samples import Sample
 from ....core.wording import clear_letters
 
 _PREVIEW_WIDTH, _PREVIEW_QUALITY = 320, 60

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from ....core.arrays import Grey
-from ....core.live import BLACK, BLIND, FROZEN
-from ....core.records import Span
+from ....core.records.live import BLACK, BLIND, FROZEN
+from ....core.records.samples import Span
 
 _LEAST_SECONDS = {BLACK: 3.0, FROZEN: 10.0, BLIND: 0.0}
 _THUMBNAIL = 96, 54

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from ....core.records import Sample
+from ....core.records.samples import Sample
 from ...extractor import Extractor, ExtractorSettings
 from ..settings import ChannelSettings
 

@@ -7,7 +7,7 @@ from math import isfinite
 from typing import Protocol
 
 from ....core.errors import NewsspotError
-from ....core.live import Frame, Outage
+from ....core.records.live import Frame, Outage
 from ..runner import Moved, ReplayFrom
 from ..settings import ChannelSettings
 from ..tasks import Tasks

@@ -13,8 +13,9 @@ from typing import Any
 import msgspec
 import sqlalchemy as sa
 from alembic import op
-from newsspot.index.store.migrations.tables_2 import create_tables
 from PIL import Image
+
+from ..tables_2 import create_tables
 
 revision = "2"
 down_revision = None

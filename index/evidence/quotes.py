@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from ..match.readings import reading_of
-from ..query.corrections import text_at
-from ..query.evaluator import Found
-from .store import Store
+from ...match.readings import reading_of
+from ...query.corrections import text_at
+from ...query.evaluator import Found
+from ..store import Store
 
 
 class Part(NamedTuple):

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from ..times import utc
 from .passages import NOWHERE, Kind
-from .records import Box, Span
 from .results import Hit
-from .times import utc
+from .samples import Box, Span
 
 DEFAULT_COOLDOWN = 600.0
 NEW_STORY, UNSUBTITLED = "story", "unsubtitled"

@@ -9,10 +9,10 @@ from datetime import tzinfo
 from pathlib import PurePath
 from typing import Literal
 
-from ..core.errors import UsageError
-from ..core.results import Hit
-from ..core.secrets import is_url
-from .captions import Caption
+from ...core.errors import UsageError
+from ...core.records.results import Hit
+from ...core.secrets import is_url
+from ..captions import Caption
 
 type FileFormat = Literal["csv", "vtt", "srt"]
 

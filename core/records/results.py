@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from .passages import Kind
-from .records import Box
+from .samples import Box
 
 
 @dataclass(frozen=True, slots=True)

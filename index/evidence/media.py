@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from PIL import Image, ImageChops
 
-from ..core.alerts import Alert
-from ..core.errors import NotFoundError
-from ..core.passages import Extent, Origin, Passage
-from ..core.pictures import marked
-from ..core.records import Span
-from ..core.secrets import is_url
-from ..faces.tracks import ID_PREFIX as FACE_PREFIX
-from ..query.hit_ids import extent_of, passage_number
-from .store import Store
+from ...core.errors import NotFoundError
+from ...core.pictures import marked
+from ...core.records.alerts import Alert
+from ...core.records.passages import Extent, Origin, Passage
+from ...core.records.samples import Span
+from ...core.secrets import is_url
+from ...faces.tracks import ID_PREFIX as FACE_PREFIX
+from ...query.hit_ids import extent_of, passage_number
+from ..store import Store
 
 _LINE_ROWS = 32
 _MOST_ROWS = 4 * _LINE_ROWS
@@ -46,7 +46,7 @@ def passage_of(store: Store, hit_id: str) -> tuple[Passage, Extent | None]:
 
 def moment_of(store: Store, hit_id: str) -> Moment:
     if hit_id.startswith(FACE_PREFIX):
-        from .people import face_hit
+        from ..people import face_hit
 
         found = face_hit(store, hit_id)
         return Moment(found.origin.id or 0, Span(found.hit.start, found.hit.end), found.hit.page)
@@ -60,7 +60,7 @@ def picture_of(store: Store, hit_id: str, tight: bool = False) -> bytes | None:
     if alert := alert_named(store, hit_id):
         return alert.picture
     if hit_id.startswith(FACE_PREFIX):
-        from .people import face_picture
+        from ..people import face_picture
 
         return face_picture(store, hit_id)
     passage, extent = passage_of(store, hit_id)

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Floats, Grey
+from ..arrays import Floats, Grey
 
 
 def onnx_runtime() -> ModuleType:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import msgspec
 import requests
 
-from ..core.errors import SourceError
-from ..core.live import DOWN
-from ..core.records import Span
-from ..core.secrets import redacted
-from ..ingest.recording.recordings import PIECE_NAME, ROLLING, folder_of, pieces_of
-from .store import Store
-from .store.live import UNWATCHED, Recorder
+from ...core.errors import SourceError
+from ...core.records.live import DOWN
+from ...core.records.samples import Span
+from ...core.secrets import redacted
+from ...ingest.recording.recordings import PIECE_NAME, ROLLING, folder_of, pieces_of
+from ..store import Store
+from ..store.live import UNWATCHED, Recorder
 
 _LONGEST_WAIT, _TIMEOUT = 30.0, 10.0
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:  # `import newsspot` stays quick
-    from .arrays import Grey
+    from ..arrays import Grey
 
 
 class Box(NamedTuple):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from .cues import Cue, Sound
-from .records import Sample, Span
+from .samples import Sample, Span
 
 WATCHED, DOWN, FROZEN, BLACK, LAGGING, BLIND = "watched", "down", "frozen", "black", "lagging", "blind"
 UNRECORDED = "unrecorded"

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from typing import Literal, NamedTuple
 
-from .records import Box, Span
+from .samples import Box, Span
 
 type Kind = Literal["caption", "crawl", "subtitle", "speech"]
 KINDS: tuple[Kind, ...] = "caption", "crawl", "subtitle", "speech"

@@ -3,18 +3,18 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from ..core.errors import SourceError, UsageError
-from ..core.records import Span
-from ..ingest.recording.clips import Piece, cut
-from ..ingest.recording.recordings import began
-from ..query.scope import Scope
-from .captions import Caption, folded
+from ...core.errors import SourceError, UsageError
+from ...core.records.samples import Span
+from ...ingest.recording.clips import Piece, cut
+from ...ingest.recording.recordings import began
+from ...query.scope import Scope
+from ..captions import Caption, folded
+from ..search import scanned
+from ..store import Store
+from ..store.sources import SourceRecord
 from .exports import file_name
 from .media import alert_named, moment_of
 from .recordings import recorded_pieces
-from .search import scanned
-from .store import Store
-from .store.sources import SourceRecord
 
 LONGEST_CLIP = 600.0
 

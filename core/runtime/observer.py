@@ -1,6 +1,6 @@
 """How a batch of work tells its caller of progress and failures."""
 
-from .errors import SourceError
+from ..errors import SourceError
 
 
 class Observer:

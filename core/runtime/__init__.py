@@ -1,0 +1,1 @@
+"""What a running process needs: caches, threads, networks, progress and metrics."""

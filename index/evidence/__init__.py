@@ -1,0 +1,1 @@
+"""What shows a hit: its quote, pictures, clip and export."""
