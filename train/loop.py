@@ -130,6 +130,10 @@ def export(model: nn.Module, example: Tensor, free_inputs: list[int], free_outpu
 
 
 def load_exported(model: nn.Module, path: Path) -> None:
-    weights = {one.name: torch.tensor(onnx.numpy_helper.to_array(one)) for one in onnx.load(path).graph.initializer}
+    graph = onnx.load(path).graph
+    weights = {one.name: torch.tensor(onnx.numpy_helper.to_array(one)) for one in graph.initializer}
+    for node in graph.node:
+        if node.op_type == "Identity" and node.input[0] in weights:  # the exporter keeps equal tensors only once
+            weights[node.output[0]] = weights[node.input[0]]
     counters = {name: value for name, value in model.state_dict().items() if name.endswith("num_batches_tracked")}
     model.load_state_dict(counters | weights)
