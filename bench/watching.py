@@ -119,7 +119,7 @@ def main(channels, minutes, few_alerts, with_index, with_kafka, outage, kills, f
             config.write_text(text)
             names = ["sink", "work", "ingest"] if kafka else ["watch"]
             roles = {name: stack.enter_context(Running(name, config)) for name in names}
-            eventually(lambda: "down" in roles[names[-1]].log and (not kafka or "took on" in roles["work"].log))
+            eventually(lambda: "down" in roles[names[-1]].log and (not kafka or "took on" in roles["work"].log), 900)
             senders = {}
             for video, (name, url) in zip(videos, urls.items(), strict=True):
                 senders[name] = Sender(video, f"{url}?pkt_size=1316")

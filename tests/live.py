@@ -1,6 +1,7 @@
 """Senders, receivers and a running service, all on loopback."""
 
 import contextlib
+import gc
 import json
 import signal
 import socket
@@ -9,11 +10,15 @@ import sys
 import tempfile
 import threading
 import time
+import warnings
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import av
+import pytest
 import requests
+
+KAFKA_SOCKETS = "ignore:unclosed <s.*ocket:ResourceWarning"
 
 
 def free_port(kind=socket.SOCK_STREAM):
@@ -211,3 +216,13 @@ class Kafka:
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+
+@pytest.fixture
+def kafka_garbage(caplog):
+    """kafka-python leaves the sockets of failed connections to the collector, and its log's records keep them alive."""
+    yield
+    for record in caplog.get_records("call"):
+        record.args = ()
+    with warnings.catch_warnings(action="ignore", category=ResourceWarning):
+        gc.collect()

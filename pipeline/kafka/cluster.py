@@ -4,7 +4,7 @@ import logging
 import re
 import ssl
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -39,7 +39,8 @@ class _LastCause(logging.Handler):
 
 
 _last = _LastCause(logging.WARNING)
-logging.getLogger("kafka").addHandler(_last)  # with no handler, every retry would be printed
+logging.getLogger("kafka").addHandler(_last)
+logging.getLogger("kafka").propagate = False  # it logs every retry
 
 
 @contextmanager
@@ -49,6 +50,8 @@ def errors_named() -> Iterator[None]:
     except errors.KafkaError as error:
         is_bootstrap = "Unable to bootstrap" in str(error)
         raise BrokerError(_explained(_last.cause) if is_bootstrap else str(error)) from None
+    finally:
+        _last.cause = None  # its traceback holds a socket
 
 
 def _explained(cause: BaseException | None) -> str:
@@ -131,6 +134,13 @@ class Cluster:
     def connect(self, kind: Any, defaults: Mapping[str, object], **fixed: object) -> Any:
         """The user's settings override `defaults`, but not those on which delivery depends."""
         settings = {**_DEFAULTS, **defaults, **self.client, **fixed, "bootstrap_servers": self.servers}
-        _last.cause = None
-        with errors_named():
-            return kind(**{key: value for key, value in settings.items() if key in kind.DEFAULT_CONFIG})
+        known = {key: value for key, value in settings.items() if key in kind.DEFAULT_CONFIG}
+        # A client that fails to start would leave its thread and its sockets behind, at every try of an outage.
+        with errors_named(), ExitStack() as on_failure:
+
+            def network(**config: Any) -> Any:
+                return on_failure.enter_context(closing(kind.DEFAULT_CONFIG["kafka_client"](**config)))
+
+            client = kind(**known, kafka_client=network)
+            on_failure.pop_all()
+        return client

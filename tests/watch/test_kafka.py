@@ -1,6 +1,5 @@
 """The roles against a real Apache Kafka and a real PostgreSQL."""
 
-import gc
 import json
 import shutil
 import time
@@ -15,7 +14,8 @@ import trustme
 from conftest import CRAWL, SMALL
 from frames import samples_of
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
-from live import Kafka, Running, eventually, failing, free_port, webhook
+from live import KAFKA_SOCKETS, Kafka, Running, eventually, failing, free_port, webhook
+from live import kafka_garbage as kafka_garbage
 from live_stages import SinkStage, updates_from
 from newsspot.app.demo.footage import Footage, Shown
 from newsspot.core.errors import BrokerError
@@ -29,8 +29,7 @@ pytestmark = [
     pytest.mark.kafka,
     pytest.mark.timeout(1200),
     pytest.mark.skipif(not (shutil.which("java") and shutil.which("mvn")), reason="needs Java and Maven"),
-    # kafka-python leaves the sockets of failed connections to the garbage collector.
-    pytest.mark.filterwarnings("ignore:unclosed <s.*ocket:ResourceWarning"),
+    pytest.mark.filterwarnings(KAFKA_SOCKETS),
 ]
 CITIES = ["Lisbon", "Nairobi", "Jakarta", "Toronto", "Helsinki", "Santiago", "Manila", "Dublin", "Tehran", "Vienna"]
 WORDS = [*CITIES, "airport", "paintings"]
@@ -49,12 +48,11 @@ def broker(tmp_path_factory):
 
 
 @pytest.fixture
-def kafka(broker):
-    """A test may leave it dead. Its garbage is collected while this module's filter of warnings holds."""
+def kafka(broker, kafka_garbage):
+    """A test may leave it dead."""
     if broker.process.poll() is not None:
         broker.start()
-    yield broker
-    gc.collect()
+    return broker
 
 
 def config(folder, servers, prefix, rest="", top=""):

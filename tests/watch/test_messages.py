@@ -1,5 +1,6 @@
 """What the Kafka roles send each other, and the settings with which they could never connect."""
 
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -7,8 +8,11 @@ import pytest
 from frames import samples_of
 from hypothesis import given
 from hypothesis import strategies as st
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
+from live import KAFKA_SOCKETS, eventually, free_port
+from live import kafka_garbage as kafka_garbage
 from live_stages import said, updates_from
-from newsspot.core.errors import MessageError, UsageError
+from newsspot.core.errors import BrokerError, MessageError, UsageError
 from newsspot.core.records.cues import Cue, Sound
 from newsspot.core.records.live import Frame, Outage
 from newsspot.core.records.samples import Sample, Span
@@ -76,6 +80,17 @@ def test_other_formats_are_refused(value):
         unpacked_frame(value)
     with pytest.raises(MessageError):
         unpacked_update(value, {})
+
+
+@pytest.mark.parametrize("kind", [KafkaAdminClient, KafkaConsumer, KafkaProducer])
+@pytest.mark.filterwarnings(KAFKA_SOCKETS)
+@pytest.mark.usefixtures("kafka_garbage")
+def test_a_failed_connection_leaves_no_thread_behind(kind):
+    servers, before = [f"127.0.0.1:{free_port()}"], set(threading.enumerate())
+    away = cluster.Cluster(servers=servers, prefix="a", partitions=1, replicas=1, retention=60, client={})
+    with pytest.raises(BrokerError):
+        away.connect(kind, {"bootstrap_timeout_ms": 100})
+    eventually(lambda: set(threading.enumerate()) <= before, 30)
 
 
 def test_an_impossible_time_is_refused():
