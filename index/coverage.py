@@ -30,7 +30,8 @@ _UNITS = ("d", 86_400), ("h", 3600), ("min", 60), ("s", 1)
 
 def duration(seconds: float) -> str:
     """In its two largest units, such as 2 min 15 s. Written as 2:15, it would read as hours."""
-    parts, rest = [], round(seconds)
+    parts: list[tuple[int, str]] = []
+    rest = round(seconds)
     for unit, size in _UNITS:
         count, rest = divmod(rest, size)
         if count or parts:

@@ -355,7 +355,8 @@ def _rows_for(database: Database, query: Any, column: sa.ColumnElement[Any], num
 
 def _face_in(row: Row) -> StoredFace:
     box, reach = Box(*row.box), Box(*row.reach)
-    frame = tuple(row.frame or (0, 0))
+    width, height = row.frame or (0, 0)
+    frame = width, height
     return StoredFace(row.id, row.source, row.start, row.end, row.page, box, reach, frame, row.tie_after, row.to_link)
 
 
