@@ -11,9 +11,11 @@ import pytest
 from click.testing import CliRunner
 from drawn_faces import scene
 from fastapi.testclient import TestClient
+from live_stages import SinkStage
 from newsspot.app.commands.people import people
 from newsspot.app.demo.footage import Footage, Format, Shown
 from newsspot.core.errors import KeywordError, NotFoundError
+from newsspot.core.records.alerts import Rule
 from newsspot.core.records.live import WATCHED
 from newsspot.core.records.passages import Origin
 from newsspot.core.records.samples import Sample, Span
@@ -36,6 +38,7 @@ from newsspot.index.store import Store
 from newsspot.match.readings import text_reading
 from newsspot.match.term_sets import TermSet
 from newsspot.pipeline.extractor import Extractor, ExtractorSettings
+from newsspot.pipeline.live.updates import Update
 from newsspot.query.forms import Vocabulary
 from newsspot.query.scope import Scope
 from newsspot.web.console import console
@@ -133,6 +136,16 @@ def test_a_name_reaches_a_shot_that_has_no_name(store):
     assert 0.5 < later.score < first.score < 1
     assert Image.open(io.BytesIO(face_picture(store, later.id))).size == (96, 96)
     assert stays(store, "Zorblatt", scope=Scope(channels=("NEWS",), since=ZERO + 20)) == [(24, 29)]
+
+
+def test_a_live_channel_alerts_once_on_a_face(tmp_path):
+    with Store.open(tmp_path, create=True) as store:
+        sink = SinkStage(store, Rule("architect", "person:Zorblatt"))
+        for batch in live_batches():
+            sink.take(Update(batch))
+            name_faces(store)
+        (alert,) = sink.stored()
+        assert (alert.caption, alert.span.start) == ("Zorblatt (inferred from a face)", ZERO + 8)
 
 
 def test_a_name_with_its_role_under_it(store):
