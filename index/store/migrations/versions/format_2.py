@@ -13,9 +13,8 @@ from typing import Any
 import msgspec
 import sqlalchemy as sa
 from alembic import op
+from newsspot.index.store.migrations.tables_2 import create_tables  # Alembic loads this file outside any package
 from PIL import Image
-
-from ..tables_2 import create_tables
 
 revision = "2"
 down_revision = None
