@@ -117,7 +117,8 @@ class Supervisor:
                 log.info("%s: receiving", self.feed.channel)
             self._items += 1
             self._heard, self._received_until = frame.received, zero + item.time
-            self._reason, self._logged = "no picture", ""
+            self._reason = "no picture" if isinstance(item, Sample) else "no sound or subtitles"
+            self._logged = ""
         self._hand_on(frame)
         return is_up
 
