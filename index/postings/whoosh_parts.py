@@ -4,20 +4,17 @@ import io
 import json
 import secrets
 import tempfile
-import warnings
 from collections.abc import Collection, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from whoosh import columns, fields
+from whoosh.filedb.filestore import FileStorage, Storage
+from whoosh.filedb.structfile import StructFile
+
 from . import checked_files
 from .checked_files import CheckedFile
-
-with warnings.catch_warnings():
-    warnings.simplefilter("ignore", SyntaxWarning)  # Whoosh predates Python's checks of escapes
-    from whoosh import columns, fields
-    from whoosh.filedb.filestore import FileStorage, Storage
-    from whoosh.filedb.structfile import StructFile
 
 
 def build(folder: Path, rows: Iterable[tuple[int, list[str]]]) -> str:
