@@ -145,7 +145,7 @@ def test_bitmaps_are_read_as_they_grow(tmp_path):
     ]
     pages = [(2 * number, dvb_page(lines, number)) for number, lines in enumerate(screens)]
     cues, _ = cues_in(write_subtitles(tmp_path / "a.ts", "dvbsub", pages))
-    assert [text.lower().rstrip(".") for text in texts(cues)] == ["the storm has closed the northern airport"]
+    assert [text.rstrip(".") for text in texts(cues)] == ["The storm has closed the northern airport"]
 
 
 def test_cues_and_sounds_can_be_sent():
