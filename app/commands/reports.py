@@ -15,10 +15,10 @@ from ..terminal import local_time, note, note_coverage, print_bytes, print_json,
 from . import options
 
 if TYPE_CHECKING:
+    from ...index.reports.counts import Grouping
     from ...index.store import Store
 
 type Output = Literal["table", "json", "csv", "html"]
-type Grouping = Literal["hour", "day", "programme", "channel"]
 
 _FIRST_COLUMNS = "at", "channel", "id", "keyword"
 _STORY_TABLE = "first_at", "first_channel", "minutes", "minutes_before", "channels", "headline"

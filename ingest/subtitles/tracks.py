@@ -21,7 +21,6 @@ from .text_tracks import TEXT_CODECS, TextTrack, TtmlTrack
 
 DEMUXER_OPTIONS = {"fix_teletext_pts": "0"}
 """Otherwise FFmpeg takes the timestamps off teletext packets in a stream with no clock reference."""
-SIDECAR_SUFFIXES = frozenset(FORMATS)
 
 
 class SubtitleTracks:
