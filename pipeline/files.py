@@ -102,13 +102,25 @@ def for_each_source[T](media: Iterable[str], work: Callable[[str], Iterable[T]],
     A long video is shared among the threads. Stills and short videos would end too soon, so each has one thread.
     """
 
-    def results_of(location: str) -> Iterator[T]:
+    with closing(_outcomes(list(_locations(media, observer)), work)) as outcomes:
+        for outcome in outcomes:
+            if isinstance(outcome, SourceError):
+                observer.failed(outcome)
+            else:
+                yield outcome
+    observer.finished()
+
+
+def _outcomes[T](locations: list[str], work: Callable[[str], Iterable[T]]) -> Generator[T | SourceError]:
+    """A failure keeps its source's place among the results, whichever thread met it first."""
+
+    def outcomes_of(location: str) -> Iterator[T | SourceError]:
         try:
             yield from work(location)
         except SourceError as error:
-            observer.failed(error)
+            yield error
 
-    sizes = [(location, size_of(location)) for location in _locations(media, observer)]
+    sizes = [(location, size_of(location)) for location in locations]
     short_size = min(_SHORT_BYTES, sum(size for _, size in sizes if size < inf) / (2 * threads()))
 
     def is_short(source: tuple[str, float]) -> bool:
@@ -117,13 +129,13 @@ def for_each_source[T](media: Iterable[str], work: Callable[[str], Iterable[T]],
 
     with threadpool_limits(1):  # the matrix products are small, and idle threads would spin
         for are_short, sources in groupby(sizes, is_short):
-            results = (results_of(location) for location, _ in sources)
+            outcomes = (outcomes_of(location) for location, _ in sources)
             if are_short:
-                with closing(in_order(list[T], results, threads(), _SOURCES_AHEAD * threads())) as finished:
+                ahead = _SOURCES_AHEAD * threads()
+                with closing(in_order(list[T | SourceError], outcomes, threads(), ahead)) as finished:
                     yield from chain.from_iterable(finished)
             else:
-                yield from chain.from_iterable(results)
-    observer.finished()
+                yield from chain.from_iterable(outcomes)
 
 
 def _locations(media: Iterable[str], observer: Observer) -> Iterator[str]:

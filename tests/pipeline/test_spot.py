@@ -1,4 +1,5 @@
 import shutil
+import time
 import wave
 
 import newsspot
@@ -6,8 +7,11 @@ import numpy as np
 import pytest
 from conftest import SMALL
 from newsspot.app.demo.footage import Footage, Format, Shown
+from newsspot.core.errors import SourceError
+from newsspot.core.runtime.observer import Observer
 from newsspot.match.render.fonts import reference_fonts
 from newsspot.match.render.shaping import render
+from newsspot.pipeline.files import for_each_source
 from PIL import Image
 
 
@@ -84,6 +88,22 @@ def test_skewed_pages_of_a_tiff(tmp_path):
 def test_the_papers_profiles(news):
     found = list(newsspot.spot(news, ["hospital", "election", "banana"], features="profiles"))
     assert {hit.keyword for hit in found} == {"hospital", "election"}
+
+
+def test_failures_are_told_in_the_order_of_their_sources(tmp_path):
+    paths = [tmp_path / f"{number}.png" for number in range(4)]
+    for path in paths:
+        path.touch()
+
+    def fail(location):
+        time.sleep(0.2 if location == str(paths[0]) else 0)
+        raise SourceError(location)
+
+    told = []
+    observer = Observer()
+    observer.failed = lambda error: told.append(str(error))
+    assert list(for_each_source(map(str, paths), fail, observer)) == []
+    assert told == list(map(str, paths))
 
 
 def test_bad_sources_are_named_and_the_rest_go_on(tmp_path, news, cli):
