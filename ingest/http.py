@@ -15,11 +15,18 @@ if TYPE_CHECKING:  # reading a local file does not load it
 _CHUNK = 1 << 16
 _HEAD_BYTES = 1024
 _LONGEST_SKIP = 1 << 20
+_MOST_KEPT = 1 << 27
 _CREDENTIALS = {"authorization", "cookie"}
 
 
 class FetchError(Exception):
     """Its message is the cause, for a line that names the source."""
+
+
+class RefusedError(FetchError):
+    def __init__(self, status: int) -> None:
+        super().__init__(f"the server answered {status}")
+        self.status = status
 
 
 class ByteRange(NamedTuple):
@@ -46,7 +53,7 @@ def _causes() -> Iterator[None]:
     try:
         yield
     except requests.HTTPError as error:
-        raise FetchError(f"the server answered {error.response.status_code}") from None
+        raise RefusedError(error.response.status_code) from None
     except requests.exceptions.SSLError as error:
         found = re.search(r"certificate verify failed: ([\w ,-]+?)(?= ?[(.])|certificate verify failed", str(error))
         if not found:
@@ -62,6 +69,13 @@ def _causes() -> Iterator[None]:
         raise FetchError("not a usable HTTP address or header") from None
     except OSError, urllib3.exceptions.HTTPError:
         raise FetchError("the connection broke") from None
+
+
+def chunks_of(answer: requests.Response) -> Iterator[bytes]:
+    """Its body, as soon as each part arrives."""
+    with _causes():
+        while chunk := answer.raw.read1(_CHUNK, decode_content=True):
+            yield chunk
 
 
 class Client:
@@ -100,9 +114,9 @@ class Client:
         if part:
             headers = {"Range": f"bytes={part.start}-{part.start + part.length - 1}", "Accept-Encoding": "identity"}
         deadline, content = time.monotonic() + seconds, bytearray()
-        with self.get(url, headers, timeout) as answer, _causes():
+        with self.get(url, headers, timeout) as answer:
             unwanted = part.start if part and answer.status_code != 206 else 0  # the server ignores ranges
-            while chunk := answer.raw.read1(_CHUNK, decode_content=True):
+            for chunk in chunks_of(answer):
                 content += chunk[unwanted:]
                 unwanted = max(unwanted - len(chunk), 0)
                 if len(content) > most_bytes:
@@ -120,8 +134,10 @@ class Client:
 class Download:
     """A URL as a file for FFmpeg. It never raises in a read: it ends early, and `failure` says why."""
 
-    def __init__(self, client: Client, url: str) -> None:
+    def __init__(self, client: Client, url: str, keeps_beginning: bool = False) -> None:
         self._client, self._url = client, url
+        self.keeps_beginning = keeps_beginning
+        """While it is set, what is read from the start stays in memory, so that it need not be fetched again."""
         self._answer = client.get(url, {"Accept-Encoding": "identity"})
         headers = self._answer.headers
         length = headers.get("Content-Length", "")
@@ -137,6 +153,7 @@ class Download:
         except FetchError:
             self.close()
             raise
+        self._beginning = bytearray(self.head)
 
     def seekable(self) -> bool:
         """An MP4 may have its index at its end, which is worth a second download where ranges cannot be had."""
@@ -151,14 +168,27 @@ class Download:
         return self._wanted
 
     def read(self, size: int) -> bytes:
-        if self._wanted < len(self.head):
-            data = self.head[self._wanted : self._wanted + size]
+        if self._wanted < len(self._beginning):
+            data = bytes(self._beginning[self._wanted : self._wanted + size])
         elif self.failure or (self._length is not None and self._wanted >= self._length):
             data = b""
         else:
             data = self._read_or_resume(size)
+            if self.keeps_beginning and self._wanted == len(self._beginning) < _MOST_KEPT:
+                self._beginning += data
         self._wanted += len(data)
         return data
+
+    def blocks_from_start(self) -> Iterator[bytes]:
+        """As far as the beginning can be kept. The place at which FFmpeg reads stays as it is."""
+        position = 0
+        while position < _MOST_KEPT:
+            wanted, self._wanted = self._wanted, position
+            block = self.read(_CHUNK)
+            position, self._wanted = self._wanted, wanted
+            if not block:
+                return
+            yield block
 
     def _read_or_resume(self, size: int) -> bytes:
         for is_second_try in (False, True):

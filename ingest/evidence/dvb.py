@@ -1,8 +1,7 @@
 """The tables of a DVB transport stream that give a channel's name, the title on air and the time (ETSI EN 300 468)."""
 
 import zlib
-from collections.abc import Iterator, Mapping
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +11,9 @@ from .dvb_text import plain, text_of
 _PRESENT_AND_FOLLOWING, _TIME_AND_DATE, _TIME_OFFSET = 0x4E, 0x70, 0x73
 _SHORT_EVENT = 0x4D
 _FIRST_DESCRIPTOR = 26
-_TIME_PID = 0x14
+_EVENT_PID, _TIME_PID = 0x12, 0x14
 _PACKET, _SYNC = 188, 0x47
-_BLOCK = 1 << 22
+_LONGEST_STEP, _FEWEST_FOR_LAYOUT = _PACKET + 16, 5
 _MOST_SEARCHED = 1 << 27  # the time is sent at least every 30 s, and a whole multiplex has about 4 MB a second
 _LONGEST_SEARCH = 35.0
 _CLOCK_PERIOD = 2**33 / 90_000
@@ -38,7 +37,7 @@ def present_event(section: bytes) -> Event | None:
     if len(section) < _FIRST_DESCRIPTOR + 4 or section[0] != _PRESENT_AND_FOLLOWING:
         return None
     is_in_force, section_number = section[5] & 1, section[6]
-    if not is_in_force or section_number != 0 or not _is_intact(section):
+    if not is_in_force or section_number != 0 or _checksum(section[:-4]) != section[-4:]:
         return None
     descriptors = section[_FIRST_DESCRIPTOR:-4][: int.from_bytes(section[24:26]) & 0xFFF]
     while len(descriptors) >= 2:
@@ -50,9 +49,20 @@ def present_event(section: bytes) -> Event | None:
     return None
 
 
-def _is_intact(section: bytes) -> bool:
-    """MPEG's CRC is zlib's with the bits of each byte reversed, and without the last inversion."""
-    return zlib.crc32(section.translate(_BITS_REVERSED)) == 0xFFFFFFFF
+def empty_event_packet() -> bytes:
+    """A transport packet with an event information table that lists nothing."""
+    section = bytes([_PRESENT_AND_FOLLOWING, 0xF0, 15]) + bytes(11)
+    return (bytes([_SYNC, 0x40, _EVENT_PID, 0x10, 0]) + section + _checksum(section)).ljust(_PACKET, b"\xff")
+
+
+def _checksum(data: bytes) -> bytes:
+    """MPEG's CRC is zlib's with all bits in reverse order, and without the last inversion."""
+    reversed_crc = zlib.crc32(data.translate(_BITS_REVERSED)) ^ 0xFFFFFFFF
+    return reversed_crc.to_bytes(4, "little").translate(_BITS_REVERSED)
+
+
+def is_transport_stream(data: bytes) -> bool:
+    return data[:1] == data[_PACKET : _PACKET + 1] == bytes([_SYNC])
 
 
 def stated_time(section: bytes) -> float | None:
@@ -66,13 +76,14 @@ def stated_time(section: bytes) -> float | None:
     return day * 86_400 + hours * 3600 + minutes * 60 + seconds
 
 
-def time_at(path: Path, position: int, clock_pid: int) -> float | None:
+def time_at(blocks: Iterable[bytes], position: int, clock_pid: int) -> float | None:
     """The Unix time at which a byte near the start of a recording arrived. FFmpeg does not give these tables.
 
+    `blocks` are the recording from its first byte, and only as many are taken as are needed.
     The programme's own clock tells how far that byte is from the first stated time.
     """
     stated = clock_at_stated = clock_at_position = None
-    for place, packet in _packets(path, clock_pid):
+    for place, packet in _packets(blocks, clock_pid):
         clock = _clock_in(packet)
         if clock is None:
             if stated is None and _pid_of(packet) == _TIME_PID and packet[1] & 0x40:
@@ -107,28 +118,32 @@ def _clock_in(packet: bytes) -> float | None:
     return (int.from_bytes(packet[6:11]) >> 7) / 90_000 if has_one else None
 
 
-def _packets(path: Path, clock_pid: int) -> Iterator[tuple[int, bytes]]:
-    """The undamaged packets that may hold the time or the clock, each with its position in the file."""
-    with path.open("rb") as file:
-        while file.tell() < _MOST_SEARCHED:
-            position, block = file.tell(), np.frombuffer(file.read(_BLOCK), np.uint8)
-            layout = _layout_of(block)
-            if not layout:
-                return
+def _packets(blocks: Iterable[bytes], clock_pid: int) -> Iterator[tuple[int, bytes]]:
+    """The undamaged packets that may hold the time or the clock, each with its position in the recording."""
+    position, unread = 0, b""
+    for block in blocks:
+        unread += block
+        if len(unread) < _FEWEST_FOR_LAYOUT * _LONGEST_STEP:
+            continue
+        data, used = np.frombuffer(unread, np.uint8), len(unread)
+        if layout := _layout_of(data):
             first, step = layout
-            packets = block[first : first + (len(block) - first) // step * step].reshape(-1, step)
+            used = first + (len(data) - first) // step * step
+            packets = data[first:used].reshape(-1, step)
             pids = (packets[:, 1].astype(int) << 8 | packets[:, 2]) & 0x9FFF  # with the bit that marks an error
             has_clock = (pids == clock_pid) & (packets[:, 3] & 0x20 > 0)
             for row in np.flatnonzero((packets[:, 0] == _SYNC) & (has_clock | (pids == _TIME_PID))).tolist():
                 yield position + first + row * step, packets[row, :_PACKET].tobytes()
-            file.seek(position + first + packets.size)
+        position, unread = position + used, unread[used:]
+        if position > _MOST_SEARCHED:
+            return
 
 
-def _layout_of(block: np.ndarray) -> tuple[int, int] | None:
+def _layout_of(data: np.ndarray) -> tuple[int, int] | None:
     """Where the first packet begins, and how far apart they are: some recorders add 4 or 16 bytes to each."""
-    for step in (_PACKET, _PACKET + 4, _PACKET + 16):
-        if len(block) >= 5 * step:
-            starts = np.flatnonzero((block[: 5 * step].reshape(5, step) == _SYNC).all(axis=0))
-            if len(starts):
-                return int(starts[0]), step
+    for step in (_PACKET, _PACKET + 4, _LONGEST_STEP):
+        first_packets = data[: _FEWEST_FOR_LAYOUT * step].reshape(-1, step)
+        starts = np.flatnonzero((first_packets == _SYNC).all(axis=0))
+        if len(starts):
+            return int(starts[0]), step
     return None

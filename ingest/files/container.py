@@ -12,12 +12,23 @@ from av.container import InputContainer
 from ...core.errors import SourceError
 from ...core.secrets import is_url
 from ..evidence import dvb
+from ..http import Download
 from .clock import Packet, may_be_spliced
 from .media import Arrival, Media
 from .reader import ProgrammeReader, Role
-from .streams import NO_OTHER_FILES, Readable, Streams, Wanted, nothing_to_read, open_container, programmes_in
+from .streams import (
+    NO_OTHER_FILES,
+    Readable,
+    Streams,
+    Wanted,
+    guides_in,
+    nothing_to_read,
+    open_container,
+    programmes_in,
+)
 
 _LONGEST_LOOK_AHEAD, _MOST_PACKETS_AHEAD = 4.0, 5000
+_BLOCK = 1 << 20
 # PyAV gives only the streams that were met while opening. Without this, that may end before the first title is sent.
 _OPTIONS = {"scan_all_pmts": "1"}
 
@@ -54,7 +65,7 @@ class ContainerMedia(Media):
         self.tags = dict(self.container.metadata)
         if self.container.duration:
             self.expected_seconds = self.container.duration / av.time_base
-        self._guides = {stream.index for stream in self.container.streams.data if stream.name == "epg"}
+        self._guides = guides_in(self.container)
         self._first_key_frames: dict[ProgrammeReader, int] = {}
 
     def _readers_for(self, wanted: Wanted) -> list[ProgrammeReader]:
@@ -99,7 +110,8 @@ class ContainerMedia(Media):
         try:
             for packet in chain(self._peeked, packets_in(self.container)):
                 if packet.stream_index in self._guides:
-                    self._note_titles(bytes(packet))
+                    for reader in self.readers:
+                        reader.note_guide(packet)
                 for reader, role in routes.get(packet.stream_index, ()):
                     yield Arrival(reader, role, packet, reader.place(role, packet))
         except av.ExitError:
@@ -110,18 +122,23 @@ class ContainerMedia(Media):
         for reader in self.readers:
             yield Arrival(reader, "picture", None, reader.clock.latest)
 
-    def _note_titles(self, section: bytes) -> None:
-        if present := dvb.present_event(section):
-            for reader in self.readers:
-                if reader.streams.service and reader.streams.service.id == present.service:
-                    reader.programme.note_title(reader.clock.latest - (reader.zero or 0), present.title)
-
     def look_ahead(self) -> None:
         super().look_ahead()
-        if self.container.format.name == "mpegts" and self._path and Path(self._path).is_file():
+        if self.container.format.name == "mpegts":
             for reader, position in self._first_key_frames.items():
                 if reader.streams.service:
-                    reader.programme.aired = dvb.time_at(Path(self._path), position, reader.streams.service.pcr_pid)
+                    reader.programme.aired = dvb.time_at(self._blocks(), position, reader.streams.service.pcr_pid)
+        if isinstance(self._data, Download):
+            self._data.keeps_beginning = False
+
+    def _blocks(self) -> Iterator[bytes]:
+        """The container's bytes again from the first, where they can be had."""
+        if isinstance(self._data, Download):
+            yield from self._data.blocks_from_start()
+        elif self._path and Path(self._path).is_file():
+            with Path(self._path).open("rb") as file:
+                while block := file.read(_BLOCK):
+                    yield block
 
     def _has_seen_enough(self, arrival: Arrival) -> bool:
         reader, role, packet, _ = arrival

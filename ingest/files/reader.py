@@ -9,6 +9,7 @@ from typing import Literal
 
 from ...core.records.cues import Cue, Sound
 from ...core.records.samples import Sample
+from ..evidence import dvb
 from ..speech.sound import SoundTrack
 from ..subtitles.tracks import SubtitleTracks
 from .base import Item
@@ -78,6 +79,12 @@ class ProgrammeReader:
         self.programme.fingerprint.add(packet)
         self.programme.damaged_packets += packet.is_corrupt
         return self.clock.place(packet, expected, tolerance)
+
+    def note_guide(self, packet: Packet) -> None:
+        """Take the title on air from a section of the programme guide, which may be about another programme."""
+        present = dvb.present_event(bytes(packet))
+        if present and self.streams.service and self.streams.service.id == present.service:
+            self.programme.note_title(self.clock.latest - (self.zero or 0), present.title)
 
     def hold(self, items: Iterable[Cue | Sound]) -> None:
         """Keep items, timed on the clock, until the packets have reached their time."""

@@ -71,7 +71,7 @@ def _open_http(client: Client, url: str, wanted: Wanted, options: Mapping[str, s
     media: Media
     with ExitStack() as on_error:
         on_error.callback(client.close)
-        download = Download(client, url)
+        download = Download(client, url, keeps_beginning=not joins_live)
         on_error.callback(download.close)
         if _is_playlist(download.head):
             from ..hls.media import PlaylistMedia

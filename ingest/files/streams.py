@@ -79,6 +79,11 @@ def programmes_in(container: InputContainer, wanted: Wanted) -> list[Streams]:
     return programmes + [streams for streams in others if streams.subtitles or streams in has_speech]
 
 
+def guides_in(container: InputContainer) -> set[int]:
+    """The indices of the streams that carry programme titles."""
+    return {stream.index for stream in container.streams.data if stream.name == "epg"}
+
+
 def _indices(service: av.container.input.Program) -> set[int]:
     return {stream.index for stream in service.streams}
 

@@ -13,13 +13,15 @@ from ..files.container import packets_in
 from ..files.media import Arrival, Media
 from ..files.programme import Programme
 from ..files.reader import ProgrammeReader
-from ..files.streams import Streams, Wanted, nothing_to_read, programmes_in
+from ..files.streams import Streams, Wanted, guides_in, nothing_to_read, programmes_in
 from ..http import Client, FetchError
+from ..subtitles.renditions import Rendition as SubtitleDecoder
 from .fetching import Fetcher, LocalFiles
 from .follower import Follower, StalledError
-from .playlists import MediaPlaylist, Segment, Variant
+from .playlists import MediaPlaylist, Rendition, Segment, Variant
 from .renditions import Companion, SoundRendition, SubtitleRendition
 from .runs import Run, Segments
+from .text import is_text, text_arrivals
 
 log = logging.getLogger(__name__)
 
@@ -40,13 +42,16 @@ class PlaylistMedia(Media):
         self._wanted, self._joins_live, self._fetcher = wanted, joins_live, Fetcher(origin)
         self._sound: SoundRendition | None = None
         self._subtitles: list[SubtitleRendition] = []
+        self._text: SubtitleDecoder | None = None
+        """Where the variant's own segments are subtitles."""
         self._shown: tuple[Segment, float] | None = None
         """The segment being read, and the time of its first packet."""
         try:
             streams = self._begin(address)
         except FetchError as error:
             raise SourceError(f"{self.name}: {error}") from None
-        self.closing.callback(lambda: self._container.close())
+        if not self._text:
+            self.closing.callback(lambda: self._container.close())
         self._reader = ProgrammeReader(1, streams, wanted, is_spliced=True, path=None)
         self._reader.programme.aired = self._aired
         self.readers, self.programmes = [self._reader], [self._reader.programme]
@@ -84,9 +89,18 @@ class PlaylistMedia(Media):
             self._sound = SoundRendition(companion, first.segment)
         self._subtitles = [
             SubtitleRendition(Companion(fetcher, rendition, listed_in, follower, self.name), rendition)
-            for rendition in (variant.subtitles if self._wanted.subtitles else ())
+            for rendition in variant.subtitles
+            if self._wanted.subtitles and rendition.address != variant.address
         ]
-        return self._open_run()
+        return self._begin_text(variant) if is_text(first) else self._open_run()
+
+    def _begin_text(self, variant: Variant) -> Streams:
+        if not self._wanted.subtitles:
+            raise SourceError(f"{self.name}: holds only subtitles, which are turned off")
+        unnamed = Rendition(variant.address, "subtitles", None)
+        own = next((one for one in variant.subtitles if one.address == variant.address), unnamed)
+        self._text = SubtitleDecoder(own.name, own.language)
+        return Streams(None, None, (), None)
 
     def _open_run(self) -> Streams:
         first = self._segments.take()
@@ -106,6 +120,16 @@ class PlaylistMedia(Media):
         return programmes[0]
 
     def _demux(self) -> Generator[Arrival]:
+        yield from self._arrivals_of_text(self._text) if self._text else self._arrivals_of_runs()
+        self._note_failure()
+
+    def _arrivals_of_text(self, decoder: SubtitleDecoder) -> Iterator[Arrival]:
+        while fetched := self._segments.take():
+            self._fetch_subtitles(fetched.segment)
+            yield from text_arrivals(fetched, decoder, self._reader)
+        yield Arrival(self._reader, "picture", None, self._reader.clock.latest)
+
+    def _arrivals_of_runs(self) -> Iterator[Arrival]:
         while True:
             yield from self._arrivals_of_run()
             if self._shown and not self._segments.peek():
@@ -115,7 +139,6 @@ class PlaylistMedia(Media):
             if not streams:
                 break
             self._reader.attach(streams)
-        self._note_failure()
 
     def _next_run(self) -> Streams | None:
         for _ in range(_MOST_UNREADABLE_RUNS):
@@ -131,11 +154,14 @@ class PlaylistMedia(Media):
 
     def _arrivals_of_run(self) -> Iterator[Arrival]:
         reader, roles, is_first = self._reader, self._reader.roles(), True
+        guides = guides_in(self._container)
         for stream in self._container.streams:
-            if stream.index not in roles:
+            if stream.index not in roles and stream.index not in guides:
                 stream.discard = av.stream.Discard.all
         try:
             for packet in packets_in(self._container):
+                if packet.stream_index in guides:
+                    reader.note_guide(packet)
                 role = roles.get(packet.stream_index)
                 if not role:
                     continue
@@ -184,4 +210,5 @@ class PlaylistMedia(Media):
             self.failure = f"{len(losses)} of the segments cannot be read ({losses[0]})"
 
     def subtitles_of(self, programme: Programme) -> list[dict[str, object]]:
-        return super().subtitles_of(programme) + [rendition.decoder.described() for rendition in self._subtitles]
+        decoders = [self._text, *(rendition.decoder for rendition in self._subtitles)]
+        return super().subtitles_of(programme) + [decoder.described() for decoder in decoders if decoder]

@@ -70,7 +70,8 @@ def read_playlist(content: bytes) -> MediaPlaylist | list[Variant]:
         raise FetchError("a list of channels; give it to `newsspot watch`")
     try:
         data = m3u8.parse(text)
-        return _variants(data) if data["is_variant"] else _media_playlist(data)
+        is_multivariant = data["is_variant"] or (data["media"] and not data["segments"])
+        return _variants(data) if is_multivariant else _media_playlist(data)
     except ValueError, KeyError, IndexError, TypeError, AttributeError, OverflowError:
         raise FetchError("the playlist is malformed") from None
 
@@ -89,6 +90,9 @@ def _variants(data: dict[str, Any]) -> list[Variant]:
         subtitles = [one for one in renditions("SUBTITLES", entry["stream_info"].get("subtitles")) if one.get("uri")]
         sound = rendition(sounds[0]) if sounds and sounds[0].get("uri", entry["uri"]) != entry["uri"] else None
         variants.append(Variant(entry["uri"], sound, tuple(map(rendition, subtitles[:_MOST_SUBTITLES]))))
+    subtitles = [rendition(one) for one in data["media"] if one.get("type") == "SUBTITLES" and one.get("uri")]
+    if not variants and subtitles:
+        variants.append(Variant(subtitles[0].address, None, tuple(subtitles[:_MOST_SUBTITLES])))
     if not variants:
         raise FetchError("the playlist lists no variant")
     return variants

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from av.container import InputContainer
 
+from ..evidence import dvb
 from ..files.streams import NO_OTHER_FILES, Readable, open_container
 from ..http import FetchError
 from .follower import Follower
@@ -85,8 +86,11 @@ class Run:
 
     def __init__(self, segments: Segments, first: Fetched) -> None:
         self._segments, self._last = segments, first
-        self._unread = io.BytesIO(first.header + first.media)
-        self._length = len(first.header) + len(first.media)
+        data = first.header + first.media
+        if dvb.is_transport_stream(data):
+            # PyAV gives only the streams that it meets while opening, and waiting for a title would delay the picture.
+            data = dvb.empty_event_packet() + data
+        self._unread, self._length = io.BytesIO(data), len(data)
         self._offsets, self._members = [0], [first.segment]
         self._has_ended = False
 

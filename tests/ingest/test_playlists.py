@@ -158,6 +158,24 @@ def test_sound_and_subtitle_renditions(site, tmp_path):
     assert sounds[-1].end == pytest.approx(8, abs=0.3)
 
 
+@pytest.mark.parametrize(("name", "languages"), [("en", [None]), ("both", ["en", "de"])])
+def test_subtitles_alone(site, name, languages):
+    entry = '#EXT-X-MEDIA:TYPE=SUBTITLES,GROUP-ID="s",NAME="{0}",LANGUAGE="{0}",URI="{0}"'
+    pages = {"/both": "\n".join(["#EXTM3U", entry.format("en"), entry.format("de")])}
+    for language in ("en", "de"):
+        pages[f"/{language}"] = listing(dated(0), *(f"{language}{number}" for number in range(3)))
+        pages[f"/{language}0"] = "WEBVTT\n"
+        for number in (1, 2):
+            pages[f"/{language}{number}"] = f"WEBVTT\n\n00:0{2 * number + 1}.500 --> 00:0{2 * number + 2}.000\nLine\n"
+    with served(site, pages) as url:
+        items, (programme,) = read(f"{url}/{name}")
+        with pytest.raises(SourceError, match="only subtitles"):
+            read(f"{url}/{name}", subtitles=False)
+    assert {(cue.language, cue.time) for cue in items} == {(one, time) for one in languages for time in (3.5, 5.5)}
+    assert (programme.has_picture, programme.aired) == (False, AIRED.timestamp())
+    assert programme.covered == [pytest.approx((0, 6))]
+
+
 def test_a_missing_segment_is_a_gap_and_on_the_web_an_error(site, tmp_path, caplog):
     (tmp_path / "a.m3u8").write_text(listing(site / "0", "missing", "missing", site / "3", end=""))
     _, (programme,) = read(tmp_path / "a.m3u8")

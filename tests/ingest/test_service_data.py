@@ -7,7 +7,7 @@ import pytest
 from dvb_tables import crc, event_table, time_table, with_tables
 from hypothesis import given
 from hypothesis import strategies as st
-from made_media import read, write
+from made_media import files_in, read, serving, write
 from newsspot.ingest.evidence import dvb
 from newsspot.ingest.evidence.airing import Given, airing_of
 from newsspot.ingest.evidence.dvb_text import text_of
@@ -32,6 +32,25 @@ def test_a_broadcast_names_and_dates_itself(tmp_path, time_from, title_from):
     _, (programme,) = read(with_tables(path, AIRED, titles.__getitem__, time_from))
     assert (programme.service, programme.aired) == ("Das Erste", pytest.approx(SIX, abs=0.3))
     assert [programme.title_at(second) for second in (0, 4, 6)] == ["Tagesschau", "Tagesschau", "Wetter"]
+
+
+@pytest.mark.parametrize("has_ranges", [False, True])
+def test_a_download_is_dated_by_its_broadcast_and_loses_nothing(tmp_path, has_ranges):
+    path, asked = with_tables(write(tmp_path / "a.ts", 24, "mpeg2video"), AIRED, time_from=20), []
+    with serving(files_in(tmp_path, asked, has_ranges)) as url:
+        _, (programme,) = read(f"{url}/a.ts")
+    assert programme.aired == pytest.approx(SIX, abs=0.3)
+    assert str(programme.fingerprint) == str(read(path)[1][0].fingerprint)
+    assert has_ranges or len(asked) == 1
+
+
+def test_a_playlists_segments_give_titles_however_late(tmp_path):
+    for number, title in enumerate([None, b"Tagesschau", b"Wetter"]):
+        with_tables(write(tmp_path / f"{number}.ts", 3, first=75 * number), None, lambda _, title=title: title)
+    entries = [f"#EXTINF:3,\n{number}.ts" for number in range(3)]
+    (tmp_path / "a.m3u8").write_text("\n".join(["#EXTM3U", *entries, "#EXT-X-ENDLIST"]))
+    _, (programme,) = read(tmp_path / "a.m3u8")
+    assert [programme.title_at(second) for second in (4, 7)] == ["Tagesschau", "Wetter"]
 
 
 def test_a_title_that_is_first_sent_late(tmp_path):
@@ -107,6 +126,6 @@ def test_the_time_is_found_or_not_in_any_damaged_stream(tmp_path):
         data = bytearray(intact[chance.randrange(200) : chance.randrange(len(intact) // 2, len(intact))])
         for _ in range(chance.randrange(600)):
             data[chance.randrange(len(data))] = chance.choice([0, 0x14, 0x47, 0xFF, chance.randrange(256)])
-        (tmp_path / "b.ts").write_bytes(data)
-        found.append(dvb.time_at(tmp_path / "b.ts", 0, 0x100))
+        size = chance.choice([100, 5000, len(data)])
+        found.append(dvb.time_at((data[place : place + size] for place in range(0, len(data), size)), 0, 0x100))
     assert sum(time is not None and abs(time - SIX) < 1 for time in found) > 100

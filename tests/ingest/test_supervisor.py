@@ -289,5 +289,5 @@ def test_srt_and_dash_keep_their_secrets_out_of_arguments(site, tmp_path):
         finally:
             srt_sender.kill()
             dash_sender.kill()
-    assert sum("concat" in line for line in arguments) == 2
+    assert sum("pipe:0" in line for line in arguments) == 2
     assert not any("SECRET" in line for line in arguments)
