@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
+from ...core.records.samples import Span
 from ...core.records.terms import Term
 from ...faces.names import is_part_of, may_be_one
 from ...match.readings import current_models
@@ -41,7 +42,26 @@ def person_hits(store: Store, names: Sequence[str], scope: Scope) -> list[Found]
             found_face(face, origin_of(face.source), names[0], named[face.id].score, named[face.id].spelling)
             for face in store.faces.get(named.keys() & in_scope)
         ]
-    return sorted(hits, key=lambda found: (-found.aired.end, found.hit.page or 0))
+    return sorted(_counted_once(hits), key=lambda found: (-found.aired.end, found.hit.page or 0))
+
+
+def _counted_once(hits: list[Found]) -> list[Found]:
+    """Two recordings of a channel each hold a part of a stay that crosses the edge of their overlap."""
+    kept: list[Found] = []
+    latest: dict[str, int] = {}  # for each channel, the place in `kept` of its last stay
+    for found in sorted(hits, key=lambda one: one.aired):
+        if not found.origin.is_dated or found.hit.page:
+            kept.append(found)
+            continue
+        place = latest.get(found.origin.channel)
+        if place is None or kept[place].origin.id == found.origin.id or kept[place].aired.end <= found.aired.start:
+            latest[found.origin.channel] = len(kept)
+            kept.append(found)
+        elif found.aired.end > kept[place].aired.end:
+            earlier = kept[place]
+            hit = replace(earlier.hit, end=found.aired.end - earlier.origin.zero)
+            kept[place] = earlier._replace(hit=hit, aired=Span(earlier.aired.start, found.aired.end))
+    return kept
 
 
 def _named(

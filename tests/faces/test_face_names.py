@@ -7,6 +7,7 @@ from pathlib import Path
 
 import av
 import cv2
+import newsspot
 import pytest
 from click.testing import CliRunner
 from drawn_faces import scene
@@ -20,6 +21,7 @@ from newsspot.core.records.live import WATCHED
 from newsspot.core.records.passages import Origin
 from newsspot.core.records.samples import Sample, Span
 from newsspot.core.records.terms import Term
+from newsspot.core.times import utc
 from newsspot.faces.names import gives_name, may_give_a_name
 from newsspot.faces.tracker import FaceTracker
 from newsspot.index.batch import Batch
@@ -337,11 +339,27 @@ def test_the_commands(store, tmp_path):
     assert run("list") == ""
 
 
-def test_faces_from_the_command_line_to_the_console(tmp_path, cli):
-    with av.open(str(tmp_path / "a.mkv"), "w") as video:
+def recording(path, start, end):
+    with av.open(str(path), "w") as video:
         stream = video.add_stream("ffv1", 1, width=640, height=360, pix_fmt="gray")
-        for sample in samples()[:32]:
+        for sample in samples()[start:end]:
             video.mux(stream.encode(av.VideoFrame.from_ndarray(sample.picture, "gray")))
+    return path
+
+
+@pytest.mark.parametrize("parts", [[(6, 27), (7, 32)], [(7, 32), (6, 27)]])
+def test_faces_count_once_in_overlapping_recordings(tmp_path, parts):
+    """Both recordings hold the first stay whole. One ends within the second."""
+    for start, end in parts:
+        path = recording(tmp_path / f"{start}.mkv", start, end)
+        newsspot.index(path, data=tmp_path, channel="one", start=utc(ZERO + start), lang="en", faces=True)
+    hits = newsspot.search("person:Zorblatt", data=tmp_path)
+    starts = [hit.at.timestamp() - ZERO for hit in hits]
+    assert sorted((start, start + hit.end - hit.start) for start, hit in zip(starts, hits, strict=True)) == SECOND
+
+
+def test_faces_from_the_command_line_to_the_console(tmp_path, cli):
+    recording(tmp_path / "a.mkv", 0, 32)
     cli("index", tmp_path / "a.mkv", "--data", tmp_path)
     assert not cli("search", "person:Zorblatt", "--data", tmp_path, "--json").rows
     cli("index", tmp_path / "a.mkv", "--data", tmp_path, "--faces", "--start", "2026-05-04 18:00")
