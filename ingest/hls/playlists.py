@@ -90,9 +90,9 @@ def _variants(data: dict[str, Any]) -> list[Variant]:
         subtitles = [one for one in renditions("SUBTITLES", entry["stream_info"].get("subtitles")) if one.get("uri")]
         sound = rendition(sounds[0]) if sounds and sounds[0].get("uri", entry["uri"]) != entry["uri"] else None
         variants.append(Variant(entry["uri"], sound, tuple(map(rendition, subtitles[:_MOST_SUBTITLES]))))
-    subtitles = [rendition(one) for one in data["media"] if one.get("type") == "SUBTITLES" and one.get("uri")]
-    if not variants and subtitles:
-        variants.append(Variant(subtitles[0].address, None, tuple(subtitles[:_MOST_SUBTITLES])))
+    tracks = [rendition(one) for one in data["media"] if one.get("type") == "SUBTITLES" and one.get("uri")]
+    if not variants and tracks:  # subtitles alone
+        variants.append(Variant(tracks[0].address, None, tuple(tracks[:_MOST_SUBTITLES])))
     if not variants:
         raise FetchError("the playlist lists no variant")
     return variants
