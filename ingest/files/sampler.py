@@ -12,10 +12,11 @@ from .picture import Aspect, sample_of
 
 INTERVAL = 1.0
 _NEARLY_DUE = 0.95 * INTERVAL
-_LONGEST_GAP = 1.45 * INTERVAL  # so that text which stands for 1.5 s is always sampled
+_LONGEST_GAP = 1.49 * INTERVAL  # so that text which stands for 1.5 s is always sampled
 _LONGEST_WAIT = 1.3 * INTERVAL  # the next frame that is decoded may lie a few beyond the one that is due
 _SHORTEST_WAIT = 0.4
 _MOST_HELD = 300
+_EVEN_KEYS = 0.1  # seconds by which two distances between key frames may differ, for a third to be foreseen
 _PAUSE = 0.7 * INTERVAL
 _PACKETS_AFTER_PAUSE = 50
 
@@ -32,13 +33,16 @@ class Sampler:
             self._decoder.thread_count = 1  # threads would decode ahead, and most of those frames are not wanted
         self.undecodable = 0
         self._held: list[tuple[Packet, float]] = []
+        self._since_key: list[tuple[Packet, float]] = []
         self._must_restart = False
         self._wanted: float | None = None
         self._sampled = -inf
         self._newest: float | None = None
         self._key_time = -inf
         self._key_distance = inf
-        self._wants_key_alone = False
+        self._has_even_keys = False
+        self._is_wanted_last = False
+        """No frame is needed between the wanted one and the next key frame."""
         self._decode_all_for = 0
         self._unsampled: tuple[float, av.VideoFrame] | None = None
 
@@ -52,10 +56,14 @@ class Sampler:
         if time - newest > _PAUSE:
             self._decode_all_for = _PACKETS_AFTER_PAUSE
         self._newest = max(newest, time)
-        if self._wants_key_alone:
-            yield from self._if_wanted(self._key_frame(packet, time))
+        if self._is_wanted_last:
+            yield from self._if_wanted(self._drained(packet, time))
         if packet.is_keyframe:
+            self._has_even_keys = abs(time - self._key_time - self._key_distance) < _EVEN_KEYS
             self._key_time, self._key_distance = time, time - self._key_time
+            self._since_key = []
+        if len(self._since_key) < _MOST_HELD:
+            self._since_key.append((packet, time))
         if self._decode_all_for:
             self._decode_all_for -= 1
             self._held.append((packet, time))
@@ -64,7 +72,7 @@ class Sampler:
         if self._wanted is None:
             self._plan(packet, time)
         self._held.append((packet, time))
-        if (self._wanted is not None and not self._wants_key_alone) or len(self._held) > _MOST_HELD:
+        if (self._wanted is not None and not self._is_wanted_last) or len(self._held) > _MOST_HELD:
             yield from self._if_wanted(self._decode_held("NONREF"))
 
     def finish(self) -> Iterator[Sample]:
@@ -85,7 +93,7 @@ class Sampler:
         if packet.is_keyframe:
             self._held, self._must_restart = [], True
             if waited > _NEARLY_DUE or (next_key > _LONGEST_WAIT and waited > _SHORTEST_WAIT):
-                self._wanted, self._wants_key_alone = time, self._key_distance <= _LONGEST_WAIT
+                self._wanted, self._is_wanted_last = time, self._key_distance <= _LONGEST_WAIT
             return
         if waited < next_key <= _LONGEST_GAP:  # the next key frame comes soon enough
             return
@@ -94,16 +102,22 @@ class Sampler:
         wait = _LONGEST_WAIT if next_key <= _LONGEST_GAP else earliest
         if waited >= wait:
             self._wanted = max(self._sampled + wait, time - 0.3)
+            can_begin_again = len(self._since_key) < _MOST_HELD
+            is_key_next = 0 < next_key - (self._wanted - self._sampled) < _LONGEST_GAP + 0.001
+            self._is_wanted_last = is_key_next and self._has_even_keys and can_begin_again
 
-    def _key_frame(self, following: Packet, time: float) -> list[av.VideoFrame]:
-        """Drain a key frame out of the decoder, which would otherwise keep it until it had decoded two more."""
-        self._wants_key_alone, held = False, self._held
-        frames = list(self._decode_held("DEFAULT"))
-        if self._decoder.name == "h264" and not frames and not following.is_keyframe:
-            self._decoder.skip_frame = "NONKEY"  # skips a new frame, but not the key frame's second field
+    def _drained(self, following: Packet, time: float) -> list[av.VideoFrame]:
+        """Drain the wanted frame out of the decoder, which would otherwise keep it until it had decoded two more.
+
+        If the next key frame does not come when it is due, decoding begins again at the last one.
+        """
+        self._is_wanted_last = False
+        frames = list(self._decode_held("DEFAULT" if len(self._since_key) == 1 else "NONREF"))
+        if self._decoder.name == "h264" and not following.is_keyframe:
+            self._decoder.skip_frame = "NONKEY"  # skips a new frame, but not the second field of the last one
             frames += self._decode(following, time)
         frames += self._decode(av.Packet(), 0)
-        self._held, self._must_restart = held, True
+        self._held, self._must_restart = list(self._since_key), True
         return frames
 
     def _decode_held(self, skip: Literal["DEFAULT", "NONREF"]) -> Iterator[av.VideoFrame]:

@@ -23,6 +23,18 @@ def test_samples_are_close_and_truly_timed(tmp_path, codec, suffix, gop):
     assert programme.seconds == pytest.approx(8, abs=0.1)
 
 
+def test_a_key_frame_that_does_not_come_when_due_leaves_no_gap(tmp_path):
+    even, late = (
+        write(tmp_path / "a.ts", 4, gop=50),
+        write(tmp_path / "b.ts", 4.6, gop=200, first=100, counted_from=100),
+    )
+    (tmp_path / "both.ts").write_bytes(even.read_bytes() + late.read_bytes())
+    samples, _ = read(tmp_path / "both.ts")
+    times = [sample.time for sample in samples]
+    assert np.diff([*times, 8.6]).max() < 1.5
+    assert [shown_time(sample) for sample in samples] == pytest.approx(times, abs=0.1)
+
+
 def test_a_single_frame_is_sampled(tmp_path):
     assert len(read(write(tmp_path / "a.mp4", 0.04))[0]) == 1
 
