@@ -1,5 +1,6 @@
 """Live channels over loopback UDP: CPU beside `index`, delay from screen to webhook, memory, and what kills lose."""
 
+import itertools
 import random
 import resource
 import socket
@@ -18,11 +19,14 @@ from channels import AS_576I, Channel, vocabulary
 from newsspot.app.demo.footage import Format, Shown
 from newsspot.index.store import Store
 from newsspot.query.scope import Scope
+from playout import Playout
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from live import Kafka, Running, Sender, eventually, free_port, webhook
+from live import Kafka, Running, eventually, free_port, webhook
 
 LOOP = 60
+MOST_VIDEOS = 8
+"""Further channels show the same videos, many seconds apart."""
 NAMES = ["zorblatt", "quixtrel", "vandrosk", "pellumba"]
 STARTS = {name: 15 * number + 3 + number * 0.24 for number, name in enumerate(NAMES)}
 """When each watched name first stands in the loop. They fall at different points between two samples."""
@@ -51,6 +55,13 @@ def write_watch_list(path: Path, fires_often: bool) -> None:
     """500 words. Either they are the footage's commonest, or they are spelt backwards and are seldom shown."""
     words = vocabulary("en")[:500]
     path.write_text("\n".join(words if fires_often else (f"{word[::-1]}x" for word in words)))
+
+
+def free_udp_ports(count: int) -> set[int]:
+    ports = set()
+    while len(ports) < count:
+        ports.add(free_port(socket.SOCK_DGRAM))
+    return ports
 
 
 def usage(pid: int) -> tuple[float, float]:
@@ -103,14 +114,15 @@ def topic_bytes(kafka: Kafka, topic: str) -> int:
 def main(channels, minutes, few_alerts, with_index, with_kafka, outage, kills, footage) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        videos = videos_in(footage or folder, channels)
+        videos = videos_in(footage or folder, min(max(channels, 2), MOST_VIDEOS))
         with ExitStack() as stack:
             hook, received = stack.enter_context(webhook())
             write_watch_list(folder / "words.txt", not few_alerts)
-            urls = {f"c{number}": f"udp://127.0.0.1:{free_port(socket.SOCK_DGRAM)}" for number in range(channels)}
+            ports = {f"c{number}": port for number, port in enumerate(free_udp_ports(channels))}
             text = '[recording]\nsize = "1GB"\n[[alert]]\nname = "words"\nkeywords = "words.txt"\n'
             text += f'[[alert]]\nname = "names"\nquery = "{" OR ".join(NAMES)}"\ncooldown = "0"\nnotify = "{hook}"\n'
-            text += "".join(f'[[channel]]\nname = "{name}"\nurl = "{url}"\nlang = "en"\n' for name, url in urls.items())
+            for name, port in ports.items():
+                text += f'[[channel]]\nname = "{name}"\nurl = "udp://127.0.0.1:{port}"\nlang = "en"\n'
             kafka = Kafka(folder) if with_kafka else None
             if kafka:
                 stack.callback(kafka.kill)
@@ -120,15 +132,14 @@ def main(channels, minutes, few_alerts, with_index, with_kafka, outage, kills, f
             names = ["sink", "work", "ingest"] if kafka else ["watch"]
             roles = {name: stack.enter_context(Running(name, config)) for name in names}
             eventually(lambda: "down" in roles[names[-1]].log and (not kafka or "took on" in roles["work"].log), 900)
-            senders = {}
-            for video, (name, url) in zip(videos, urls.items(), strict=True):
-                senders[name] = Sender(video, f"{url}?pkt_size=1316")
-                stack.callback(senders[name].stop)
-                time.sleep(5 / channels)
+            playout = Playout(dict(zip(ports.values(), itertools.cycle(videos))), LOOP)
+            stack.callback(playout.stop)
+            eventually(lambda: roles[names[-1]].log.count("receiving") >= channels and received)
             time.sleep(10)
-            began = time.time()
+            began, starts = time.time(), {name: playout.began[port] for name, port in ports.items()}
+            print("measuring", flush=True)
             live_cost = measure(roles, kafka, channels, minutes)
-            report_alerts(folder / "archive", received, senders, began)
+            report_alerts(folder / "archive", received, starts, began)
             if kafka and outage:
                 survive_outage(kafka, outage, roles["ingest"])
                 print("coverage in seconds:", coverage_since(folder / "archive", began))
@@ -159,10 +170,11 @@ def measure(roles: dict[str, Running], kafka: Kafka | None, channels: int, minut
     return total
 
 
-def report_alerts(data: Path, received: list[dict], senders: dict[str, Sender], began: float) -> None:
-    seconds = (time.time() - began) * len(senders)
+def report_alerts(data: Path, received: list[dict], starts: dict[str, float], began: float) -> None:
+    """`starts` says when each channel's loop began."""
+    seconds = (time.time() - began) * len(starts)
     delays = [
-        (message["time"] - senders[alert["channel"]].began - STARTS[alert["terms"][0]]) % (LOOP + 0.04)
+        (message["time"] - starts[alert["channel"]] - STARTS[alert["terms"][0]] + 1) % LOOP - 1
         for message in received
         for alert in message["alerts"]
         if message["time"] > began
