@@ -51,7 +51,17 @@ def scaled(picture: Grey, columns: float, rows: float) -> Grey:
     size = max(1, round(columns)), max(1, round(rows))
     while picture.shape[1] >= 2 * size[0] and len(picture) >= 2 * size[1]:
         picture = np.asarray(cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
-    return np.asarray(cv2.resize(picture, size))
+    return stretched(picture, *size)
+
+
+def stretched(picture: Grey, columns: int, rows: int) -> Grey:
+    """Resized linearly. OpenCV's warp does that in half the time of its `resize`."""
+    if picture.shape == (rows, columns):
+        return picture
+    across, down = picture.shape[1] / columns, len(picture) / rows
+    to_source = np.array([[across, 0, (across - 1) / 2], [0, down, (down - 1) / 2]])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return np.asarray(cv2.warpAffine(picture, to_source, (columns, rows), flags=flags, borderMode=cv2.BORDER_REPLICATE))
 
 
 def widened(box: Box, across: float, down: float, picture: Grey) -> Box:

@@ -11,6 +11,7 @@ from ..core.arrays import Floats, Grey
 _LEAST_LIKENESS = 0.55
 _LEAST_SHIFT, _MOST_SHIFT = 4, 3200
 _LEAST_OVERLAP = 96  # three heights of a strip
+_CUBIC = -0.75
 _LEAST_ENERGY = 0.04  # of the whole's, so that two blank ends do not pass for a match
 
 
@@ -47,11 +48,16 @@ def fields_aligned(part: Grey, reach: int) -> Grey:
 
 def slid(picture: Grey, step: float) -> Grey:
     """Moved to the right by any fraction of a pixel. The ends are repeated."""
-    rows, columns = picture.shape
-    move = np.array([[1, 0, step], [0, 1, 0]], np.float64)
-    return np.asarray(
-        cv2.warpAffine(picture, move, (columns, rows), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-    )
+    return np.asarray(cv2.filter2D(picture, -1, _cubic_weights(step), borderType=cv2.BORDER_REPLICATE))
+
+
+def _cubic_weights(step: float) -> Floats:
+    """Keys' cubic convolution, as one row. Filtering with it is much quicker than a cubic warp."""
+    reach = ceil(abs(step)) + 1
+    distances = np.abs(np.arange(-reach, reach + 1) + step)
+    near = 1 + distances**2 * ((_CUBIC + 2) * distances - _CUBIC - 3)
+    far = _CUBIC * (distances - 1) * (distances - 2) ** 2
+    return np.where(distances <= 1, near, far * (distances < 2)).astype(np.float32)[None]
 
 
 def _summit(values: Floats, best: int) -> float:
