@@ -192,6 +192,8 @@ def _search(
                     chance *= _OTHER_SCRIPT_IN_WORD
                 elif scripts[glyph] and script and scripts[glyph] != script:
                     chance *= _OTHER_SCRIPT_IN_WORD if is_in_word else _OTHER_SCRIPT
+                if chance * max(ending, 1) < _NARROWEST:
+                    continue
                 next_state = _NEXT_STATE[state, kind]
                 next_script = scripts[glyph] or script
 
@@ -232,7 +234,7 @@ def _search(
     return row
 
 
-@numba.njit(cache=True, nogil=True)
+@numba.njit(cache=True, nogil=True, inline="always")
 def _keep(
     paths: np.ndarray, mass: np.ndarray, count: int, path: tuple[int, ...], resting: float, staying: float
 ) -> tuple[int, bool]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple, Self
 
 import numba
@@ -134,6 +134,7 @@ def _from_byte_planes(planes: bytes, dtype: str) -> np.ndarray:
     return np.frombuffer(by_byte.T.tobytes(), dtype)
 
 
+@cache
 def _kind_of(name: str) -> int:
     if not name:
         return 0
@@ -148,18 +149,19 @@ def _likely_cells(cosines: Floats, shares: Floats) -> tuple[Ints, Ints, Floats]:
     count, was_blank = 0, False
     for column in range(len(cosines)):
         row = cosines[column]
-        best = np.float32(_FOREIGN_COSINE)
-        for glyph in range(len(row)):
-            best = max(best, row[glyph])
+        best = _highest(row, np.float32(_FOREIGN_COSINE))
         least = best + np.float32(np.log(_LEAST_CHANCE) / SHARPNESS)
 
         near_glyphs[0], weights[0] = FOREIGN, np.exp(SHARPNESS * (_FOREIGN_COSINE - best))
         total, found = weights[0], 1
+        near = _count_above(row, least)  # many columns are surely blank, and the blank is the first glyph
         for glyph in range(len(row)):
             if row[glyph] > least:
                 near_glyphs[found], weights[found] = glyph, np.exp(SHARPNESS * (row[glyph] - best))
                 total += weights[found] * shares[glyph]
                 found += 1
+                if found > near:
+                    break
 
         is_blank = found > 1 and near_glyphs[1] == BLANK and weights[1] > (1 - 2 * _LEAST_CHANCE) * total
         if is_blank and was_blank:
@@ -176,6 +178,21 @@ def _likely_cells(cosines: Floats, shares: Floats) -> tuple[Ints, Ints, Floats]:
                 count += 1
             weights[likeliest] = 0
     return columns[:count], glyphs[:count], chances[:count]
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _highest(values: Floats, least: np.float32) -> np.float32:
+    for place in range(len(values)):
+        least = values[place] if values[place] > least else least
+    return least
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _count_above(values: Floats, limit: np.float32) -> int:
+    count = 0
+    for place in range(len(values)):
+        count += values[place] > limit
+    return count
 
 
 @numba.njit(cache=True, nogil=True)

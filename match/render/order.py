@@ -38,6 +38,7 @@ def syllables(word: str) -> list[str]:
     return _SYLLABLE.findall(word)
 
 
+@lru_cache(50_000)
 def row_of(folded: str) -> str:
     """The characters of a folded word, in the order of their glyphs from left to right."""
     if folded.isascii():
@@ -117,6 +118,7 @@ def _syllable_spans(names: Sequence[str]) -> list[tuple[int, int]]:
     return list(zip(starts, [*starts[1:], len(names)], strict=True))
 
 
+@cache
 def _is_letter(name: str) -> bool:
     return name[0].isalpha() or is_mark(name[0])
 
