@@ -9,8 +9,6 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from charset_normalizer import from_bytes
-
 from .errors import KeywordError
 
 MOST_BYTES = 20_000_000
@@ -42,6 +40,8 @@ def bytes_of(path: Path, most: int) -> bytes:
 
 
 def text_of(path: Path, most: int) -> str:
+    from charset_normalizer import from_bytes
+
     # A few words are too little to guess a legacy code page from, and a wrong guess would be a silent miss.
     found = from_bytes(bytes_of(path, most), cp_isolation=["utf_8", "utf_16", "utf_32"], threshold=10).best()
     if found is None or "\0" in str(found):

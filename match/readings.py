@@ -8,7 +8,6 @@ from functools import cache
 from typing import Protocol
 
 from ..core.arrays import Grey
-from ..core.pictures import unpacked
 from ..core.records.passages import Passage, StoredReading
 from ..core.records.terms import Match, Word
 from ..core.text import scripts_in
@@ -71,14 +70,17 @@ def reading_of(passage: Passage, pictures: Callable[[], Sequence[bytes]] | None 
         return TextReading(stored.model, stored.text, stored.languages, origin.own_words, is_heard, stored.keys)
 
     from .learned.lattice_reading import LatticeReading
-    from .learned.reader import reader_for
 
     def strips() -> list[Grey]:
+        from ..core.pictures import unpacked
+
         return [unpacked(picture) for picture in passage.pictures or (pictures() if pictures else ())]
 
     if stored.model == lattice_model():
         with suppress(ValueError):
             return LatticeReading.from_stored(stored, origin.own_words, strips)
+    from .learned.reader import reader_for
+
     found = strips()
     if not found:
         log.warning("passage %s cannot be searched: its reading is out of date, and it has no pictures", passage.id)

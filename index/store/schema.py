@@ -171,7 +171,9 @@ LANGUAGE plpgsql AS $$ BEGIN RETURN string_to_array(keys, ' '); END $$
 KEY_ARRAY = '(newsspot_keys(keys) COLLATE "C")'
 _create_function = sa.DDL(_KEY_ARRAY_FUNCTION)  # type: ignore[no-untyped-call]
 sa.event.listen(passage_keys, "before_create", _create_function.execute_if(dialect="postgresql"))
-Index("postings", sa.text(KEY_ARRAY), postgresql_using="gin", _table=passage_keys).ddl_if("postgresql")
+# As an `Index`, this would make every command load PostgreSQL's dialect.
+_create_postings = sa.DDL(f"CREATE INDEX postings ON passage_keys USING gin ({KEY_ARRAY})")  # type: ignore[no-untyped-call]
+sa.event.listen(passage_keys, "after_create", _create_postings.execute_if(dialect="postgresql"))
 Index("passage_keys_by_period", passage_keys.c.period).ddl_if("postgresql")
 
 # An embedded archive keeps them in Whoosh indexes, and believes only those that are listed here.

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 from functools import cache
+from importlib.util import find_spec
 from itertools import islice
+from pathlib import Path
 
 import langcodes
 
@@ -59,11 +61,18 @@ def _commonest_language(script: str) -> str:
 
 
 def _wordfreq_code(language: str) -> str | None:
-    import wordfreq
-
     code = langcodes.get(language).prefer_macrolanguage().language or ""
     code = {"no": "nb", "hr": "sh", "bs": "sh", "sr": "sh"}.get(code, code)
-    return code if code in wordfreq.available_languages() else None
+    return code if code in _wordfreq_codes() else None
+
+
+@cache
+def _wordfreq_codes() -> list[str]:
+    """From the names of its files, since wordfreq takes a fifth of a second to load."""
+    package = find_spec("wordfreq")
+    assert package and package.origin
+    lists = Path(package.origin).parent.glob("data/small_*.msgpack.gz")
+    return [path.name.removeprefix("small_").partition(".")[0] for path in lists]
 
 
 def with_installed_words(words: Iterable[str], languages: Iterable[str]) -> tuple[str, ...]:

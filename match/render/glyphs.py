@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache
 
-import cv2
 import numpy as np
 import regex
 from fontTools.unicodedata import script_extension
@@ -69,6 +68,8 @@ def spell(text: str, fonts: FontStack) -> list[Glyph | None]:
 
 def glyph_tile(glyph: Glyph) -> Grey:
     """A glyph centred in a square, at its height above the baseline, and squeezed if it would not fit."""
+    import cv2
+
     ink = draw([PlacedGlyph(*glyph, 0, 0)], _EM)
     height, width = (min(side, TILE - 2) for side in ink.picture.shape)
     top = min(max(_BASELINE - ink.baseline, 1), TILE - 1 - height)

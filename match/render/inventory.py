@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
-import cv2
 import numpy as np
 import regex
 import uharfbuzz as hb
@@ -38,7 +37,7 @@ def rendering(scripts: Iterable[str] = ()) -> tuple[object, ...]:
 
 @cache
 def _common_rendering() -> tuple[object, ...]:
-    libraries = hb.version_string(), cv2.__version__, regex.__version__, unicodedata.unidata_version
+    libraries = hb.version_string(), regex.__version__, unicodedata.unidata_version
     return RULES, libraries, [font.identity for font in bundled_fonts()]
 
 

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
+from urllib.parse import quote
 
 import sqlalchemy as sa
 
@@ -63,7 +64,7 @@ class Embedded(Backend):
             self._options = "mode=ro&vfs=unix-none" if has_log else "immutable=1"
 
     def connect(self) -> sqlite3.Connection:
-        address = f"{self.path.as_uri()}?{self._options}"
+        address = f"file://{quote(os.fsencode(self.path))}?{self._options}"  # `as_uri` loads an HTTP client
         connection = sqlite3.connect(address, timeout=PATIENCE, uri=True, isolation_level=None, check_same_thread=False)
         try:
             if "unix-none" in self._options:
