@@ -26,6 +26,13 @@ def packed(strip: Grey) -> bytes:
     return file.getvalue()
 
 
+def packed_exactly(strip: Grey) -> bytes:
+    """Several times as large, but quick, and it unpacks to the very same pixels."""
+    import cv2
+
+    return cv2.imencode(".png", strip)[1].tobytes()
+
+
 def unpacked(picture: bytes) -> Grey:
     with Image.open(io.BytesIO(picture), formats=["WEBP", "PNG"]) as image:
         return np.asarray(image.convert("L"))

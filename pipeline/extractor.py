@@ -67,7 +67,8 @@ class Extractor:
 
     def open(self) -> Batch:
         """All that is still on air."""
-        batch = Batch(self._origin, self._screen.open(), faces=self._faces.open_tracks() if self._faces else [])
+        passages = self._screen.lengthened() if self._settings.is_live else self._screen.open()
+        batch = Batch(self._origin, passages, faces=self._faces.open_tracks() if self._faces else [])
         if self._transcript:
             batch.extend(self._in_programme(self._transcript.open()))
         return batch

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..core.arrays import Grey
-from ..core.pictures import packed, unpacked
+from ..core.pictures import packed, packed_exactly, unpacked
 from ..core.records.passages import Origin, Passage
 from ..core.records.samples import Box, Sample
 from ..core.wording import DOUBT
@@ -54,6 +54,11 @@ class _Read(NamedTuple):
     clear_words: int
 
 
+def _revision(seen: SeenPassage) -> int:
+    """The same strips are stored anew when they settle."""
+    return 2 * seen.revision + seen.is_settled
+
+
 class Screen:
     def __init__(self, origin: Origin) -> None:
         self._origin = origin
@@ -95,11 +100,18 @@ class Screen:
         for seen in self.tracker.on_screen(refresh=False):
             known = before.get(seen.key)
             # A crawl's item gets clearer with each sample, but it says no more once it is whole.
-            is_unchanged = known and known.passage.is_whole and (seen.speed or seen.revision == known.passage.revision)
+            is_unchanged = (
+                known and known.passage.is_whole and (seen.speed or _revision(seen) == known.passage.revision)
+            )
             self._read[seen.key] = known if known and is_unchanged else self._as_read(seen, known)
             if not known or self._read[seen.key].passage != known.passage:
                 changed.append(self._read[seen.key].passage)
         return [passage for passage in changed if passage.reading.wording]
+
+    def lengthened(self) -> list[Passage]:
+        """All that `news` has given and are still on screen, with their present ends. None is read again."""
+        ends = {seen.key: seen.end for seen in self.tracker.on_screen(refresh=False)}
+        return [replace(passage, end=ends.get(passage.key, passage.end)) for passage in self.passages]
 
     def open(self) -> list[Passage]:
         """All that are on screen, at their clearest so far."""
@@ -127,16 +139,20 @@ class Screen:
             self._unconfirmed.discard(seen.key)
         else:
             self._unconfirmed.add(seen.key)
-        if known and known.passage.revision == seen.revision:
+        if known and known.passage.revision == _revision(seen):
             return known._replace(
                 passage=replace(known.passage, end=seen.end, is_whole=seen.is_whole, is_cut=seen.is_cut)
             )
-        pictures = tuple(map(packed, seen.strips))
-        reading = self._reader.read([unpacked(picture) for picture in pictures])
+        if seen.is_settled or not self._origin.is_live:
+            pictures = tuple(map(packed, seen.strips))
+            reading = self._reader.read([unpacked(picture) for picture in pictures])
+        else:  # it is soon replaced, and the reader remembers these very pixels from tracking them
+            pictures = tuple(map(packed_exactly, seen.strips))
+            reading = self._reader.read(seen.strips)
         passage = Passage(
             origin=self._origin,
             key=seen.key,
-            revision=seen.revision,
+            revision=_revision(seen),
             kind="crawl" if seen.speed else "caption",
             start=seen.start,
             end=seen.end,

@@ -51,8 +51,9 @@ class Caption:
             self._clearest = block
 
     def seen(self, is_final: bool = False, refresh: bool = True) -> SeenPassage:
-        """Unless it is to `refresh`, it keeps its strips and its revision, and so need not be read again."""
-        if refresh:
+        """Unless it is to `refresh`, it keeps its strips and its revision until they can get no clearer."""
+        is_settled = is_final or _clarity(self._clearest) == MOST_AVERAGED
+        if refresh or is_settled:
             self._show_clearest()
         return SeenPassage(
             key=self.key,
@@ -63,6 +64,7 @@ class Caption:
             strips=self._strips,
             is_whole=is_final or self.has_stood_still,
             is_cut=is_final and not self.has_stood_still,
+            is_settled=is_settled,
         )
 
     def _show_clearest(self) -> None:

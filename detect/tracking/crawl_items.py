@@ -94,6 +94,7 @@ class CrawlItems:
                 speed=self.crawl.speed,
                 is_whole=is_final or item.end is not None,
                 is_cut=item.is_cut or (is_final and item.end is None),
+                is_settled=is_final,
             )
             passages.append(passage)
         return passages

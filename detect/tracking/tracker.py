@@ -31,7 +31,7 @@ class Tracker:
         return over + items + [caption for caption in captions if not self._is_end_of_a_crawl(caption)]
 
     def on_screen(self, refresh: bool = True) -> list[SeenPassage]:
-        """The passages that are not over. Without `refresh`, a standing one keeps its revision until it grows."""
+        """The passages that are not over. Without `refresh`, a caption changes only as it grows or settles."""
         captions = [
             caption.seen(refresh=refresh) for caption in self._captions.captions if not self._may_crawl(caption)
         ]
