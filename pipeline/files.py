@@ -23,7 +23,10 @@ from .screen import Detected, detected
 
 CHECKPOINT_SECONDS = 60.0
 _SAMPLES_AHEAD, _SOURCES_AHEAD = 6, 4  # for each thread
+_MOST_IN_A_GROUP = 100
 _SHORT_BYTES = 128_000_000
+
+type _Decoded = tuple[Programme, Sample | Cue | Sound]
 
 
 class _Progress:
@@ -78,12 +81,14 @@ def batches(
     ahead = 1 if is_still(source.name) else _SAMPLES_AHEAD * threads()  # a page may be huge
     try:
         with (
-            closing(prefetched(source.samples(resume_at), ahead)) as decoded,
-            closing(in_order(_with_lines, decoded, threads(), ahead)) as items,
+            closing(prefetched(_in_groups(source.samples(resume_at)), ahead)) as decoded,
+            closing(in_order(_with_lines, decoded, threads(), ahead)) as groups,
         ):
-            for programme, item in items:
+            for group in groups:
+                for programme, item in group:
+                    if programme in progress:
+                        yield from progress[programme].feed(item, with_open)
                 if programme in progress:
-                    yield from progress[programme].feed(item, with_open)
                     observer.progress(source.name, progress[programme].time, source.expected_seconds)
     except SourceError:  # a download that breaks off keeps what has arrived, and is not marked as done
         yield from (own.close(own.time) for own in progress.values())
@@ -91,9 +96,25 @@ def batches(
     yield from (own.close(inf) for own in progress.values())
 
 
-def _with_lines(decoded: tuple[Programme, Sample | Cue | Sound]) -> tuple[Programme, Detected | Cue | Sound]:
-    programme, item = decoded
-    return programme, detected(item) if isinstance(item, Sample) else item
+def _in_groups(decoded: Iterable[_Decoded]) -> Iterator[list[_Decoded]]:
+    """Cues go with the next picture, since passing each between threads would cost more than the rest of its work."""
+    group: list[_Decoded] = []
+    try:
+        for programme, item in decoded:
+            group.append((programme, item))
+            if not (isinstance(item, Cue) and programme.has_picture) or len(group) == _MOST_IN_A_GROUP:
+                yield group
+                group = []
+    except SourceError:
+        if group:
+            yield group
+        raise
+    if group:
+        yield group
+
+
+def _with_lines(group: list[_Decoded]) -> list[tuple[Programme, Detected | Cue | Sound]]:
+    return [(programme, detected(item) if isinstance(item, Sample) else item) for programme, item in group]
 
 
 def for_each_source[T](media: Iterable[str], work: Callable[[str], Iterable[T]], observer: Observer) -> Iterator[T]:
