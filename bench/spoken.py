@@ -12,16 +12,19 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack
+from itertools import cycle, islice
 from pathlib import Path
 
 import av
 import click
+import newsspot
 from channels import vocabulary
 from newsspot.core.records.passages import Origin
 from newsspot.core.text import fold
 from newsspot.ingest.speech.models import loaded
 from newsspot.ingest.speech.sound import SoundTrack
 from newsspot.ingest.subtitles.captioning import Captioner
+from newsspot.ingest.subtitles.captions.video import caption_data
 from newsspot.ingest.subtitles.tracks import DEMUXER_OPTIONS, SubtitleTracks
 from newsspot.match.learned.reader import reader_for
 from newsspot.pipeline.extractor import ExtractorSettings
@@ -29,8 +32,12 @@ from newsspot.pipeline.transcript import Transcript
 from rapidfuzz.distance import Levenshtein
 from watching import LOOP, usage, videos_in
 
-sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from live import Running, Sender, eventually, free_port, webhook
+TESTS = Path(__file__).parent.parent / "tests"
+sys.path += [str(TESTS), str(TESTS / "spoken")]
+from live import Running, Sender, eventually, free_port, webhook  # noqa: E402
+from subtitle_streams import RATE, write_video  # noqa: E402
+
+BLANK_SECONDS = 180
 
 
 @click.group(help=__doc__)
@@ -69,6 +76,43 @@ def subtitles(lang, files):
             raise click.UsageError(f"{path}: holds no subtitles")
         words = sum(len(passage.text.split()) for passage in passages)
         print(f"{path.name}: {words} words in {seconds:.0f} s, {1000 * cpu / seconds:.2f} CPU ms a second")
+
+
+@main.command()
+@click.argument("folder", type=Path)
+@click.argument("files", nargs=-1, type=Path)
+def captions(folder, files):
+    """What the files' closed captions add to `index`, storing included, beside its CPU for 576i.
+
+    They are repeated in a tiny blank picture, since the noise in the time for a real one would hide them.
+    """
+    (broadcast,) = videos_in(folder, 1)
+    videos = {"576i": broadcast, "blank": write_video(folder / "blank.ts", BLANK_SECONDS, codec="mpeg2video")}
+    for path in files:
+        frames = caption_data_in(path)
+        repeated = list(islice(cycle(frames), BLANK_SECONDS * RATE))
+        videos[path.name] = write_video(folder / path.name, BLANK_SECONDS, repeated, "mpeg2video")
+    costs = {name: [] for name in videos}
+    for _ in range(6):
+        for name, video in videos.items():
+            with tempfile.TemporaryDirectory() as data:
+                began = time.process_time()
+                (result,) = newsspot.index(video, data=data, lang="en")
+                costs[name].append(1000 * (time.process_time() - began) / result.seconds)
+            reader_for.cache_clear()
+    least = {name: min(own[1:]) for name, own in costs.items()}
+    print(f"576i: {least['576i']:.1f} CPU ms a second")
+    for path in files:
+        added = least[path.name] - least["blank"]
+        print(f"{path.name}: {added:.2f} CPU ms a second more, {added / least['576i']:.1%}")
+
+
+def caption_data_in(path):
+    """The triplets of each frame, in the order of showing."""
+    with av.open(path) as container:
+        video = container.streams.video[0]
+        packets = sorted((packet.pts, bytes(packet)) for packet in container.demux(video) if packet.size)
+        return [caption_data(data, video.name) for _, data in packets]
 
 
 @main.command()

@@ -94,7 +94,8 @@ class ProgrammeReader:
     def feed(self, role: Role, packet: Packet, time: float) -> Iterator[Item]:
         is_leading = self.is_leading(role, packet)
         if self.subtitles and role != "sound":
-            yield from self._spoken(self.subtitles.feed(packet, time))
+            if cues := self.subtitles.feed(packet, time):
+                yield from self._spoken(cues)
         elif self.subtitles and is_leading:
             yield from self._spoken(self.subtitles.advance(time))
         if self._sound and role == "sound" and time >= (self.zero or 0) + self.resume_at - INTERVAL:

@@ -12,7 +12,7 @@ _PAIRS_A_SECOND = 25
 _COLUMNS = 32
 _NEW_ROW = b"\x14\x25" * 2 + b"\x14\x2d" * 2 + b"\x14\x60" * 2  # roll up, carriage return, bottom row; each twice
 _MPEG2_PICTURE, _MPEG2_FIRST_SLICE, _MPEG2_USER_DATA = b"\0\0\1\0", b"\0\0\1\1", b"\0\0\1\xb2"
-_H264_SLICES = 1, 5
+_H264_SLICES, _HEVC_FIRST_NON_SLICE = (1, 5), 32
 
 
 class Captioner:
@@ -43,17 +43,18 @@ class Captioner:
         return captioned
 
 
-def with_caption_data(frame: bytes, triplets: bytes) -> bytes:
+def with_caption_data(frame: bytes, triplets: bytes, is_hevc: bool = False) -> bytes:
     """A coded frame with up to 31 cc_data triplets put before its first slice."""
     data = b"GA94\x03" + bytes([0x40 | len(triplets) // 3, 0xFF]) + triplets + b"\xff"
-    if _MPEG2_PICTURE in frame:
+    if _MPEG2_PICTURE in frame and not is_hevc:
         place = frame.index(_MPEG2_FIRST_SLICE, frame.index(_MPEG2_PICTURE))
         return frame[:place] + _MPEG2_USER_DATA + data + frame[place:]
     place = frame.index(b"\0\0\1")
-    while frame[place + 3] & 0x1F not in _H264_SLICES:
+    while not (frame[place + 3] >> 1 < _HEVC_FIRST_NON_SLICE if is_hevc else frame[place + 3] & 0x1F in _H264_SLICES):
         place = frame.index(b"\0\0\1", place + 3)
+    header = b"\x4e\x01" if is_hevc else b"\x06"  # of a unit of SEI messages
     message = b"\xb5\x00\x31" + data  # ITU-T T.35: the United States, ATSC
-    return frame[:place] + b"\0\0\1\x06\x04" + bytes([len(message)]) + message + b"\x80" + frame[place:]
+    return frame[:place] + b"\0\0\1" + header + bytes([4, len(message)]) + message + b"\x80" + frame[place:]
 
 
 def _with_parity(code: int) -> int:

@@ -1,7 +1,7 @@
 """What the decoders of all subtitle formats have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import av
@@ -13,12 +13,12 @@ class Decoder(ABC):
     """Decodes one stream, which may carry several tracks. Damaged data gives no cue, and never an error."""
 
     @abstractmethod
-    def feed(self, packet: av.Packet[Any], time: float) -> Iterator[Cue]:
+    def feed(self, packet: av.Packet[Any], time: float) -> Iterable[Cue]:
         """`time` is when the packet is presented."""
 
-    def advance(self, time: float) -> Iterator[Cue]:
+    def advance(self, time: float) -> Iterable[Cue]:
         """Give the cues that were held back in case more followed. The time is infinite at the stream's end."""
-        return iter(())
+        return ()
 
 
 class Screen(NamedTuple):
@@ -32,5 +32,4 @@ class Screen(NamedTuple):
 
 def tidy_lines(rows: Iterable[str]) -> tuple[str, ...]:
     """The rows that hold anything, with single spaces."""
-    lines = (" ".join(row.split()) for row in rows)
-    return tuple(line for line in lines if line)
+    return tuple([" ".join(words) for words in map(str.split, rows) if words])

@@ -1,7 +1,7 @@
 """All the subtitles of one programme, whatever their formats."""
 
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from .text_tracks import TEXT_CODECS, TextTrack, TtmlTrack
 
 DEMUXER_OPTIONS = {"fix_teletext_pts": "0"}
 """Otherwise FFmpeg takes the timestamps off teletext packets in a stream with no clock reference."""
+_ADVANCE_STEP = 0.2  # what the decoders hold back can wait so long, which spares asking them at every packet
 
 
 class SubtitleTracks:
@@ -31,6 +32,7 @@ class SubtitleTracks:
         self._tracks: dict[str, dict[str, object]] = {}
         self._counts: Counter[str] = Counter()
         self._has_teletext = False
+        self._advanced = -inf
         for stream in streams:
             self._add_stream(stream)
         self.streams = set(self._decoders)
@@ -41,21 +43,24 @@ class SubtitleTracks:
         """Closed captions count once some have been seen."""
         return self._has_teletext or any("unreadable" not in track for track in self._tracks.values())
 
-    def feed(self, packet: av.Packet[Any], time: float) -> Iterator[Cue]:
+    def feed(self, packet: av.Packet[Any], time: float) -> list[Cue]:
         """`time` is when the packet is presented. A packet of any other stream only tells the time."""
-        if packet.stream_index in self._decoders:
-            cues = self._decoders[packet.stream_index].feed(packet, time)
-            yield from self._counted(cues, packet.stream_index)
-        yield from self.advance(time)
+        index = packet.stream_index
+        cues = self._counted(self._decoders[index].feed(packet, time), index) if index in self._decoders else []
+        if abs(time - self._advanced) > _ADVANCE_STEP:
+            cues += self.advance(time)
+        return cues
 
-    def advance(self, time: float) -> Iterator[Cue]:
+    def advance(self, time: float) -> list[Cue]:
         """What has become due by now, though no packet of its own came."""
+        self._advanced, cues = time, []
         for index, decoder in self._decoders.items():
-            yield from self._counted(decoder.advance(time), index)
+            cues += self._counted(decoder.advance(time), index)
         while self._from_files and self._from_files[0].time <= time:
-            yield self._from_files.popleft()
+            cues.append(self._from_files.popleft())
+        return cues
 
-    def finish(self) -> Iterator[Cue]:
+    def finish(self) -> list[Cue]:
         return self.advance(inf)
 
     def described(self) -> list[dict[str, object]]:
@@ -96,10 +101,11 @@ class SubtitleTracks:
             cues += own
         return sorted(cues, key=lambda cue: cue.time)
 
-    def _counted(self, cues: Iterator[Cue], index: int) -> Iterator[Cue]:
+    def _counted(self, given: Iterable[Cue], index: int) -> list[Cue]:
+        cues = list(given)
         for cue in cues:
             if cue.lines or cue.pictures:
                 self._counts[cue.track] += 1
                 if cue.track not in self._tracks:
                     self._tracks[cue.track] = {"format": self._formats[index], "language": cue.language}
-            yield cue
+        return cues

@@ -1,5 +1,6 @@
 """Gather timed words into sentences, and give each as a passage."""
 
+from collections import deque
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -30,6 +31,7 @@ class Sentence:
     end: float
     text: str = ""
     word_times: list[tuple[int, float]] = field(default_factory=list)
+    has_full_stop: bool = False
     is_whole: bool = False
     is_settled: bool = False
     reading: StoredReading | None = None
@@ -42,7 +44,7 @@ class Sentence:
 
     @property
     def longest_pause(self) -> float:
-        return _PAUSE_AFTER_STOP if _FULL_STOP.search(self.text[-8:]) else _PAUSE_WITHIN
+        return _PAUSE_AFTER_STOP if self.has_full_stop else _PAUSE_WITHIN
 
     def append(self, word: str, time: float, joins_last_word: bool) -> None:
         if self.text and not joins_last_word and not (is_unspaced(self.text[-1]) and is_unspaced(word[0])):
@@ -50,6 +52,7 @@ class Sentence:
         if not self.word_times or time > self.word_times[-1][1]:
             self.word_times.append((len(self.text), time))
         self.text += word
+        self.has_full_stop = not word[-1].isalnum() and bool(_FULL_STOP.search(self.text[-8:]))
         self.reading = None
 
     def ends_before(self, word: str, time: float, language: str) -> bool:
@@ -57,7 +60,7 @@ class Sentence:
             return True
         if len(self.text) > _LONGEST_TEXT or time - self.start > _LONGEST_SECONDS:
             return True
-        if not _FULL_STOP.search(self.text[-8:]) or _GOES_ON.match(word):
+        if not self.has_full_stop or _GOES_ON.match(word):
             return False
         # The segmenter knows each language's abbreviations, such as Mr. and z. B.
         words = " ".join([*self.text.split()[-3:], word])
@@ -70,7 +73,9 @@ class Sentences:
 
     def __init__(self, origin: Origin, kind: Kind, is_live: bool) -> None:
         self._origin, self._kind, self._is_live = origin, kind, is_live
-        self._recent: list[Sentence] = []
+        self._unsettled: list[Sentence] = []
+        self._recent = deque[Sentence]()
+        """Those that are unsettled, and those that may be their twins."""
         self._latest: dict[str, Sentence] = {}
 
     def add(
@@ -100,7 +105,7 @@ class Sentences:
 
     def due(self, time: float, with_open: bool = False) -> list[Passage]:
         """What is to be given, now that no word is to come from before `time`."""
-        unsettled = [sentence for sentence in self._recent if not sentence.is_settled]
+        unsettled = self._unsettled
         for sentence in unsettled:
             sentence.is_whole |= time - sentence.end > sentence.longest_pause
             sentence.is_settled = sentence.is_whole and time - sentence.end > _TWIN_DELAY
@@ -109,7 +114,9 @@ class Sentences:
             if self._is_due(sentence, with_open) and self._reading(sentence).wording and not self._is_twin(sentence):
                 sentence.given = self._passage(sentence)
                 passages.append(sentence.given)
-        self._recent = [one for one in self._recent if not one.is_settled or time - one.end < _LONGEST_SECONDS]
+        self._unsettled = [sentence for sentence in unsettled if not sentence.is_settled]
+        while self._recent and self._recent[0].is_settled and time - self._recent[0].end >= _LONGEST_SECONDS:
+            self._recent.popleft()
         return passages
 
     def _is_due(self, sentence: Sentence, with_open: bool) -> bool:
@@ -124,11 +131,12 @@ class Sentences:
 
     def _begin(self, track: str, time: float, language: str | None) -> Sentence:
         # The key depends only on the stream, so that a replay gives the same one.
-        number = sum(one.track == track and one.start == time for one in self._recent)
+        number = len([one for one in self._recent if one.start == time and one.track == track])
         key = f"{self._kind}/{track}/{time:.3f}/{number}"
         languages = self._origin.languages or ((language,) if language else ())
         sentence = self._latest[track] = Sentence(track, key, languages, time, time)
         self._recent.append(sentence)
+        self._unsettled.append(sentence)
         return sentence
 
     def _reading(self, sentence: Sentence) -> StoredReading:
@@ -155,8 +163,9 @@ class Sentences:
         if sentence.given:
             return False
         wording = self._reading(sentence).wording
+        earliest, latest = sentence.start - _TWIN_DELAY, sentence.start + _TWIN_DELAY
         for other in self._recent:
-            if other.given and other.track != sentence.track and abs(other.start - sentence.start) <= _TWIN_DELAY:
+            if earliest <= other.start <= latest and other.given and other.track != sentence.track:
                 # A settled sentence has its last chance, so it cannot wait for the other to catch up.
                 may_catch_up = not other.is_whole and not sentence.is_settled
                 if _could_be_same(self._reading(other).wording, may_catch_up, wording, not sentence.is_whole):

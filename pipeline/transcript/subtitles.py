@@ -25,13 +25,15 @@ _LIVE_LATENESS, _FILE_LATENESS = 2.0, 20.0
 
 class Subtitles:
     def __init__(self, origin: Origin, is_live: bool) -> None:
-        self._origin = origin
+        self._origin, self._is_live = origin, is_live
         self._lateness = _LIVE_LATENESS if is_live else _FILE_LATENESS
         self._sentences = Sentences(origin, "subtitle", is_live)
         self._rows: defaultdict[str, Rows] = defaultdict(Rows)
         self._standing: dict[str, tuple[float, list[Sentence]]] = {}
         """For each track whose last cue has no duration, that cue's time and the sentences that it added to."""
         self._time = -inf
+        self._has_clock = is_live
+        """Whether pictures or sound tell the time. If not, the cues do."""
         self._subtitled_until = -inf
 
     def feed(self, cue: Cue) -> Batch:
@@ -46,7 +48,11 @@ class Subtitles:
             sentences += self._sentences.add(cue.track, text, cue.time, end, cue.language, joins_last_word)
         if lines and cue.duration is None:
             self._standing[cue.track] = cue.time, sentences
-        batch = self._batch()
+        if not self._has_clock and cue.time - self._lateness > self._time + 1:
+            self._time = cue.time - self._lateness
+            batch = self._batch()
+        else:  # a recording's sentences are given only as time passes
+            batch = self._batch() if self._is_live else Batch(self._origin)
         if sentences and end > self._subtitled_until:
             is_unbroken = cue.time - self._subtitled_until < _LONGEST_PAUSE
             batch.coverage.append((SUBTITLED, Span(self._subtitled_until if is_unbroken else cue.time, end)))
@@ -54,6 +60,7 @@ class Subtitles:
         return batch
 
     def advance(self, time: float) -> Batch:
+        self._has_clock = True
         self._time = max(self._time, time - self._lateness)
         return self._batch()
 

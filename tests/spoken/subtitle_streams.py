@@ -50,7 +50,7 @@ def write_video(path, seconds, triplets=(), codec="libx264", captioner=None):
             for coded in stream.encode(frame):
                 packet = captioner.added_to(coded, coded.pts / RATE) if captioner else coded
                 if coded.pts < len(triplets) and triplets[coded.pts]:
-                    packet = av.Packet(with_caption_data(bytes(coded), triplets[coded.pts]))
+                    packet = av.Packet(with_caption_data(bytes(coded), triplets[coded.pts], codec == "libx265"))
                     packet.stream, packet.pts, packet.dts = stream, coded.pts, coded.dts
                     packet.time_base, packet.is_keyframe = coded.time_base, coded.is_keyframe
                 container.mux(packet)

@@ -1,10 +1,13 @@
 import codecs
 import logging
+from math import inf
 
+import av
 import pytest
 from newsspot.core.pictures import unpacked
-from newsspot.ingest.subtitles.captioning import Captioner
+from newsspot.ingest.subtitles.captioning import Captioner, with_caption_data
 from newsspot.ingest.subtitles.captions.cea608 import BASIC_CHARACTERS, EXTENDED_CHARACTERS, SPECIAL_CHARACTERS
+from newsspot.ingest.subtitles.captions.video import ClosedCaptions
 from newsspot.ingest.subtitles.renditions import Rendition
 from subtitle_streams import (
     cea608,
@@ -25,6 +28,7 @@ from ttconv.scc.word import SccWord
 
 ROLL_UP, RETURN, BOTTOM_ROW = b"\x14\x25", b"\x14\x2d", b"\x14\x60"
 POP_ON, SHOW, ERASE, BACKSPACE, TEXT_SERVICE = b"\x14\x20", b"\x14\x2f", b"\x14\x2c", b"\x14\x21", b"\x14\x2a"
+PAINT_ON, TOP_ROW, ERASE_REST = b"\x14\x29", b"\x11\x40", b"\x14\x24"
 SRT = "1\n00:00:01,000 --> 00:00:02,500\n<i>Die Brücke über den Fluß</i>\nist für Züge geöffnet.\n"
 TTML = """<tt xmlns="http://www.w3.org/ns/ttml" xmlns:ttp="http://www.w3.org/ns/ttml#parameter" ttp:frameRate="25">
 <body><div begin="11s">
@@ -40,7 +44,7 @@ def captions(tmp_path, triplets, codec="libx264"):
     return cues_in(write_video(tmp_path / "a.ts", len(triplets) // 25 + 2, triplets, codec))[0]
 
 
-@pytest.mark.parametrize("codec", ["libx264", "mpeg2video"])
+@pytest.mark.parametrize("codec", ["libx264", "libx265", "mpeg2video"])
 def test_roll_up_captions_come_in_whole_words_despite_reordered_frames(tmp_path, codec):
     triplets = cea608(ROLL_UP, BOTTOM_ROW, "THE WARDEN OF", RETURN, BOTTOM_ROW, "WARSAW")
     assert shown(captions(tmp_path, triplets, codec)) == [
@@ -58,6 +62,22 @@ def test_a_pop_on_caption_is_timed_by_when_it_is_shown(tmp_path):
     assert (first.lines, second.lines) == (("Señor Müller",), ())
     assert first.time == pytest.approx(1.12, abs=0.05)
     assert second.time - first.time == pytest.approx(1)
+
+
+def test_paint_on_captions_are_read_as_they_are_painted_and_replaced(tmp_path):
+    triplets = cea608(PAINT_ON, TOP_ROW, "STORM WARNING", BOTTOM_ROW, "FOR KENT", BOTTOM_ROW, ERASE_REST, "LIFTED")
+    lines = shown(captions(tmp_path, triplets + cea608(ERASE)))
+    assert lines[-1] == ""
+    assert {"STORM WARNING / FOR KENT", "STORM WARNING / LIFTED"} <= set(lines)
+    assert {word for line in lines for word in line.split()} == {"STORM", "WARNING", "/", "FOR", "KENT", "LIFTED"}
+
+
+def test_captions_of_a_second_field_lie_deep_in_their_packets():
+    decoder, cues = ClosedCaptions("mpeg2video"), []
+    picture = b"\0\0\1\0" + b"\0\0\1\1" + b"slice" * 1000
+    for number, triplet in enumerate([b"\xfc\x80\x80"] * 12 + cea608(ROLL_UP, "SECOND FIELD")):
+        cues += decoder.feed(av.Packet(picture + with_caption_data(picture, triplet)), number / 25)
+    assert shown([*cues, *decoder.advance(inf)])[-1] == "SECOND FIELD"
 
 
 def test_the_four_caption_channels_are_kept_apart_from_each_other_and_from_data(tmp_path):

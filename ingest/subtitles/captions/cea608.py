@@ -15,6 +15,7 @@ _ROLL_UP_ROWS = {0x25: 2, 0x26: 3, 0x27: 4}
 _TEXT_MODES = 0x2A, 0x2B
 _ROWS = 11, 11, 1, 2, 3, 4, 12, 13, 14, 15, 5, 6, 7, 8, 9, 10
 BASIC_CHARACTERS = "".join(map(chr, range(0x80))).translate(str.maketrans("*\\^_`{|}~\x7f", "áéíóúç÷Ññ█"))
+_PRINTED = [""] * 0x20 + list(BASIC_CHARACTERS[0x20:])
 SPECIAL_CHARACTERS = "®°½¿™¢£♪à èâêîôû"
 EXTENDED_CHARACTERS = {0x12: "ÁÉÓÚÜü‘¡*'—©℠•“”ÀÂÇÈÊËëÎÏïÔÙùÛ«»", 0x13: "ÃãÍÌìÒòÕõ{}\\^_|~ÄäÖöß¥¤¦ÅåØø┌┐└┘"}
 
@@ -73,6 +74,8 @@ class _Channel:
             self._grid.column += low - 0x20
         else:
             is_in_word = self._write(high, low)
+            if self._is_pop_on:  # it is not shown yet
+                return
         if self._shown.lines != self._lines:
             self._lines = self._shown.lines
             yield Screen(self._name, self._lines, is_in_word)
@@ -86,9 +89,8 @@ class _Channel:
             self._grid.backspace()  # over the plain letter that is sent for older receivers
             text = EXTENDED_CHARACTERS[high][low - 0x20]
         elif not 0x10 <= high < 0x20:
-            text = "".join(BASIC_CHARACTERS[code] for code in (high, low) if code >= 0x20)
-        for character in text:
-            self._grid.write(character)
+            text = _PRINTED[high] + _PRINTED[low]
+        self._grid.write(text)
         return not text.endswith(" ")
 
     def _move(self, row: int, column: int) -> None:

@@ -1,5 +1,6 @@
 """CEA-708 captions: the text in each service's visible windows. Colours, pens and delays are passed over."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,9 +9,10 @@ from .grid import Grid
 
 _BACKSPACE, _FORM_FEED, _CARRIAGE_RETURN, _ERASE_ROW, _EXTENDED, _WIDE_CHARACTER = 0x08, 0x0C, 0x0D, 0x0E, 0x10, 0x18
 _SELECT, _CLEAR, _DISPLAY, _HIDE, _TOGGLE, _DELETE, _RESET = 0x80, 0x88, 0x89, 0x8A, 0x8B, 0x8C, 0x8F
-_MOVE_PEN, _DEFINE = 0x92, 0x98
+_PEN_STYLE, _MOVE_PEN, _DEFINE = 0x90, 0x92, 0x98
 _PARAMETER_COUNTS = bytes([0] * 8 + [1, 1, 1, 1, 1, 1, 0, 0, 2, 3, 2, 0, 0, 0, 0, 4] + [6] * 8)
 """Of the commands 0x80 to 0x9F."""
+_PLAIN_TEXT = re.compile(rb"[\x20-\x7e\xa0-\xff]+")
 _EXTENDED_CHARACTERS = {
     0x20: " ", 0x21: " ", 0x25: "…", 0x2A: "Š", 0x2C: "Œ", 0x30: "█", 0x31: "‘", 0x32: "’", 0x33: "“", 0x34: "”",
     0x35: "•", 0x39: "™", 0x3A: "š", 0x3C: "œ", 0x3D: "℠", 0x3F: "Ÿ", 0x76: "⅛", 0x77: "⅜", 0x78: "⅝", 0x79: "⅞",
@@ -75,11 +77,15 @@ class _Service:
         self._windows: dict[int, _Window] = {}
         self._current = 0
         self._rows: list[str] = []
-        self._is_in_word = False
+        self._is_in_word = self._may_have_changed = False
 
     def feed(self, block: bytes) -> Iterator[Screen]:
         place = 0
         while place < len(block):
+            if plain := _PLAIN_TEXT.match(block, place):
+                self._write(plain[0].decode("latin-1"))
+                place = plain.end()
+                continue
             length = _code_length(block[place:])
             code = block[place : place + length]
             place += length
@@ -95,20 +101,25 @@ class _Service:
         yield from self._if_changed()
 
     def _if_changed(self) -> Iterator[Screen]:
+        if not self._may_have_changed:
+            return
+        self._may_have_changed = False
         visible = sorted((one for one in self._windows.values() if one.is_visible), key=lambda one: one.top)
         rows = [line for window in visible for line in window.lines]
         if rows != self._rows:
             self._rows = rows
             yield Screen(self._name, rows, self._is_in_word)
 
-    def _write(self, character: str) -> None:
+    def _write(self, text: str) -> None:
         window = self._windows.get(self._current)
         if window:
-            window.write(character)
-            self._is_in_word = window.is_visible and not character.isspace()
+            window.write(text)
+            self._is_in_word = window.is_visible and not text[-1].isspace()
+            self._may_have_changed |= window.is_visible
 
     def _obey(self, command: int, parameters: bytes) -> None:
         self._is_in_word = command == _BACKSPACE
+        self._may_have_changed |= not _PEN_STYLE <= command <= _MOVE_PEN
         window = self._windows.get(self._current)
         if command < 0x20 and window:
             window.control(command)
@@ -160,12 +171,10 @@ def _code_length(data: bytes) -> int:
 
 
 def _character(code: bytes) -> str:
-    """Empty for a command."""
+    """One that is not plain text. Empty for a command."""
     if code[0] == _EXTENDED:
         return _EXTENDED_CHARACTERS.get(code[1], "")
     if code[0] == _WIDE_CHARACTER:
         character = code[1:].decode("utf-16-be", "replace")
         return character if character.isprintable() or character == "\u200c" else " "
-    if code[0] == 0x7F:
-        return "♪"
-    return code.decode("latin-1") if 0x20 <= code[0] < 0x7F or code[0] >= 0xA0 else ""
+    return "♪" if code[0] == 0x7F else ""

@@ -15,11 +15,12 @@ class Grid:
     def lines(self) -> list[str]:
         return [self.rows[row] for row in sorted(self.rows)]
 
-    def write(self, character: str) -> None:
-        if self.column < _MOST_COLUMNS:
-            text = self.rows.get(self.row, "").ljust(self.column)
-            self.rows[self.row] = text[: self.column] + character + text[self.column + 1 :]
-            self.column += 1
+    def write(self, text: str) -> None:
+        start, end = self.column, min(self.column + len(text), _MOST_COLUMNS)
+        if start < end:
+            row = self.rows.get(self.row, "").ljust(start)
+            self.rows[self.row] = row[:start] + text[: end - start] + row[end:]
+            self.column = end
 
     def backspace(self) -> None:
         if self.column:
