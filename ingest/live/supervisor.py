@@ -5,6 +5,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import socket
 import threading
 import time
 from collections.abc import Callable
@@ -22,9 +23,17 @@ log = logging.getLogger(__name__)
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 5.0
 _LONGEST_OPENING = 45.0
 _WATCHDOG_GRACE = 10.0
+_PIPE_BYTES = 4_000_000
 _STARTING = "no picture yet"
 _processes = multiprocessing.get_context("forkserver")
 _processes.set_forkserver_preload([connection.__name__, "requests"])
+
+
+def _wide_pipe() -> tuple[Connection, Connection]:
+    """Its reading end and its writing end. A frame fits in it whole, whereas a plain pipe wakes both for each 64 kB."""
+    reading, writing = socket.socketpair()
+    writing.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _PIPE_BYTES)
+    return Connection(reading.detach(), writable=False), Connection(writing.detach(), readable=False)
 
 
 class Supervisor:
@@ -70,7 +79,7 @@ class Supervisor:
 
     def _connect(self) -> str:
         """Returns why the connection ended."""
-        pipe, their_end = _processes.Pipe(duplex=False)
+        pipe, their_end = _wide_pipe()
         process = _processes.Process(target=connection.run, args=(self.feed, their_end), daemon=True)
         with pipe:
             with their_end:
@@ -89,7 +98,7 @@ class Supervisor:
         deadline = time.monotonic() + _LONGEST_OPENING
         while not self._stopping.is_set() and time.monotonic() < deadline:
             try:
-                message = pipe.recv() if pipe.poll(0.5) else None
+                message = pipe.recv() if pipe.poll(1) else None
             except EOFError, OSError:
                 return "the decoder crashed"
             match message:
