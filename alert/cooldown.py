@@ -1,6 +1,6 @@
 """Decide which hits become alerts: one for a passage however often it is given, and none for a recent wording."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
@@ -44,13 +44,24 @@ class Evidence(Protocol):
     def snapshot(self) -> bytes | None: ...
 
 
-def consider(store: Store, rule: StoredRule, showing: Showing, evidence: Evidence) -> Alert | None:
-    """Returns the alert, if one is raised."""
+class Decision(NamedTuple):
+    alert: Alert | None = None
+    """The one that was raised."""
+    may_repeat: Appearance | None = None
+    """What the showing may turn out to repeat. Without one, the showing will raise no further alert."""
+
+    def stands_for(self, showing: Showing) -> bool:
+        """Whether the showing, as it has now become, surely raises no alert."""
+        other = self.may_repeat
+        return other is None or _is_alike(showing, other, _is_adjacent(showing, other))
+
+
+def consider(store: Store, rule: StoredRule, showing: Showing, evidence: Evidence) -> Decision:
     appearances = store.alerts.appearances
     known = appearances.get(rule.id, showing.subject)
     if known and known.state != "undecided":
         _bring_up_to_date(store, known, showing, evidence)
-        return None
+        return Decision()
     since = showing.aired.start - max(rule.rule.cooldown, _LONGEST_UNREPORTED)
     recent = [one for one in appearances.since(rule.id, showing.channel, since) if one.subject != showing.subject]
     piece = _withdrawn_part_of(store, showing, recent)
@@ -60,8 +71,11 @@ def consider(store: Store, rule: StoredRule, showing: Showing, evidence: Evidenc
         appearances.put(successor)
         appearances.count_held([piece.alert])
         _bring_up_to_date(store, successor, showing, evidence)
-        return None
-    state, earlier_alert = _verdict(showing, recent, rule.rule.cooldown)
+        return Decision()
+    if known:  # it most likely still repeats the same
+        recent.sort(key=lambda one: one.alert != known.alert)
+    state, earlier = _verdict(showing, recent, rule.rule.cooldown)
+    own_alert = alert_id(rule.id, showing.channel, showing.subject, round(showing.aired.start))
     appearance = Appearance(
         rule_id=rule.id,
         subject=showing.subject,
@@ -71,7 +85,7 @@ def consider(store: Store, rule: StoredRule, showing: Showing, evidence: Evidenc
         wording=showing.wording,
         is_whole=showing.is_whole,
         state=state,
-        alert=earlier_alert or alert_id(rule.id, showing.channel, showing.subject, round(showing.aired.start)),
+        alert=earlier.alert if earlier else own_alert,
     )
     if appearance != known:
         appearances.put(appearance)
@@ -81,31 +95,43 @@ def consider(store: Store, rule: StoredRule, showing: Showing, evidence: Evidenc
     if state == "continued":
         store.alerts.lengthen(appearance.alert, appearance.end)
     if state != "alerted":
-        return None
+        return Decision(may_repeat=earlier if state == "undecided" else None)
     alert = replace(evidence.alert(appearance.alert), picture=evidence.picture(), snapshot=evidence.snapshot())
-    return raise_alert(store, rule, alert)
+    return Decision(raise_alert(store, rule, alert))
 
 
-def _verdict(showing: Showing, recent: Sequence[Appearance], cooldown: float) -> tuple[State, str | None]:
-    """With the alert that the showing repeats, if there is one."""
+def _verdict(showing: Showing, recent: Sequence[Appearance], cooldown: float) -> tuple[State, Appearance | None]:
+    """With the appearance that the showing repeats, if there is one."""
+    verdict: tuple[State, Appearance | None] = "alerted", None
+    for other, continues in _repeated_by(showing, recent, cooldown):
+        if not showing.is_whole:  # "Modi…" may yet turn out to be the last item again, or a new one
+            return "undecided", other
+        if not other.is_whole:
+            verdict = verdict if verdict[1] else ("undecided", other)
+        elif continues:
+            return "continued", other
+        else:
+            verdict = "held", other
+    return verdict
+
+
+def _repeated_by(showing: Showing, recent: Sequence[Appearance], cooldown: float) -> Iterator[tuple[Appearance, bool]]:
+    """Each that is alike and still counts, and whether the showing continues it without a break."""
     began = {one.alert: one.start for one in recent if one.state == "alerted"}
-    verdict: tuple[State, str | None] = "alerted", None
+    compared = set()
     for other in recent:
         if other.state == "undecided" and not other.is_whole:
             continue
-        is_adjacent = _is_adjacent(showing, other)
+        gap = Span(other.start, other.end).gap_to(showing.aired)
+        if gap > _LONGEST_UNREPORTED:  # a ticker's item has come round many times, and one of those serves for all
+            if (other.alert, other.wording, other.is_whole) in compared:
+                continue
+            compared.add((other.alert, other.wording, other.is_whole))
+        is_adjacent = gap <= _LONGEST_BREAK
         continues = is_adjacent and other.state in ("alerted", "continued")
         is_cooling = other.alert in began and abs(showing.aired.start - began[other.alert]) < cooldown
-        if not (continues or is_cooling) or not _is_alike(showing, other, is_adjacent):
-            continue
-        if not (showing.is_whole and other.is_whole):
-            # "Modi…" may yet turn out to be the last item again, or a new one.
-            verdict = verdict if verdict[1] else ("undecided", other.alert)
-        elif continues:
-            return "continued", other.alert
-        else:
-            verdict = "held", other.alert
-    return verdict
+        if (continues or is_cooling) and _is_alike(showing, other, is_adjacent):
+            yield other, continues
 
 
 def _is_adjacent(showing: Showing, other: Appearance) -> bool:

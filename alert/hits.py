@@ -4,40 +4,69 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from cachetools import TTLCache
+
 from ..core.pictures import marked
 from ..core.records.alerts import Alert, StoredRule
 from ..core.records.samples import Span
 from ..core.text import fold
 from ..index.store import Store
 from ..query.evaluator import Found
-from .cooldown import Showing, consider
+from .cooldown import Decision, Showing, consider
+
+_MOST_REMEMBERED, _REMEMBERED_SECONDS = 100_000, 60
 
 
-def alerts_of(store: Store, rules: Mapping[str, StoredRule], hits: Iterable[Found]) -> list[Alert]:
-    """`rules` are by the names of their questions. All of a rule's hits in one passage make one alert."""
-    together: dict[tuple[str, str], list[Found]] = defaultdict(list)
+class Decisions:
+    """Puts hits to the cooldown. `rules` are by the names of their questions.
+
+    What it remembers only tells which hits can wait. The cooldown itself always asks the store.
+    """
+
+    def __init__(self, store: Store, rules: Mapping[str, StoredRule]) -> None:
+        self._store, self._rules = store, rules
+        self._made: TTLCache[object, Decision] = TTLCache(_MOST_REMEMBERED, _REMEMBERED_SECONDS)
+
+    def may_alert(self, hits: Iterable[Found]) -> bool:
+        """Of hits in passages that are not stored yet."""
+        for key, some in _by_rule_and_subject(hits).items():
+            decision = self._made.get(key)
+            if decision is None or not decision.stands_for(_showing(some)):
+                return True
+        return False
+
+    def alerts_of(self, hits: Iterable[Found]) -> list[Alert]:
+        """All of a rule's hits in one passage make one alert."""
+        alerts = []
+        for key, some in _by_rule_and_subject(hits).items():
+            rule = self._rules[some[0].hit.keyword]
+            decision = consider(self._store, rule, _showing(some), _Evidence(self._store, rule, some))
+            self._made[key] = Decision(may_repeat=decision.may_repeat)  # without the alert's pictures
+            if decision.alert:
+                alerts.append(decision.alert)
+        return alerts
+
+
+def _by_rule_and_subject(hits: Iterable[Found]) -> dict[object, list[Found]]:
+    """A passage is known by what it has before it is stored."""
+    together: dict[object, list[Found]] = defaultdict(list)
     for found in sorted(hits, key=lambda found: found.aired.start):
-        subject = str(found.passage.id) if found.passage else str(found.hit.id)
+        subject = (found.origin.channel, found.origin.zero, found.passage.key) if found.passage else found.hit.id
         together[found.hit.keyword, subject].append(found)
-    alerts = []
-    for (question, subject), some in together.items():
-        rule = rules[question]
-        alert = consider(store, rule, _showing(subject, some), _Evidence(store, rule, some))
-        if alert:
-            alerts.append(alert)
-    return alerts
+    return together
 
 
 def _aired(hits: Sequence[Found]) -> Span:
     return Span(hits[0].aired.start, max(found.aired.end for found in hits))
 
 
-def _showing(subject: str, hits: Sequence[Found]) -> Showing:
+def _showing(hits: Sequence[Found]) -> Showing:
     hit, passage = hits[0].hit, hits[0].passage
     if passage is None:
         name = "".join(fold(hit.matched or "").split())
-        return Showing(subject, hit.channel, _aired(hits), f"face{name}", is_whole=True)
-    return Showing(subject, hit.channel, _aired(hits), passage.reading.wording, passage.is_whole and not passage.is_cut)
+        return Showing(str(hit.id), hit.channel, _aired(hits), f"face{name}", is_whole=True)
+    is_whole = passage.is_whole and not passage.is_cut
+    return Showing(str(passage.id), hit.channel, _aired(hits), passage.reading.wording, is_whole)
 
 
 @dataclass(frozen=True)

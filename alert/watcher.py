@@ -8,13 +8,15 @@ from functools import partial
 from ..core.errors import ArchiveError, NewsspotError
 from ..core.records.alerts import Alert, StoredRule
 from ..core.records.passages import Passage
-from ..index.search import answers, evaluator_for
+from ..index.corrections import corrections_in
+from ..index.search import answers
 from ..index.store import Store
 from ..query.evaluator import Evaluator, Found, Question
 from ..query.grammar import spans_passages
 from ..query.nearness import reach_of
 from ..query.scope import Scope
-from .hits import alerts_of
+from .hits import Decisions
+from .readings import RecentReadings
 from .rules import in_force, question_of
 
 log = logging.getLogger(__name__)
@@ -49,6 +51,8 @@ class Watcher:
                 (self._spanning if spans_passages(question.query) else self._single).append(question)
         self._evaluators: dict[tuple[str, ...], Evaluator] = {}
         self._set_apart: set[str] = set()
+        self._readings = RecentReadings()
+        self._decisions = Decisions(store, self._by_question)
 
     @property
     def has_spanning_rules(self) -> bool:
@@ -70,14 +74,19 @@ class Watcher:
             hits += self._isolating(self._spanning, partial(self._search, Scope(channels=tuple(channels), since=first)))
         return [found for found in hits if found.origin.is_live]
 
+    def may_alert(self, hits: Sequence[Found]) -> bool:
+        """False if these hits, in passages that are yet to be stored, would only lengthen or repeat alerts."""
+        return self._decisions.may_alert(hits)
+
     def alerts_of(self, hits: Sequence[Found]) -> list[Alert]:
         """To be called in a transaction that holds the locks of the hits' channels."""
-        return alerts_of(self._store, self._by_question, hits)
+        return self._decisions.alerts_of(hits)
 
     def _evaluate(self, passages: Sequence[Passage], questions: Sequence[Question]) -> list[Found]:
         names = tuple(question.name for question in questions)
         if names not in self._evaluators:
-            self._evaluators[names] = evaluator_for(self._store, questions, self._mutes)
+            aliases, corrections = self._store.aliases(), corrections_in(self._store)
+            self._evaluators[names] = Evaluator(questions, aliases, corrections, self._mutes, self._readings.of)
         return self._evaluators[names].evaluate(passages)
 
     def _search(self, scope: Scope, questions: Sequence[Question]) -> list[Found]:

@@ -1,7 +1,6 @@
 """Transactions, locks and upserts that work alike on SQLite and PostgreSQL."""
 
 import hashlib
-import json
 import logging
 import sqlite3
 import threading
@@ -156,10 +155,7 @@ class Database:
 
     def among(self, column: sa.ColumnElement[Any], values: Iterable[int] | Iterable[str]) -> sa.ColumnElement[bool]:
         """As `column.in_`, for any number of values: they travel as one parameter."""
-        if self.is_embedded:
-            listed = sa.func.json_each(json.dumps(list(values))).table_valued("value")
-            return column.in_(sa.select(listed.c.value))
-        return column == sa.any_(sa.literal(list(values), sa.ARRAY(column.type)))
+        return among_parameter(column, sa.bindparam(None, list(values)), self.is_embedded)
 
     def lock(self, name: str, wait: bool = True) -> bool:
         """Hold a lock, across all machines, until the thread's transaction ends. Returns whether it was had.
@@ -238,6 +234,16 @@ class Database:
 
     def close(self) -> None:
         self.backend.close()
+
+
+def among_parameter(
+    column: sa.ColumnElement[Any], parameter: sa.BindParameter[Any], is_embedded: bool
+) -> sa.ColumnElement[bool]:
+    """The parameter's value is a list. A statement that is built once may be given another list each time."""
+    if is_embedded:
+        listed = sa.func.json_each(sa.type_coerce(parameter, sa.JSON)).table_valued("value")
+        return column.in_(sa.select(listed.c.value))
+    return column == sa.any_(sa.type_coerce(parameter, sa.ARRAY(column.type)))
 
 
 def greatest(one: Any, other: Any) -> sa.ColumnElement[Any]:

@@ -8,6 +8,7 @@ import re
 import shutil
 import time
 from bisect import bisect_right
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,28 +53,41 @@ def pieces_of(data: Path, channel: str, span: Span, kinds: tuple[str, ...] = (SA
     return pieces[max(holding_start, 0) :]
 
 
-def save(data: Path, channel: str, span: Span) -> None:
-    """Keep a period beyond the rolling recording. A piece that is still being written is kept whole."""
-    folder_of(data, SAVED, channel).mkdir(parents=True, exist_ok=True)
-    for piece in pieces_of(data, channel, span, (ROLLING,)):
+def save(data: Path, channel: str, span: Span) -> list[Path]:
+    """Keep a period beyond the rolling recording, and return its saved pieces. One that is still growing goes on."""
+    folder = folder_of(data, SAVED, channel)
+    folder.mkdir(parents=True, exist_ok=True)
+    pieces = pieces_of(data, channel, span, (ROLLING,))
+    for piece in pieces:
         with contextlib.suppress(FileExistsError, FileNotFoundError):
-            (folder_of(data, SAVED, channel) / piece.name).hardlink_to(piece)
+            (folder / piece.name).hardlink_to(piece)
+    return [folder / piece.name for piece in pieces]
 
 
-def prune(data: Path, kind: str, limits: Limits) -> None:
+def _listed(folder: Path) -> Iterator[tuple[float, str, int]]:
+    """The beginning, the path and the size of each piece of each channel."""
+    for channel_folder in folder.glob("*/"):
+        with os.scandir(channel_folder) as entries:
+            for entry in entries:
+                if PIECE_NAME.fullmatch(entry.name):
+                    with contextlib.suppress(FileNotFoundError):  # another role that shares the folder was quicker
+                        yield int(entry.name.partition(".")[0]) / 1000, entry.path, entry.stat().st_size
+
+
+def prune(data: Path, limits: Limits) -> None:
     """Remove the oldest pieces of all channels until the limits hold."""
-    pieces = sorted((path for path in data.glob(f"{kind}/*/*") if PIECE_NAME.fullmatch(path.name)), key=began)
-    sizes = [piece.stat().st_size for piece in pieces]
-    total, removed_early = sum(sizes), 0
-    for piece, size in zip(pieces, sizes, strict=True):
-        is_young = began(piece) > time.time() - limits.seconds
+    pieces = sorted(_listed(data / ROLLING))
+    total = total_before = sum(size for _, _, size in pieces)
+    removed_early = 0
+    for beginning, path, size in pieces:
+        is_young = beginning > time.time() - limits.seconds
         if is_young and total <= limits.size and shutil.disk_usage(data).free >= limits.free:
             break
-        piece.unlink(missing_ok=True)
+        Path(path).unlink(missing_ok=True)
         total -= size
         removed_early += is_young
-    if total < sum(sizes):
+    if total < total_before:
         # A rolling recording loses its oldest minute every minute, which is news only if that is before its time.
-        level = logging.INFO if removed_early or kind != ROLLING else logging.DEBUG
+        level = logging.INFO if removed_early else logging.DEBUG
         cause = "to make room" if removed_early else "for their age"
-        log.log(level, "pruned %.0f MB of %s %s", (sum(sizes) - total) / 1e6, kind, cause)
+        log.log(level, "pruned %.0f MB of recordings %s", (total_before - total) / 1e6, cause)

@@ -83,4 +83,4 @@ class SinkRole:
             self._producer.set_aside(f"an update of {update.channel}", packed_update(update), error)
 
     def _prune_fetched_pieces(self) -> None:
-        recordings.prune(self._store.folder, recordings.ROLLING, self._settings.recording)
+        recordings.prune(self._store.folder, self._settings.recording)

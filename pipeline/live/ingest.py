@@ -22,7 +22,7 @@ class Ingest:
         tasks.cleanup.callback(self.stop)
         self.apply(settings)
         tasks.every(1, "ingest", self._check)
-        tasks.every(30, "pruning recordings", lambda: recordings.prune(folder, recordings.ROLLING, self._limits))
+        tasks.every(30, "pruning recordings", lambda: recordings.prune(folder, self._limits))
 
     def apply(self, settings: Settings) -> None:
         """Only the channels that have changed are connected anew."""

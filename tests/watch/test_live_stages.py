@@ -16,6 +16,7 @@ from live import eventually
 from live_stages import ENGLISH, ZERO, SinkStage, said, updates_from
 from newsspot.app.demo.footage import Footage, Shown
 from newsspot.app.recorder import recorder_app
+from newsspot.core.pictures import unpacked
 from newsspot.core.records.alerts import Rule
 from newsspot.core.records.cues import Cue
 from newsspot.core.records.live import Frame, Outage
@@ -23,6 +24,7 @@ from newsspot.core.records.samples import Sample, Span
 from newsspot.index import upkeep
 from newsspot.index.store import Store
 from newsspot.ingest.recording import recordings
+from newsspot.match.learned.reader import Reader
 from newsspot.pipeline.live import tasks as task_module
 from newsspot.pipeline.live.queues import FrameQueue
 from newsspot.pipeline.live.runner import Moved, run
@@ -168,6 +170,52 @@ def test_frames_that_meet_no_rule_share_one_transaction(tmp_path):
         assert not commits
         sink.writer.take([said("A flood", 300)])
         assert (len(commits), len(sink.alerts), len(list(store.scan(Scope())))) == (1, 1, 21)
+
+
+def test_only_what_may_alert_is_written_at_once(tmp_path):
+    with Store.open(tmp_path, create=True) as store:
+        sink, commits = SinkStage(store, Rule("z", "flood")), []
+        sqlalchemy.event.listen(store.backend.engine, "commit", commits.append)
+
+        def take(start, *texts):
+            """A sentence as it grows. Returns how many transactions and alerts there have been."""
+            for text in texts:
+                sink.writer.take([said(text, start, is_whole=text.endswith("."))])
+            return len(commits), len(sink.alerts)
+
+        assert take(0, "A flood", "A flood closes the", "A flood closes the old bridge.") == (1, 1)
+        sink.writer.flush()
+        assert take(60, "A flood", "A flood closes the", "A flood closes the old bridge.") == (3, 1)
+        assert take(120, "A flood", "A flood closes the") == (4, 1)
+        assert take(120, "A flood closes the airport") == (5, 2)
+        assert [(alert.caption, alert.held) for alert in sink.stored()] == [
+            ("A flood closes the old bridge.", 1),
+            ("A flood closes the airport", 0),
+        ]
+
+
+def test_early_pictures_are_read_as_stored_and_are_replaced_by_small_ones():
+    footage = Footage([Shown("Zorblatt wins the election", 1, 4)], CRAWL, "WORLD NEWS", SMALL)
+    given = [passage for update in updates_from(samples_of(footage, 9)) for passage in update.batch.passages]
+    early = [passage for passage in given if passage.pictures[0].startswith(b"\x89PNG")]
+    assert {passage.kind for passage in early} == {"caption", "crawl"}
+    for passage in early:
+        assert Reader(("en",)).read([unpacked(one) for one in passage.pictures]).stored() == passage.reading
+    last = {passage.key: passage for passage in given if passage.is_whole}
+    assert not any(passage in early for passage in last.values())
+    assert all(last[one.key].revision > one.revision for one in early if one.key in last)
+
+
+def test_pruning_takes_the_oldest_pieces_of_any_channel_and_no_saved_clip(tmp_path):
+    now = round(time.time())
+    for channel, age in ("one", 30), ("two", 20), ("one", 10), ("two", 0):
+        piece = recordings.folder_of(tmp_path, recordings.ROLLING, channel) / f"{(now - age) * 1000}.ts"
+        piece.parent.mkdir(parents=True, exist_ok=True)
+        piece.write_bytes(bytes(100))
+    (saved,) = recordings.save(tmp_path, "one", Span(now - 25, now - 15))
+    recordings.prune(tmp_path, recordings.Limits(size=250, free=0))
+    assert sorted(now - recordings.began(piece) for piece in tmp_path.glob("recordings/*/*")) == [0, 10]
+    assert (now - recordings.began(saved), saved.stat().st_size) == (30, 100)
 
 
 def test_a_full_disk_is_named_and_loses_nothing(tmp_path, monkeypatch):

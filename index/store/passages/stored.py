@@ -29,6 +29,13 @@ _WITH_PICTURES = _WITHOUT_PICTURES.add_columns(passage_data.c.pictures)
 _SNAPSHOT_REACH = 60.0
 _FEWEST_MINUTES = 100  # so that a rare word does not seem common in a small archive
 _PASSAGES_A_STEP = 200
+_SNAPSHOTS = (
+    sa.select(snapshots.c.picture)
+    .filter_by(source=sa.bindparam("source"), page=sa.bindparam("page"))
+    .where(snapshots.c.time.between(sa.bindparam("since"), sa.bindparam("until")))
+    .limit(1)
+)
+_FIRST_SNAPSHOT, _LAST_SNAPSHOT = _SNAPSHOTS.order_by(snapshots.c.time), _SNAPSHOTS.order_by(snapshots.c.time.desc())
 
 
 class Passages:
@@ -76,14 +83,12 @@ class Passages:
 
     def snapshot(self, origin_id: int, span: Span, page: int | None = None) -> bytes | None:
         """The first one taken within a span, or else the last one shortly before it. Times count from the zero."""
-        own = sa.select(snapshots.c.picture).filter_by(source=origin_id, page=page or 0).limit(1)
-        within = own.where(snapshots.c.time.between(*span)).order_by(snapshots.c.time)
-        before = own.where(snapshots.c.time.between(span.start - _SNAPSHOT_REACH, span.start))
+        place = {"source": origin_id, "page": page or 0}
+        within = {**place, "since": span.start, "until": span.end}
+        before = {**place, "since": span.start - _SNAPSHOT_REACH, "until": span.start}
         with self._store.reading() as connection:
-            picture: bytes | None = connection.scalar(within) or connection.scalar(
-                before.order_by(snapshots.c.time.desc())
-            )
-        return picture
+            picture: bytes | None = connection.scalar(_FIRST_SNAPSHOT, within)
+            return picture or connection.scalar(_LAST_SNAPSHOT, before)
 
     def share_with(self, keys: Iterable[str]) -> float:
         """The share of all minutes in which a passage begins that has all these keys."""

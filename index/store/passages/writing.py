@@ -11,25 +11,18 @@ from ....core.errors import ArchiveError
 from ....core.records.passages import Origin, Passage
 from ....core.records.samples import Span
 from ....core.spans import united
-from ..database import Row, greatest
-from ..schema import coverage, passage_data, passage_keys, passages, snapshots, sources
+from ..database import Row
+from ..schema import coverage, passages, sources
 from ..sources import TOUCHING, coverage_row, live_identity
 from . import rows
 from .replays import is_better, is_replay, merged
+from .statements import statements_of
 
 if TYPE_CHECKING:
     from ...batch import Batch
     from .. import Store
 
-_UPDATE_PASSAGE = passages.update().where(passages.c.id == sa.bindparam("number"))
 _INSERT_PASSAGES = passages.insert().returning(passages.c.key, passages.c.id)
-_UPDATE_PERIOD = passage_keys.update().where(passage_keys.c.passage == sa.bindparam("refiled"))
-_UPDATE_COVERAGE = coverage.update().where(coverage.c.id == sa.bindparam("number"))
-_NOTE_PROGRESS = (
-    sources.update()
-    .where(sources.c.id == sa.bindparam("number"))
-    .values(done_until=greatest(sources.c.done_until, sa.bindparam("until", type_=sa.Double)))
-)
 
 
 def write_all(store: Store, batches: Sequence[Batch]) -> list[list[Passage]]:
@@ -41,11 +34,12 @@ def write_all(store: Store, batches: Sequence[Batch]) -> list[list[Passage]]:
         written = _PassageWriter(store, connection).write(batches)
         withdrawn = _withdraw(store, connection, batches)
         _write_coverage(store, connection, batches)
-        _write_snapshots(store, batches)
+        _write_snapshots(store, connection, batches)
         _write_faces(store, connection, batches)
         stopped = [batch for batch in batches if batch.done_until is not None]
         if stopped:
-            connection.execute(_NOTE_PROGRESS, [{"number": one.origin.id, "until": one.done_until} for one in stopped])
+            progress = [{"number": one.origin.id, "until": one.done_until} for one in stopped]
+            connection.execute(statements_of(store).note_progress, progress)
     return [[passage for passage in some if passage.id not in withdrawn] for some in written]
 
 
@@ -54,8 +48,7 @@ def _withdraw(store: Store, connection: sa.Connection, batches: Sequence[Batch])
     keys = [rows.row_key(batch.origin.id, key) for batch in batches for key in batch.withdrawn]
     if not keys:
         return set()
-    is_fragment = store.among(passages.c.key, keys) & (passages.c.kind == "caption") & ~passages.c.is_whole
-    return set(connection.scalars(passages.delete().where(is_fragment).returning(passages.c.id)))
+    return set(connection.scalars(statements_of(store).delete_fragments, {"keys": keys}))
 
 
 def _id_of(origin: Origin) -> int:
@@ -65,9 +58,10 @@ def _id_of(origin: Origin) -> int:
 
 def _stored_origins(store: Store, connection: sa.Connection, given: list[Origin]) -> list[Origin]:
     """With the ids, channels and zeros of their sources, which no other writer can touch until the transaction ends."""
-    numbers = {origin.id for origin in given if origin.id is not None}
+    numbers = list({origin.id for origin in given if origin.id is not None})
     unnumbered = {_connection_name(origin): origin for origin in given if origin.id is None}
-    by_number = {row.id: row for row in _held(connection, store.among(sources.c.id, numbers))} if numbers else {}
+    numbered = connection.execute(statements_of(store).sources_by_id, {"numbers": numbers}).all() if numbers else []
+    by_number = {row.id: row for row in numbered}
     by_name = _live_sources(store, connection, unnumbered) if unnumbered else {}
     origins = []
     for origin in given:
@@ -82,20 +76,13 @@ def _connection_name(origin: Origin) -> tuple[str, str]:
     return origin.channel, live_identity(origin)
 
 
-def _held(connection: sa.Connection, condition: sa.ColumnElement[bool]) -> Sequence[Row]:
-    """Rows are locked in the order of their ids, so that two writers cannot each wait for the other."""
-    columns = sources.c.id, sources.c.channel, sources.c.identity, sources.c.zero, sources.c.is_dated
-    query = sa.select(*columns).where(condition).order_by(sources.c.id).with_for_update(key_share=True)
-    return connection.execute(query).all()
-
-
 def _live_sources(
     store: Store, connection: sa.Connection, wanted: dict[tuple[str, str], Origin]
 ) -> dict[tuple[str, str], Row]:
     def found() -> dict[tuple[str, str], Row]:
-        has_identity = store.among(sources.c.identity, {identity for _, identity in wanted})
-        has_channel = store.among(sources.c.channel.concat(""), {channel for channel, _ in wanted})  # not by its index
-        return {(row.channel, row.identity): row for row in _held(connection, has_identity & has_channel)}
+        names = {"channels": [channel for channel, _ in wanted], "identities": [identity for _, identity in wanted]}
+        held = connection.execute(statements_of(store).sources_by_identity, names)
+        return {(row.channel, row.identity): row for row in held}
 
     known = found()
     if known.keys() >= wanted.keys():
@@ -129,7 +116,7 @@ class _Entry:
 
 class _PassageWriter:
     def __init__(self, store: Store, connection: sa.Connection) -> None:
-        self._store, self._connection = store, connection
+        self._store, self._connection, self._statements = store, connection, statements_of(store)
         self._entries: dict[str, _Entry] = {}
         self._neighbours: dict[int | None, list[Row]] = defaultdict(list)
         self._added: dict[int | None, list[_Entry]] = defaultdict(list)
@@ -148,8 +135,7 @@ class _PassageWriter:
         by_key = {rows.row_key(passage.origin.id, passage.key): passage for passage in given}
         if not by_key:
             return
-        same_keys = sa.select(passages).where(self._store.among(passages.c.key, by_key))
-        for row in self._connection.execute(same_keys).all():
+        for row in self._connection.execute(self._statements.passages_by_key, {"keys": list(by_key)}).all():
             self._entry_in(row, by_key[row.key].origin)
         unknown = [passage for passage in given if rows.row_key(passage.origin.id, passage.key) not in self._entries]
         earliest: dict[int, float] = {}
@@ -158,9 +144,8 @@ class _PassageWriter:
             earliest[source] = min(passage.aired.start, earliest.get(source, passage.aired.start))
         latest = max((passage.aired.end for passage in unknown), default=0.0)
         for group, since in _by_minute(earliest):
-            overlaps = (passages.c.aired_end >= float(since)) & (passages.c.aired_start <= float(latest))
-            nearby = sa.select(passages).where(self._store.among(passages.c.source, group), overlaps)
-            for row in self._connection.execute(nearby.order_by(passages.c.source, passages.c.aired_end)):
+            place = {"sources": group, "since": float(since), "until": float(latest)}
+            for row in self._connection.execute(self._statements.passages_nearby, place):
                 self._neighbours[row.source].append(row)
 
     def _entry_in(self, row: Row, origin: Origin) -> _Entry:
@@ -197,7 +182,8 @@ class _PassageWriter:
     def _save(self, entries: list[_Entry]) -> None:
         added = [entry for entry in entries if entry.before is None]
         revised = [entry.now for entry in entries if entry.before and entry.has_new_reading]
-        self._store.readers.add(rows.reader_of(entry.now) for entry in entries if entry.has_new_reading)
+        wanted = {rows.reader_of(entry.now) for entry in entries if entry.has_new_reading}
+        self._store.readers.add(wanted - {rows.reader_of(entry.before) for entry in entries if entry.before})
         for entry, numbered in zip(added, insert_passages(self._connection, [one.now for one in added]), strict=True):
             entry.now = numbered
         write_readings(self._store, self._connection, [entry.now for entry in added], revised)
@@ -212,9 +198,9 @@ class _PassageWriter:
             if rows.period_of(before) != rows.period_of(now):
                 refiled.append({"refiled": now.id, "period": rows.period_of(now)})
         if lengthened:
-            self._connection.execute(_UPDATE_PASSAGE, lengthened)
+            self._connection.execute(self._statements.update_passage, lengthened)
         if refiled:
-            self._connection.execute(_UPDATE_PERIOD, refiled)
+            self._connection.execute(self._statements.update_period, refiled)
 
     def _complete(self, entries: list[_Entry]) -> None:
         """Fetch the readings that were kept in place of the given ones."""
@@ -247,14 +233,15 @@ def write_readings(
     store: Store, connection: sa.Connection, added: Sequence[Passage], revised: Sequence[Passage]
 ) -> None:
     """Write the keys, lattices and pictures of passages that have just been added, and the whole of revised ones."""
+    statements = statements_of(store)
     if revised:
-        connection.execute(_UPDATE_PASSAGE, [{"number": one.id, **rows.passage_row(one)} for one in revised])
-        numbers = [passage.id for passage in revised if passage.id is not None]
-        connection.execute(passage_keys.delete().where(store.among(passage_keys.c.passage, numbers)))
-        connection.execute(passage_data.delete().where(store.among(passage_data.c.passage, numbers)))
+        connection.execute(statements.update_passage, [{"number": one.id, **rows.passage_row(one)} for one in revised])
+        numbers = {"numbers": [passage.id for passage in revised]}
+        connection.execute(statements.delete_keys, numbers)
+        connection.execute(statements.delete_data, numbers)
     if added or revised:
-        connection.execute(passage_keys.insert(), [rows.keys_row(passage) for passage in [*added, *revised]])
-        connection.execute(passage_data.insert(), [rows.data_row(passage) for passage in [*added, *revised]])
+        connection.execute(statements.insert_keys, [rows.keys_row(passage) for passage in [*added, *revised]])
+        connection.execute(statements.insert_data, [rows.data_row(passage) for passage in [*added, *revised]])
 
 
 def _write_coverage(store: Store, connection: sa.Connection, batches: Sequence[Batch]) -> None:
@@ -271,8 +258,7 @@ def _write_coverage(store: Store, connection: sa.Connection, batches: Sequence[B
             earliest[source] = min(since, earliest.get(source, since))
     stored: dict[tuple[int, str], list[Row]] = defaultdict(list)
     for group, since in _by_minute(earliest):
-        nearby = sa.select(coverage).where(store.among(coverage.c.source, group), coverage.c.aired_end >= since)
-        for row in connection.execute(nearby):
+        for row in connection.execute(statements_of(store).coverage_since, {"sources": group, "since": since}):
             stored[row.source, row.state].append(row)
 
     added, changed, swallowed = [], [], []
@@ -291,7 +277,7 @@ def _write_coverage(store: Store, connection: sa.Connection, batches: Sequence[B
     if added:
         connection.execute(coverage.insert(), added)
     if changed:
-        connection.execute(_UPDATE_COVERAGE, changed)
+        connection.execute(statements_of(store).update_coverage, changed)
     if swallowed:
         connection.execute(coverage.delete().where(store.among(coverage.c.id, swallowed)))
 
@@ -306,10 +292,11 @@ def _write_faces(store: Store, connection: sa.Connection, batches: Sequence[Batc
         connection.execute(sources.update().where(is_unmarked).values(with_faces=True))
 
 
-def _write_snapshots(store: Store, batches: Sequence[Batch]) -> None:
+def _write_snapshots(store: Store, connection: sa.Connection, batches: Sequence[Batch]) -> None:
     added = [
         {"source": batch.origin.id, "page": one.page or 0, "time": float(one.time), "picture": one.picture}
         for batch in batches
         for one in batch.snapshots
     ]
-    store.upsert(snapshots, added, update=())
+    if added:
+        connection.execute(statements_of(store).insert_snapshot, added)

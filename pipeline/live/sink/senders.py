@@ -1,7 +1,7 @@
 """A thread for each target of deliveries, so that a dead one delays no other."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 
 from ....alert.delivery.sender import CLAIM_SECONDS, Send, Sender
@@ -52,9 +52,10 @@ class Senders:
             self._running[target].stop()
         self._running = running
 
-    def wake(self) -> None:
-        for running in self._running.values():
-            running.wake.set()
+    def wake(self, targets: Collection[str]) -> None:
+        for target, running in self._running.items():
+            if target in targets:
+                running.wake.set()
 
     def _renew_claims(self) -> None:
         for running in self._running.values():

@@ -94,7 +94,9 @@ class Sink:
 
     def _announce(self, alerts: Sequence[Alert]) -> None:
         if alerts:
-            self._senders.wake()
+            fired = {alert.rule_id for alert in alerts}
+            targets = {target for one in self._upkeep.rules if one.id in fired for target in one.rule.targets}
+            self._senders.wake({*targets, TOPIC})
         for alert in alerts:
             metrics.alerts.labels(alert.rule).inc()
             self._announce_one(alert)

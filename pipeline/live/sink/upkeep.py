@@ -57,7 +57,7 @@ class Upkeep:
         duties: list[tuple[float, str, Callable[[], object]]] = [
             (2, "naming faces", self._name_faces),
             (2, "scheduling reports", self._raise_reports),
-            (5, "saving clips", self.save_clips),
+            (10, "saving clips", self.save_clips),
             (10, "noticing silence", self.notice_silence),
             (60, "indexing", partial(upkeep.update_postings, store)),
             (60, "pruning", self.prune),
@@ -123,21 +123,29 @@ class Upkeep:
         by_channel: dict[str, dict[str, Span]] = defaultdict(dict)
         for alert_id, channel, start in store.alerts.clips_due(now):
             by_channel[channel][alert_id] = Span(start - LEAD_IN, start + LEAD_OUT)
+        due_again: dict[float | None, list[str]] = defaultdict(list)
         for channel, clips in by_channel.items():
-            aired = {name: clip for name, clip in clips.items() if seconds_to_come(store, channel, clip) <= 0}
-            store.alerts.set_clips_due(clips.keys() - aired.keys(), now + 1)  # it is behind the clock, as HLS is
-            try:
-                for span in united(aired.values()):
-                    fetch(store, channel, span)
-                    recordings.save(store.folder, channel, span)
-                    store.clips.publish(channel, span)
-            except SourceError as error:
-                log.warning("%s", error)
-                kept = {name for name, clip in aired.items() if clip.end > now - self.settings.recording.seconds}
-                store.alerts.set_clips_due(kept, now + _CLIP_RETRY)
-                store.alerts.set_clips_due(aired.keys() - kept, None)
-            else:
-                store.alerts.set_clips_due(aired, None)
+            aired_until = now - seconds_to_come(store, channel, Span(now, now))
+            aired = {name: clip for name, clip in clips.items() if clip.end <= aired_until}
+            due_again[now + 1] += clips.keys() - aired.keys()  # it is behind the clock, as HLS is
+            is_saved = self._save(channel, united(aired.values()))
+            for name, clip in aired.items():
+                is_still_recorded = clip.end > now - self.settings.recording.seconds
+                due_again[now + _CLIP_RETRY if is_still_recorded and not is_saved else None].append(name)
+        for due, names in due_again.items():
+            store.alerts.set_clips_due(names, due)
+
+    def _save(self, channel: str, spans: Sequence[Span]) -> bool:
+        store = self._store
+        try:
+            for span in spans:
+                fetch(store, channel, span)
+                for piece in recordings.save(store.folder, channel, span):
+                    store.clips.publish_piece(piece)
+        except SourceError as error:
+            log.warning("%s", error)
+            return False
+        return True
 
     def prune(self) -> None:
         store, settings, now = self._store, self.settings, time.time()

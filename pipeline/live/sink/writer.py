@@ -45,7 +45,7 @@ def _key_of(passage: Passage) -> _Key:
 
 
 class Writer:
-    """Gathers updates, and stores them in one transaction at each flush, or at once when a rule is met.
+    """Gathers updates, and stores them in one transaction at each flush, or at once when one may alert.
 
     `watcher` may be replaced at any time.
     """
@@ -85,7 +85,7 @@ class Writer:
         return {}
 
     def _judge(self, passages: Sequence[Passage]) -> bool:
-        """Whether any that is new or has changed meets a rule. This keeps slow first matches out of transactions."""
+        """Whether any that is new or has changed may alert. This keeps slow first matches out of transactions."""
         watcher, changed = self.watcher, {}
         for passage in passages:
             version = watcher, passage.revision, passage.reading.wording, passage.is_whole, passage.kind
@@ -98,7 +98,7 @@ class Writer:
         with_hits = {_key_of(found.passage) for found in hits if found.passage}
         for key, (_, version) in changed.items():
             self._judged[key] = _Judged(version, key in with_hits)
-        return bool(hits)
+        return watcher.may_alert(hits)
 
     def _write_waiting(self) -> None:
         updates, self._waiting = self._waiting, []
