@@ -14,7 +14,7 @@ _EDGE_STEP, _EDGE_SHARE = 10, 0.9  # grey levels, and the share of columns that 
 _FLAT, _OTHER_PLATE = 8, 45  # grey levels
 _SIDEWAYS_STEP = 30
 _COLOUR_GAIN = 2  # Cb and Cr vary about half as much as brightness does
-_SHORTEST_PIECE, _PADDING = 1.5, 0.3  # in heights
+_SHORTEST_PIECE, _PADDING, _PAST_LETTERS = 1.5, 0.3, 0.2  # in heights
 
 
 def on_same_plate(sample: Sample, upper: Box, lower: Box) -> bool:
@@ -30,8 +30,9 @@ def plate_edges_in(sample: Sample, box: Box) -> list[int]:
     """The detector takes a label and the headline beside it for one line. These are the columns that part them."""
     if is_vertical(box) or box.width < 2 * _SHORTEST_PIECE * box.height:
         return []
-    edges = _edges_along(_grounds_of(sample, box), _ink_of(sample, box), box.height)
-    return [box.left + edge for edge in edges.tolist()]
+    edges = _edges_along(_grounds_of(sample, box), _ink_of(sample, box), box.height).tolist()
+    gutters = [one for one in _gutters_in(sample.picture, box) if all(abs(one - edge) > box.height for edge in edges)]
+    return [box.left + edge for edge in edges + gutters]
 
 
 def split_at(box: Box, edges: list[int]) -> list[Box]:
@@ -81,6 +82,22 @@ def _tone_beside(plane: Grey, box: Box) -> float | None:
     return float(sides.mean()) if sides.size and sides.std() < _FLAT else None
 
 
+def _gutters_in(picture: Grey, box: Box) -> list[int]:
+    """The middle of each narrow stripe between two plates of one tone. It runs on past the line, unlike a letter."""
+    beyond = round(_PAST_LETTERS * box.height) + 1
+    zone = picture[max(box.top - beyond, 0) : box.bottom + beyond, box.left : box.right].astype(np.int16)
+    is_off_plate = np.abs(zone - np.median(zone[:beyond])) > _SIDEWAYS_STEP
+    is_stripe, is_blank = is_off_plate.all(0), ~is_off_plate.any(0)
+    reach, near = round(_SHORTEST_PIECE * box.height), max(box.height // 4, 2)
+    bounds = np.flatnonzero(np.diff(is_stripe, prepend=False, append=False)).reshape(-1, 2).tolist()
+    return [
+        (first + end) // 2
+        for first, end in bounds
+        if reach <= first and end <= box.width - reach and end - first < box.height
+        if is_blank[first - near : first].any() and is_blank[end : end + near].any()
+    ]
+
+
 def _grounds_of(sample: Sample, box: Box) -> Floats:
     """The rows along a line's top and bottom, which hold little ink. Shaped (planes, 2, the line's columns)."""
     rows = np.clip([box.top - 1, box.bottom], 0, len(sample.picture) - 1)
@@ -106,7 +123,12 @@ def _edges_along(grounds: Floats, ink: Floats, height: int) -> np.ndarray:
     column = reach
     while column < len(ink) - reach:
         before, after = ink[max(column - padding - near, 0) : column], ink[column : column + padding + near]
-        if _is_between_plates(grounds, column, near, reach) and _has_gap(before, blank) and _has_gap(after, blank):
+        is_edge = _is_between_plates(grounds, column, near, reach)
+        if is_edge and not (_has_gap(before, blank) and _has_gap(after, blank)):
+            # A crawl runs right up to its label. An edge that is so sharp is no part of the footage behind a line.
+            has_a_gap = _has_gap(before, blank) or _has_gap(after, blank)
+            is_edge = has_a_gap and _is_between_plates(grounds, column, 1, reach)
+        if is_edge:
             edges[count] = column + _steepest(grounds, column, 2 * near)
             column, count = edges[count] + reach + 2 * padding, count + 1
         column += 1

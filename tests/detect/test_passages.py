@@ -42,6 +42,25 @@ def test_lines_on_different_plates_stay_apart(lower_plate, lower_ink, count):
     assert len(passages_in([Sample(second, frame) for second in range(3)])) == count
 
 
+@pytest.mark.parametrize(
+    ("room", "gutter", "right_plate", "count"), [(5, 0, 30, 1), (5, 2, 30, 2), (4, 6, 30, 2), (-2, 0, 85, 2)]
+)
+def test_lines_on_plates_side_by_side_stay_apart(room, gutter, right_plate, count):
+    edge = 50 + render("SENATE DELAYS VOTE", reference_fonts(), 24).picture.shape[1] + room
+    frame = np.full((360, 640), 150, np.uint8)
+    frame[250:290, :edge], frame[250:290, edge + gutter :] = 30, right_plate
+    written(frame, "SENATE DELAYS VOTE", 261, 255)
+    written(frame, "STORM CLOSES PORTS", 261, 255, left=edge + gutter + 5)
+    passages = passages_in([Sample(second, frame) for second in range(3)])
+    assert len(passages) == count
+    assert " ".join(one.text for one in sorted(passages, key=lambda one: one.box.left)).count(" ") == 5
+
+
+def test_a_bar_in_the_text_parts_no_plates():
+    frame = written(np.full((360, 640), 30, np.uint8), "JANE DOE | FINANCE MINISTER", 261, 255)
+    assert [passage.text for passage in passages_in([Sample(0, frame)])] == ["JANE DOE | FINANCE MINISTER"]
+
+
 @pytest.mark.parametrize("is_live", [False, True])
 @pytest.mark.parametrize("arrival", [{"slide_seconds": 1.6}, {"type_seconds": 2.7}])
 def test_a_caption_that_is_arriving_is_the_passage_that_it_becomes(arrival, is_live):
