@@ -74,6 +74,7 @@ def copy_back(store: Store, lot: int, copies: range, seconds: float) -> None:
             connection.exec_driver_sql(
                 "SET LOCAL session_replication_role = replica; SET LOCAL maintenance_work_mem = '1GB'"
             )
+            connection.exec_driver_sql("DROP INDEX postings")
         for index in indexes:
             index.drop(connection)
         for copy in copies:
@@ -94,6 +95,8 @@ def copy_back(store: Store, lot: int, copies: range, seconds: float) -> None:
                 )
         for index in indexes:
             index.create(connection)
+        if indexes:
+            connection.exec_driver_sql(schema.CREATE_POSTINGS)
     if not store.is_embedded:
         with store.backend.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
             connection.exec_driver_sql("VACUUM ANALYZE passages, passage_keys, passage_data")

@@ -162,19 +162,22 @@ passage_keys = Table(
     sqlite_autoincrement=True,
 )
 
-# PostgreSQL keeps the postings itself, in these two indexes. The function is there for its COST: the planner takes
-# splitting a text to be free, and would split every row of a period once for each key set.
-_KEY_ARRAY_FUNCTION = """
-CREATE OR REPLACE FUNCTION newsspot_keys(keys text) RETURNS text[] IMMUTABLE STRICT PARALLEL SAFE COST 100
-LANGUAGE plpgsql AS $$ BEGIN RETURN string_to_array(keys, ' '); END $$
+# PostgreSQL keeps the postings itself. A row is also filed under two stretches of time, of 2**5 and 2**10 periods, so
+# that a search of recent hours skips the rest of a common word's postings. The function is there for its COST: the
+# planner takes splitting a text to be free, and would rather split every row than use the index.
+STRETCH_BITS = 5, 10
+_STRETCH_KEYS = ", ".join(f"'@{bits}:' || (period >> {bits})" for bits in STRETCH_BITS)
+_KEY_ARRAY_FUNCTION = f"""
+CREATE OR REPLACE FUNCTION newsspot_keys(keys text, period bigint) RETURNS text[] IMMUTABLE STRICT PARALLEL SAFE COST 100
+LANGUAGE plpgsql AS $$ BEGIN RETURN string_to_array(keys, ' ') || ARRAY[{_STRETCH_KEYS}]; END $$
 """
-KEY_ARRAY = '(newsspot_keys(keys) COLLATE "C")'
+KEY_ARRAY = '(newsspot_keys(keys, period) COLLATE "C")'
 _create_function = sa.DDL(_KEY_ARRAY_FUNCTION)  # type: ignore[no-untyped-call]
 sa.event.listen(passage_keys, "before_create", _create_function.execute_if(dialect="postgresql"))
 # As an `Index`, this would make every command load PostgreSQL's dialect.
-_create_postings = sa.DDL(f"CREATE INDEX postings ON passage_keys USING gin ({KEY_ARRAY})")  # type: ignore[no-untyped-call]
+CREATE_POSTINGS = f"CREATE INDEX postings ON passage_keys USING gin ({KEY_ARRAY})"
+_create_postings = sa.DDL(CREATE_POSTINGS)  # type: ignore[no-untyped-call]
 sa.event.listen(passage_keys, "after_create", _create_postings.execute_if(dialect="postgresql"))
-Index("passage_keys_by_period", passage_keys.c.period).ddl_if("postgresql")
 
 # An embedded archive keeps them in Whoosh indexes, and believes only those that are listed here.
 postings_parts = Table(

@@ -77,6 +77,7 @@ def _configure(connection: sa.engine.interfaces.DBAPIConnection, _record: object
     Each lookup reads all the postings that are waiting to be merged, so few are let wait.
     """
     cursor = connection.cursor()
-    cursor.execute("SET jit = off; SET plan_cache_mode = force_custom_plan; SET gin_pending_list_limit = '64kB'")
+    cursor.execute("SET jit = off; SET max_parallel_workers_per_gather = 0; SET plan_cache_mode = force_custom_plan")
+    cursor.execute("SET gin_pending_list_limit = '64kB'")
     cursor.close()
     connection.commit()

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from ...postings import checked_files
 from ..database import Database, Row
-from ..schema import KEY_ARRAY, LARGEST_ID, passage_keys, postings_parts
+from ..schema import KEY_ARRAY, LARGEST_ID, STRETCH_BITS, passage_keys, postings_parts
 from .keys import KeySets
 
 log = logging.getLogger(__name__)
@@ -23,6 +23,7 @@ SMALLEST_PART = 5_000
 LARGEST_PART = 100_000
 _PARTS_A_MERGE = 8
 _MOST_SETS_IN_SQL = 200
+_MOST_FINE_STRETCHES, _MOST_STRETCHES = 8, 64
 
 
 class Postings(Protocol):
@@ -49,22 +50,36 @@ class PostgresPostings:
             return held.bool_op(operator)(sa.literal(keys, sa.ARRAY(sa.Text)))
 
         query: sa.Select[*tuple[Any, ...]]
-        is_exact = len(wanted.sets) <= _MOST_SETS_IN_SQL
-        if is_exact:
-            has_keys = sa.or_(sa.false(), *(compared("@>", sorted(keys)) for keys in wanted.sets))
-            query = sa.select(passage_keys.c.passage).where(has_keys)
+        lone_keys = sorted(key for keys in wanted.sets if len(keys) == 1 for key in keys)
+        larger_sets = [sorted(keys) for keys in wanted.sets if len(keys) != 1]
+        is_exact = len(larger_sets) <= _MOST_SETS_IN_SQL
+        if is_exact:  # each condition is a scan of the index
+            conditions = [compared("@>", keys) for keys in larger_sets]
+            conditions += [compared("&&", lone_keys)] if lone_keys else []
+            query = sa.select(passage_keys.c.passage).where(sa.or_(sa.false(), *conditions))
         else:
             query = sa.select(passage_keys.c.passage, passage_keys.c["keys"].label("held"))
             query = query.where(compared("&&", wanted.longest_keys))
 
         def passages_in(first: int, last: int) -> list[int]:
-            found = connection.execute(query.where(passage_keys.c.period.between(first, last)))
+            within = query.where(passage_keys.c.period.between(first, last))
+            if stretches := _stretch_keys(first, last):
+                within = within.where(compared("&&", stretches))
+            found = connection.execute(within)
             return [row.passage for row in found if is_exact or wanted.admits(row.held)]
 
         return passages_in
 
     def update(self, afresh: bool = False) -> None:
         """There is nothing to do."""
+
+
+def _stretch_keys(first: int, last: int) -> list[str]:
+    """The keys of the shortest stretches that cover some periods. Empty where that would take too many."""
+    for bits, most in zip(STRETCH_BITS, (_MOST_FINE_STRETCHES, _MOST_STRETCHES), strict=True):
+        if (last >> bits) - (first >> bits) < most:
+            return [f"@{bits}:{stretch}" for stretch in range(first >> bits, (last >> bits) + 1)]
+    return []
 
 
 class WhooshPostings:

@@ -9,11 +9,13 @@ from ....core.wording import clear_letters, is_same_passage
 
 def is_replay(given: Passage, stored: Passage) -> bool:
     """Whether a restarted worker, or a resumed file, has given a stored passage under another key."""
+    if given.start > stored.end or stored.start > given.end:
+        return False
     if given.page != stored.page or not _kinds_agree(given, stored):
         return False
-    gap = max(given.start, stored.start) - min(given.end, stored.end)
     # One sentence may end as the next begins. A caption's times are those of frames that showed it.
-    overlaps = gap <= 0 if given.lines else gap < 0 or given.start == stored.start
+    gap = max(given.start, stored.start) - min(given.end, stored.end)
+    overlaps = bool(given.lines) or gap < 0 or given.start == stored.start
     return overlaps and _shares_place(given, stored) and is_same_passage(given, stored)
 
 

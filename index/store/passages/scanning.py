@@ -27,7 +27,8 @@ NEWEST_TRIED = 400
 """A common word is met among the newest passages sooner than its postings could be read."""
 _LONGEST_SHORT = LONG_SECONDS + 1  # with room for rounding
 _FIRST_PAGE, _LARGEST_PAGE = 24, 400
-_FIRST_WINDOW, _FULL_WINDOW = 8, 2000  # periods, and passages
+_FIRST_WINDOW = 24  # periods
+_THIN_WINDOW, _FULL_WINDOW = 60, 2000  # passages
 
 
 class Entry(NamedTuple):
@@ -52,7 +53,7 @@ class Scan:
             size = _FIRST_PAGE
             while page := [entry.number * self._sign for entry in islice(entries, size)]:
                 yield from self._store.passages.load(self._connection, page, origins=origins)
-                size = min(size * 2, _LARGEST_PAGE)
+                size = min(size * 3 // 2, _LARGEST_PAGE)
 
     def _conditions(self) -> list[sa.ColumnElement[bool]]:
         """All that the scope asks, but for its period."""
@@ -161,7 +162,8 @@ class Scan:
             ready = [entry for entry in waiting if entry.time < safe_until]
             waiting = waiting[len(ready) :]
             yield from ready
-            width = width * 6 if len(found) < _FULL_WINDOW else width
+            if len(found) < _FULL_WINDOW:
+                width *= 6 if len(found) < _THIN_WINDOW else 2
         yield from waiting
 
     def _periods(self) -> tuple[int, int]:
