@@ -168,7 +168,8 @@ passage_keys = Table(
 STRETCH_BITS = 5, 10
 _STRETCH_KEYS = ", ".join(f"'@{bits}:' || (period >> {bits})" for bits in STRETCH_BITS)
 _KEY_ARRAY_FUNCTION = f"""
-CREATE OR REPLACE FUNCTION newsspot_keys(keys text, period bigint) RETURNS text[] IMMUTABLE STRICT PARALLEL SAFE COST 100
+CREATE OR REPLACE FUNCTION newsspot_keys(keys text, period bigint) RETURNS text[]
+IMMUTABLE STRICT PARALLEL SAFE COST 100
 LANGUAGE plpgsql AS $$ BEGIN RETURN string_to_array(keys, ' ') || ARRAY[{_STRETCH_KEYS}]; END $$
 """
 KEY_ARRAY = '(newsspot_keys(keys, period) COLLATE "C")'
