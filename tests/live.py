@@ -2,7 +2,9 @@
 
 import contextlib
 import gc
+import itertools
 import json
+import os
 import signal
 import socket
 import subprocess
@@ -21,10 +23,24 @@ import requests
 KAFKA_SOCKETS = "ignore:unclosed <s.*ocket:ResourceWarning"
 
 
+def _own_ports():
+    """Below those that the system hands out, or any connection could take one while its server restarts.
+
+    Each of pytest's workers has a thousand to itself.
+    """
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    for number in itertools.count(os.getpid() * 37):  # so that two runs at once start far apart
+        yield 12_000 + 1000 * (worker % 20) + number % 1000
+
+
+_PORTS = _own_ports()
+
+
 def free_port(kind=socket.SOCK_STREAM):
-    with socket.socket(type=kind) as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    while True:
+        with socket.socket(type=kind) as probe, contextlib.suppress(OSError):
+            probe.bind(("127.0.0.1", next(_PORTS)))
+            return probe.getsockname()[1]
 
 
 def eventually(check, seconds=180):

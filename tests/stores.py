@@ -3,12 +3,12 @@
 import itertools
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
+from live import free_port
 from newsspot.index.store import Store
 
 PASSWORD = "sw0rdfish-secret"
@@ -27,8 +27,7 @@ class PostgresServer:
         self.folder = Path(tempfile.mkdtemp(prefix="newsspot-postgres-"))
         self._user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
         self._names = (f"archive{number}" for number in itertools.count())
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+        self.port = free_port()
         (self.folder / "password").write_text(PASSWORD)
         if self._user:
             shutil.chown(self.folder, self._user)

@@ -88,11 +88,6 @@ class Clips:
     def _folder_of(self, channel: str) -> Path:
         return recordings.folder_of(self._database.folder, recordings.SAVED, channel)
 
-    def publish(self, channel: str, span: Span) -> None:
-        """Share the pieces of a period that were saved in this machine's folder."""
-        for piece in recordings.pieces_of(self._database.folder, channel, span, (recordings.SAVED,)):
-            self.publish_piece(piece)
-
     def publish_piece(self, piece: Path) -> None:
         """A piece that has grown since it was shared is shared again."""
         if self._database.is_embedded:

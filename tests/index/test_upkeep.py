@@ -34,8 +34,9 @@ NOT_COPIED = ["postings_parts", "shared_files"]
 def save_piece(store, seconds, content=b"video"):
     folder = recordings.folder_of(store.folder, recordings.SAVED, "one")
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / f"{int((ZERO + seconds) * 1000)}.ts").write_bytes(content)
-    store.clips.publish("one", Span(ZERO + seconds, ZERO + seconds + 1))
+    piece = folder / f"{int((ZERO + seconds) * 1000)}.ts"
+    piece.write_bytes(content)
+    store.clips.publish_piece(piece)
 
 
 def pieces_in(folder):

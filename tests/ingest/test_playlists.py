@@ -1,5 +1,4 @@
 import contextlib
-import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -186,12 +185,12 @@ def test_a_missing_segment_is_a_gap_and_on_the_web_an_error(site, tmp_path, capl
 
 
 def test_a_growing_playlist_is_followed_to_its_end(site):
-    began = time.monotonic()
+    early_answers = [listing(0, 1, end="")] * 2  # one tells that it is a playlist, and one is followed
 
     def answer(request):
         if request.path != "/":
             return (site / request.path[1:]).read_bytes()
-        return listing(0, 1, end="") if time.monotonic() < began + 1 else listing("#EXT-X-MEDIA-SEQUENCE:1", 1, 2, 3)
+        return early_answers.pop() if early_answers else listing("#EXT-X-MEDIA-SEQUENCE:1", 1, 2, 3)
 
     with serving(answer) as url:
         assert_truly_timed(*read(url))

@@ -9,6 +9,7 @@ import pytest
 import requests
 import trustme
 from dvb_tables import with_tables
+from live import free_port
 from made_media import files_in, pictures_in, serving, shown_time, write
 from newsspot import SourceError
 from newsspot.ingest.dash_proxy import DashProxy
@@ -48,9 +49,7 @@ def shown_times(url, headers=()):
 
 def test_srt_keeps_the_programme_and_its_titles(tmp_path):
     path = with_tables(write(tmp_path / "a.ts", 60, tags={"service_name": "Das Erste"}), None, lambda _: b"Wetter")
-    with socket.socket(type=socket.SOCK_DGRAM) as probe:
-        probe.bind(("127.0.0.1", 0))
-        url = f"srt://127.0.0.1:{probe.getsockname()[1]}?passphrase=it's,a:[SECRET];&connect_timeout=60000"
+    url = f"srt://127.0.0.1:{free_port(socket.SOCK_DGRAM)}?passphrase=it's,a:[SECRET];&connect_timeout=60000"
     as_bytes = "-re", "-stream_loop", "-1", "-f", "u8", "-i", path, "-c", "copy", "-f", "u8"
     with subprocess.Popen([*FFMPEG, *as_bytes, f"{url}&mode=listener"]) as sender:
         output = remuxed(Feed("one", url))

@@ -2,10 +2,18 @@
 
 import socket
 import subprocess
+import time
 
 import newsspot
 from live import Running, Sender, eventually, free_port
+from live_stages import ZERO, SinkStage
+from newsspot.core.records.alerts import Rule
+from newsspot.core.records.cues import Cue
+from newsspot.core.records.live import Frame
+from newsspot.index.store import Store
 from newsspot.ingest.subtitles.captioning import Captioner
+from newsspot.pipeline.live.settings import ChannelSettings
+from newsspot.pipeline.live.work.channel import ChannelWorker
 from subtitle_streams import ffmpeg, teletext_header, teletext_packet, teletext_row, write_subtitles, write_video
 
 SAID = "Officials say that the harbour at Port Zorblatt will reopen on Monday."
@@ -43,6 +51,14 @@ def test_radio_is_indexed_once_speech_is_asked_for(tmp_path, cli):
 
 
 def test_a_live_word_alerts_before_its_sentence_ends(tmp_path):
+    worker, cue = ChannelWorker("one"), Cue(0, "CC1", ("Officials say that Zorblatt",))
+    with Store.open(tmp_path, create=True) as store:
+        sink = SinkStage(store, Rule("word", "zorblatt"))
+        sink.take(*worker.take(Frame("one", ZERO, 0, time.time(), cue), ChannelSettings(("en",))))
+    assert [alert.caption for alert in sink.alerts] == ["Officials say that Zorblatt"]
+
+
+def test_a_live_channels_captions_alert_by_word_phrase_and_kind(tmp_path):
     parts = [(4, "Officials say that Zorblatt"), (8, "will reopen on Monday.")]
     path = write_video(tmp_path / "news.ts", 16, captioner=Captioner(parts))
     url = f"udp://127.0.0.1:{free_port(socket.SOCK_DGRAM)}"
@@ -57,6 +73,5 @@ def test_a_live_word_alerts_before_its_sentence_ends(tmp_path):
             eventually(lambda: watch.alerts(alert="phrase"))
         finally:
             sender.stop()
-        alert = watch.alerts(alert="word")[0]
-        assert (alert["kind"], alert["caption"].split()[-1]) == ("subtitle", "Zorblatt")
+        assert eventually(lambda: watch.alerts(alert="word"))[0]["kind"] == "subtitle"
         assert watch.alerts(alert="shown") == []

@@ -284,6 +284,7 @@ def test_rule_to_live_alert_with_its_whole_clip(page, tmp_path):
             eventually(lambda: "receiving" in watch.log)
             page.goto(f"http://127.0.0.1:{port}/live")
             expect(page.locator(".captions li").first).to_contain_text("wins the election")
+            eventually(lambda: page.request.get(f"http://127.0.0.1:{port}/api/search?q=zorblatt").json()["hits"])
             page.get_by_role("link", name="Alerts").click()
             page.get_by_text("New rule").click()
             page.get_by_label("Name", exact=True).fill(name)
