@@ -12,14 +12,21 @@ import click
 from ..core.errors import NewsspotError
 from . import commands
 
+_SERVICES = {"watch", "ingest", "work", "sink", "serve", "demo"}
+"""These run until they are stopped, so nobody waits for them."""
+
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="newsspot")
-def newsspot() -> None:
+@click.pass_context
+def newsspot(context: click.Context) -> None:
     """Find keywords in the captions and tickers of TV news, in any script, without OCR."""
+    from .status import status
     from .terminal import log_to_stderr
 
     log_to_stderr()
+    if context.invoked_subcommand not in _SERVICES:
+        context.with_resource(status.shown())
 
 
 for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):

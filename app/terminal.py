@@ -9,13 +9,12 @@ from datetime import datetime, tzinfo
 from itertools import batched
 from typing import TYPE_CHECKING, Any, Protocol
 
-import click
-
 from ..core.errors import SourceError
 from ..core.records.passages import SHOWN_KINDS
 from ..core.records.results import Hit
 from ..core.runtime.observer import Observer
 from ..core.times import clock
+from .status import status
 
 if TYPE_CHECKING:
     from ..index.captions import Caption
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_CLEAR_LINE = "\r\033[K"
+_LOGGED_EVERY = 30.0
 _CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
 _ROWS_AT_ONCE = 200
 
@@ -48,14 +47,8 @@ def log_to_stderr(timed: bool = False) -> None:
     logger.setLevel(logging.INFO)
 
 
-def _clear_progress() -> None:
-    if sys.stderr.isatty():
-        click.echo(_CLEAR_LINE, err=True, nl=False)
-
-
 def note(message: str) -> None:
-    _clear_progress()
-    click.echo(message, err=True)
+    status.echo(message, sys.stderr)
 
 
 class Terminal(Observer):
@@ -63,38 +56,35 @@ class Terminal(Observer):
 
     def __init__(self) -> None:
         super().__init__()
-        self._pause = 0.2 if sys.stderr.isatty() else 30
-        self._shown = time.monotonic()
+        self._logged = time.monotonic()
 
     def progress(self, source: str, seconds: float, total: float | None) -> None:
-        if time.monotonic() - self._shown <= self._pause:
-            return
-        self._shown = time.monotonic()
         done = f"{min(seconds / total, 1):.0%}" if total else clock(seconds)
-        _clear_progress()
-        click.echo(f"{source[-60:]}: {done}", err=True, nl=not sys.stderr.isatty())
+        status.text = f"{source[-60:].translate(_CONTROLS)}: {done}"
+        if time.monotonic() - self._logged > _LOGGED_EVERY and not sys.stderr.isatty():
+            self._logged = time.monotonic()
+            note(status.text)
 
     def failed(self, error: SourceError) -> None:
         super().failed(error)
         log.error("%s", error)
 
     def finished(self) -> None:
-        _clear_progress()
+        """Each failure has been told already."""
 
 
 def print_line(line: str) -> None:
     """Control characters become spaces, so that text from a broadcast cannot drive the terminal."""
-    _clear_progress()
-    click.echo(line.translate(_CONTROLS))
+    status.echo(line.translate(_CONTROLS), sys.stdout)
 
 
 def print_json(value: object) -> None:
-    click.echo(json.dumps(value, ensure_ascii=False).encode("utf-8", "backslashreplace"))
+    status.echo(json.dumps(value, ensure_ascii=False).encode("utf-8", "backslashreplace"), sys.stdout)
 
 
 def print_bytes(parts: Iterable[bytes]) -> None:
     for part in parts:
-        click.echo(part, nl=False)
+        status.echo(part, sys.stdout, ends_line=False)
 
 
 def local_time(moment: datetime, zone: tzinfo | None = None) -> str:

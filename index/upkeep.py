@@ -61,7 +61,7 @@ def reindex(store: Store, everything: bool = False, observer: Observer | None = 
     if store.is_read_only:
         raise ArchiveError(f"{store.name}: {UNWRITABLE}")
     count = reread(store, everything=everything, observer=observer)
-    store.postings.update(afresh=True)
+    store.postings.update(afresh=True, observer=observer)
     return count
 
 

@@ -11,7 +11,7 @@ from ...core.errors import UsageError
 from ...core.records.passages import KINDS, Kind
 from ...core.times import period_in
 from ...query.scope import Order, Scope
-from ..terminal import note, note_coverage, print_bytes, print_captions, print_hits, print_json
+from ..terminal import note, note_coverage, print_bytes, print_captions, print_hits, print_json, print_line
 from . import options
 
 type Output = Literal["table", "json", "csv", "vtt", "srt"]
@@ -146,7 +146,7 @@ def clip(hit: str, output: Path | None, before: float, after: float, data: str) 
     """Cut an MP4 round a hit, a caption or an alert, from the recording or the indexed file."""
     from ...archive import clip
 
-    click.echo(clip(hit, output, data=data, before=before, after=after))
+    print_line(str(clip(hit, output, data=data, before=before, after=after)))
 
 
 COMMANDS = [search, captions, clip]

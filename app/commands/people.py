@@ -8,7 +8,7 @@ import click
 from ...core.errors import UsageError
 from ...core.times import period_in
 from ...query.scope import Scope
-from ..terminal import note, print_json, print_table, when
+from ..terminal import note, print_json, print_line, print_table, when
 from . import options
 
 _face = click.argument("face", metavar="ID")
@@ -73,7 +73,7 @@ def save_picture(face: str, output: Path | None, data: str) -> None:
             file.write(picture)
     except OSError as error:
         raise click.FileError(str(output), error.strerror) from None
-    click.echo(output)
+    print_line(str(output))
 
 
 @people.command("name")

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 import sqlalchemy as sa
 
+from ....core.runtime.observer import Observer
 from ...postings import checked_files
 from ..database import Database, Row
 from ..schema import KEY_ARRAY, LARGEST_ID, STRETCH_BITS, passage_keys, postings_parts
@@ -29,7 +30,7 @@ _MOST_FINE_STRETCHES, _MOST_STRETCHES = 8, 64
 class Postings(Protocol):
     def lookup(self, connection: sa.Connection, wanted: KeySets) -> Lookup: ...
 
-    def update(self, afresh: bool = False) -> None:
+    def update(self, afresh: bool = False, observer: Observer | None = None) -> None:
         """Take in what is new, and mend what is damaged. No search's result depends on it."""
 
 
@@ -70,7 +71,7 @@ class PostgresPostings:
 
         return passages_in
 
-    def update(self, afresh: bool = False) -> None:
+    def update(self, afresh: bool = False, observer: Observer | None = None) -> None:
         """There is nothing to do."""
 
 
@@ -130,7 +131,7 @@ class WhooshPostings:
             self._soundness[part.name] = False
             return None
 
-    def update(self, afresh: bool = False) -> None:
+    def update(self, afresh: bool = False, observer: Observer | None = None) -> None:
         from filelock import FileLock, Timeout
 
         if self._database.is_read_only:
@@ -139,7 +140,7 @@ class WhooshPostings:
             self._folder.mkdir(exist_ok=True)
             with FileLock(self._database.folder / "postings.lock", timeout=-1 if afresh else 0):
                 self._drop_unsound(afresh)
-                self._fill_gaps(smallest=1 if afresh else SMALLEST_PART)
+                self._fill_gaps(1 if afresh else SMALLEST_PART, observer or Observer())
                 self._merge()
                 self._remove_unlisted()
         except Timeout:
@@ -172,15 +173,16 @@ class WhooshPostings:
         rows = sa.select(passage_keys.c.number).where(passage_keys.c.number.between(first, last)).limit(most)
         return int(self._database.value(sa.select(sa.func.count()).select_from(rows.subquery())))
 
-    def _fill_gaps(self, smallest: int) -> None:
+    def _fill_gaps(self, smallest: int, observer: Observer) -> None:
         first = 1
         for part in self._parts():
-            self._index(first, part.first - 1, smallest=1)
+            self._index(first, part.first - 1, 1, observer)
             first = part.last + 1
-        self._index(first, LARGEST_ID, smallest)
+        self._index(first, LARGEST_ID, smallest, observer)
 
-    def _index(self, first: int, last: int, smallest: int) -> None:
+    def _index(self, first: int, last: int, smallest: int, observer: Observer) -> None:
         while self._count(first, last, most=smallest) >= smallest:
+            observer.progress("search index", first, self._database.value(sa.func.max(passage_keys.c.number).select()))
             first = self._add_part(first, last) + 1
 
     def _add_part(self, first: int, last: int) -> int:
