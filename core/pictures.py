@@ -10,19 +10,18 @@ from .arrays import Grey
 from .records.passages import Extent
 from .records.samples import Sample
 
-_LONGEST_WEBP_SIDE = 16_383
-_STRIP_QUALITY = 80
+_LONGEST_JPEG_SIDE = 65_500
+_STRIP_STEP = 13  # for every frequency alike: JPEG's usual table spares the eye, and would blur thin strokes
 _TIGHT_MARGIN = 4
 _HIGHLIGHT, _HIGHLIGHT_OPACITY = np.array([255, 170, 0]), np.array([0.2, 0.26, 0.62])
 
 
 def packed(strip: Grey) -> bytes:
     """Small enough to keep for every line, and clear enough that reading it costs no accuracy."""
+    if strip.shape[1] > _LONGEST_JPEG_SIDE:
+        return packed_exactly(strip)
     file = io.BytesIO()
-    if strip.shape[1] > _LONGEST_WEBP_SIDE:
-        Image.fromarray(strip).save(file, "PNG")
-    else:
-        Image.fromarray(strip).save(file, "WEBP", quality=_STRIP_QUALITY, method=1)
+    Image.fromarray(strip).save(file, "JPEG", qtables=[[_STRIP_STEP] * 64], optimize=True)
     return file.getvalue()
 
 
@@ -34,7 +33,8 @@ def packed_exactly(strip: Grey) -> bytes:
 
 
 def unpacked(picture: bytes) -> Grey:
-    with Image.open(io.BytesIO(picture), formats=["WEBP", "PNG"]) as image:
+    """Archives of format 1 hold WebP."""
+    with Image.open(io.BytesIO(picture), formats=["JPEG", "PNG", "WEBP"]) as image:
         return np.asarray(image.convert("L"))
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.pictures import packed, unpacked
+from ..core.pictures import packed_exactly, unpacked
 from ..core.records.corrections import Correction
 from ..core.records.passages import Extent, Line, Passage
 from ..core.records.samples import Box
@@ -110,7 +110,7 @@ def _items(stretch: Passage) -> list[_Regrouped]:
     items = []
     for left, right in zip(lefts, rights, strict=True):
         if separators and right - left >= _SHORTEST_ITEM:
-            item = replace(_cut(stretch, left, right), pictures=(packed(strip[:, left:right]),))
+            item = replace(_cut(stretch, left, right), pictures=(packed_exactly(strip[:, left:right]),))
             items.append(_Regrouped(_read(item, f"{stretch.key}+{left}"), [_Part(stretch, left, right)]))
     with_text = [item for item in items if item.passage.reading.wording]
     return with_text or [_Regrouped(_read(stretch, stretch.key), [_Part(stretch, 0, width)])]

@@ -1,6 +1,7 @@
 """Cut a crawl's tape into its items, each of which is a passage."""
 
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import numpy as np
 
@@ -9,91 +10,120 @@ from .crawl import Crawl
 from .records import SeenPassage, Wordings
 from .strokes import power, strokes
 
-_SCANNED_EVERY = 20 * LINE_HEIGHT  # columns, unless the items that are on screen are asked for
-_UNSURE_END = LINE_HEIGHT  # text that is just scrolling in may be faded, and so look like a gap
-_LONG_GAP = 2 * LINE_HEIGHT  # wider than any bullet: it ends an item before the next has come
-_LONGEST_ITEM = 120 * LINE_HEIGHT
+# All are in columns of the tape.
+_SCANNED_EVERY, _SCANNED_TWICE = 30 * LINE_HEIGHT, 6 * LINE_HEIGHT
+_WITHOUT_CONTEXT = 2 * LINE_HEIGHT  # at the start of a scan
+_LONGEST_ITEM, _SEARCHED_FOR_A_BREAK = 110 * LINE_HEIGHT, 20 * LINE_HEIGHT
 _SHORTEST_ITEM = LINE_HEIGHT // 2
-_WORD_GAP = 7
+_SAME_PLACE = _WORD_GAP = 7
 
 
-@dataclass
-class _Item:
-    first: int
-    end: int | None = None
-    """None until the separator after it has been seen."""
-    is_cut: bool = False
+@dataclass(frozen=True)
+class _Separator:
+    """One item ends at `left`, and the next begins at `right`."""
+
+    left: int
+    right: int
+    name: int
+    """Of the next item. It stays when the separator is placed better."""
+    is_forced: bool = False
+    """The text goes on across it."""
 
 
 class CrawlItems:
+    """The tape is scanned in stretches, once each, and those scans place the separators for good.
+
+    A reading changes with the very columns at which its picture is cut. So where an item is asked for early, as it
+    is live, the separators that were found for that are placed again by the regular scan.
+    """
+
     def __init__(self, crawl: Crawl, wordings: Wordings) -> None:
         self.crawl, self._wordings = crawl, wordings
-        self._items = [_Item(0, is_cut=True)]
+        self._separators = [_Separator(0, 0, 0, is_forced=True)]
         self._scanned_until = 0
 
     def finished(self) -> list[SeenPassage]:
         """The items that have scrolled out of sight since the last call."""
         if self.crawl.end_column - self._scanned_until >= _SCANNED_EVERY:
             self._scan()
-        gone = [item for item in self._items if item.end is not None and item.end <= self.crawl.first_visible_column]
-        passages = self._passages_of(gone, is_final=True)
-        if gone:
-            self._items = self._items[len(gone) :]
-            self.crawl.drop_before(min(self._items[0].first, self.crawl.first_visible_column))
+        settled = min(self.crawl.first_visible_column, self._next_scan_start)
+        count = sum(separator.left <= settled for separator in self._separators[1:])
+        if not count:
+            return []
+        passages = self._passages(is_final=True, count=count)
+        self._separators = self._separators[count:]
+        self.crawl.drop_before(min(self._separators[0].right, settled))
         return passages
 
     def on_screen(self) -> list[SeenPassage]:
-        self._scan()
-        return self._passages_of(self._items, is_final=False)
+        if self.crawl.end_column > self._scanned_until:
+            for left, right in self._separators_from(self._separators[-1].right):
+                if left > self._scanned_until - _SCANNED_TWICE + _WITHOUT_CONTEXT:
+                    self._separators.append(_Separator(left, right, right))
+        return self._passages(is_final=False)
 
     def close(self) -> list[SeenPassage]:
         self._scan()
-        return self._passages_of(self._items, is_final=True)
+        return self._passages(is_final=True)
+
+    @property
+    def _next_scan_start(self) -> int:
+        return max(self._scanned_until - _SCANNED_TWICE, 0)
 
     def _scan(self) -> None:
-        """Look for separators in the last item, which is the only one that is still growing."""
-        first, end = self._items[-1].first, self.crawl.end_column
-        if end == self._scanned_until or end - first < 2 * _UNSURE_END:
+        start, end = self._next_scan_start, self.crawl.end_column
+        if end <= self._scanned_until:
             return
         self._scanned_until = end
-        separators = self._wordings.separators_in(self.crawl.strip_of(first, end))
-        if self.crawl.is_mirrored:
-            separators = [(end - first - right, end - first - left) for left, right in reversed(separators)]
-        sure_end = end - _UNSURE_END
-        for left, right in separators:
-            # A letter that is half in sight reads as nothing, so a separator that reaches the end may hide one.
-            if first + right <= sure_end or first + left <= sure_end - _LONG_GAP:
-                self._items[-1].end = first + left
-                self._items.append(_Item(min(first + right, sure_end)))
-        if end - self._items[-1].first > _LONGEST_ITEM:
+        for left, right in self._separators_from(start):
+            self._place(left, right, is_left_sure=left > start + _WITHOUT_CONTEXT)
+        if end - self._separators[-1].right > _LONGEST_ITEM:
             self._break_between_words(end)
+
+    def _separators_from(self, first: int) -> list[tuple[int, int]]:
+        end = self.crawl.end_column
+        if end - first < _WITHOUT_CONTEXT:
+            return []
+        found = self._wordings.separators_in(self.crawl.strip_of(first, end))
+        if self.crawl.is_mirrored:
+            return [(end - right, end - left) for left, right in reversed(found)]
+        return [(first + left, first + right) for left, right in found]
+
+    def _place(self, left: int, right: int, is_left_sure: bool) -> None:
+        """Add a separator, in the place of any that were found there before."""
+        earlier = [one for one in self._separators if one.right < left - _SAME_PLACE]
+        later = [one for one in self._separators if one.left > right + _SAME_PLACE]
+        same = self._separators[len(earlier) : len(self._separators) - len(later)]
+        if same and not is_left_sure:
+            left = same[0].left
+        self._separators = [*earlier, _Separator(left, right, same[-1].name if same else right), *later]
 
     def _break_between_words(self, end: int) -> None:
         """Some crawls never pause."""
-        first = end - _SCANNED_EVERY
-        strip = self.crawl.strip_of(first, end - _UNSURE_END)
+        first = end - _SEARCHED_FOR_A_BREAK
+        strip = self.crawl.strip_of(first, end - _SCANNED_TWICE)
         edges = power(np.diff(strokes(strip[:, ::-1] if self.crawl.is_mirrored else strip), axis=1), _WORD_GAP)
         gap = first + int(edges.argmin())
-        self._items[-1].end, self._items[-1].is_cut = gap + _WORD_GAP, True
-        self._items.append(_Item(gap - _WORD_GAP, is_cut=True))
+        self._separators.append(_Separator(gap + _WORD_GAP, gap - _WORD_GAP, gap, is_forced=True))
 
-    def _passages_of(self, items: list[_Item], is_final: bool) -> list[SeenPassage]:
+    def _passages(self, is_final: bool, count: int | None = None) -> list[SeenPassage]:
+        """The first so many items, or all."""
         passages = []
-        for item in items:
-            end = self.crawl.end_column if item.end is None else min(item.end, self.crawl.end_column)
-            if end - item.first < _SHORTEST_ITEM:
+        for before, after in list(zip_longest(self._separators, self._separators[1:]))[:count]:
+            first, end = before.right, min(after.left, self.crawl.end_column) if after else self.crawl.end_column
+            if end - first < _SHORTEST_ITEM:
                 continue
-            span, line = self.crawl.course_of(item.first, end)
+            span, line = self.crawl.course_of(first, end)
             passage = SeenPassage(
-                key=f"{self.crawl.key}+{item.first}",
+                key=f"{self.crawl.key}+{before.name}",
                 revision=2 * self.crawl.steps + is_final,
                 start=span.start,
                 end=span.end,
                 lines=(line,),
-                strips=(self.crawl.strip_of(item.first, end),),
+                strips=(self.crawl.strip_of(first, end),),
                 speed=self.crawl.speed,
-                is_whole=is_final or item.end is not None,
-                is_cut=item.is_cut or (is_final and item.end is None),
+                is_whole=is_final or after is not None,
+                is_cut=before.is_forced or (after.is_forced if after else is_final),
                 is_settled=is_final,
             )
             passages.append(passage)

@@ -63,19 +63,15 @@ class Reader:
             for middle, character in zip(middles, line.text, strict=True)
             if character != " " and middle not in bullets
         )
+        # A letter that is only half in the strip may be misread or not read, so each end is taken to hold one.
         width, edges = strip.shape[1], []
         for (_, left), (right, _) in pairwise([(0, 0), *glyphs, (width, width)]):
+            left, right = max(left, _WIDEST_GLYPH), min(right, width - _WIDEST_GLYPH)
             between = [bullet for bullet in bullets if left - _HALF_A_BULLET < bullet < right + _HALF_A_BULLET]
-            if not between and right - left <= _BETWEEN_ITEMS:
-                continue
-            first = min(left + _MARGIN, min(between, default=right) - _HALF_A_BULLET)
-            last = max(right - _MARGIN, max(between, default=left) + _HALF_A_BULLET)
-            # A letter that is only half in the strip may not have been read, so it must not count as separator.
-            if right == width:
-                last = max(first, width - _WIDEST_GLYPH)
-            if left == 0:
-                first = min(last, _WIDEST_GLYPH)
-            edges.append((max(first, 0), min(last, width)))
+            if between or right - left > _BETWEEN_ITEMS:
+                first = min(left + _MARGIN, min(between, default=right) - _HALF_A_BULLET)
+                last = max(right - _MARGIN, max(between, default=left) + _HALF_A_BULLET)
+                edges.append((first, last))
         return edges
 
     def _line(self, strip: Grey) -> LineReading:

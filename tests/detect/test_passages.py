@@ -94,6 +94,13 @@ def test_a_crawl_is_cut_into_its_items(is_live):
         assert (passage.start, passage.end) == pytest.approx((item.start, item.end), abs=1.2)
 
 
+def test_a_crawls_items_are_the_same_whether_or_not_they_were_asked_for_early():
+    samples = samples_of(Footage([], CRAWL, format=SMALL), 25)
+    from_file, live = (passages_in(samples, is_live=is_live) for is_live in (False, True))
+    assert [one.pictures for one in from_file] == [one.pictures for one in live]
+    assert len(live) > 6
+
+
 def test_a_crawl_is_clearer_than_any_one_of_its_samples():
     noise = np.random.default_rng(0)
     samples = samples_of(Footage([], ["a story that goes on and on " * 6], format=SMALL), 8)
