@@ -19,7 +19,7 @@ from newsspot.pipeline.kafka.updates import packed_update
 from newsspot.pipeline.live.settings import ChannelSettings
 from newsspot.pipeline.live.updates import Update
 from newsspot.pipeline.live.work.channel import ChannelWorker
-from watching import LOOP, topic_bytes, usage, videos_in, write_watch_list
+from watching import LOOP, cpu_seconds, megabytes, topic_bytes, videos_in, write_watch_list
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from live import Kafka, Running, eventually, free_port
@@ -93,15 +93,15 @@ def main(channels, sinks, minutes, few_alerts, footage) -> None:
         eventually(lambda: all(worst_lag([port]) for port in ports), 600)  # each has drawn the watch list
         time.sleep(5)
         first = time.time() - _WARMING_SECONDS
-        before = {part: sum(usage(pid)[0] for pid in pids) for part, pids in processes.items()}
+        before = {part: sum(cpu_seconds(pid) for pid in pids) for part, pids in processes.items()}
         began, size, lags, memory = time.time(), topic_bytes(kafka, "captions"), [], []
         for second in range(seconds):
             send_second(_WARMING_SECONDS + second)
             if (second + 1) % max(seconds // 6, 1) == 0:
                 lags.append(round(worst_lag(ports), 1))
-                memory.append(round(sum(usage(pid)[1] for pid in processes["sinks"])))
+                memory.append(round(sum(megabytes(pid) for pid in processes["sinks"])))
         for part, pids in processes.items():
-            cpu = sum(usage(pid)[0] for pid in pids) - before[part]
+            cpu = sum(cpu_seconds(pid) for pid in pids) - before[part]
             print(f"{part}: {1000 * cpu / seconds / channels:.2f} ms of CPU a channel-second")
         print(
             f"captions: {(topic_bytes(kafka, 'captions') - size) / seconds / channels / 1000:.1f} kB a channel-second"

@@ -30,7 +30,7 @@ from newsspot.match.learned.reader import reader_for
 from newsspot.pipeline.extractor import ExtractorSettings
 from newsspot.pipeline.transcript import Transcript
 from rapidfuzz.distance import Levenshtein
-from watching import LOOP, usage, videos_in
+from watching import LOOP, cpu_seconds, videos_in
 
 TESTS = Path(__file__).parent.parent / "tests"
 sys.path += [str(TESTS), str(TESTS / "spoken")]
@@ -145,10 +145,10 @@ def channel(folder):
             stack.callback(senders[-1].stop)
         eventually(lambda: all("receiving" in watch.log for watch in watches), 600)
         time.sleep(LOOP)
-        before, received[:] = [usage(watch.process.pid)[0] for watch in watches], []
+        before, received[:] = [cpu_seconds(watch.process.pid) for watch in watches], []
         time.sleep(LOOP)
         costs = [
-            1000 * (usage(watch.process.pid)[0] - spent) / LOOP for watch, spent in zip(watches, before, strict=True)
+            1000 * (cpu_seconds(watch.process.pid) - spent) / LOOP for watch, spent in zip(watches, before, strict=True)
         ]
     print(
         f"watch: {costs[0]:.1f} CPU ms a second without captions, {costs[1]:.1f} with them and {len(received)} webhooks"

@@ -9,8 +9,11 @@ import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
-from contextlib import ExitStack
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 import numpy as np
@@ -25,6 +28,7 @@ sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from live import Kafka, Running, eventually, free_port, webhook
 
 LOOP = 60
+_LATEST_ALERT, _RECOVERY = 3, 60
 MOST_VIDEOS = 8
 """Further channels show the same videos, many seconds apart."""
 NAMES = ["zorblatt", "quixtrel", "vandrosk", "pellumba"]
@@ -57,45 +61,117 @@ def write_watch_list(path: Path, fires_often: bool) -> None:
     path.write_text("\n".join(words if fires_often else (f"{word[::-1]}x" for word in words)))
 
 
-def free_udp_ports(count: int) -> set[int]:
-    ports = set()
-    while len(ports) < count:
-        ports.add(free_port(socket.SOCK_DGRAM))
-    return ports
-
-
-def usage(pid: int) -> tuple[float, float]:
-    """Of a process and all below it: CPU seconds, and megabytes with shared pages counted once."""
-    parent = psutil.Process(pid)
-    seconds = megabytes = 0.0
+def of_family(pid: int, amount: Callable[[psutil.Process], float]) -> float:
+    """The sum over a process and all below it."""
+    parent, total = psutil.Process(pid), 0.0
     for one in [parent, *parent.children(recursive=True)]:
-        try:
-            seconds += sum(one.cpu_times()[:4])
-            megabytes += one.memory_full_info().pss / 1e6
-        except psutil.NoSuchProcess:
-            continue
-    return seconds, megabytes
+        with suppress(psutil.NoSuchProcess):
+            total += amount(one)
+    return total
+
+
+def cpu_seconds(pid: int) -> float:
+    return of_family(pid, lambda one: sum(one.cpu_times()[:4]))
+
+
+def megabytes(pid: int) -> float:
+    """Shared pages count once."""
+    return of_family(pid, lambda one: one.memory_full_info().pss / 1e6)
 
 
 def index_cost(videos: list[Path], folder: Path) -> float:
     """The CPU milliseconds a second that `index` takes for this footage, without its start-up."""
 
-    def cpu_seconds(files: list[Path]) -> float:
+    def cost_of(files: list[Path]) -> float:
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         data = tempfile.mkdtemp(dir=folder)
         command = [sys.executable, "-m", "newsspot", "index", *files, "--lang", "en", "--data", data]
         subprocess.run(command, check=True, capture_output=True)
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
-    return 1000 * (cpu_seconds(videos) - cpu_seconds(videos[:1])) / (LOOP * (len(videos) - 1))
+    return 1000 * (cost_of(videos) - cost_of(videos[:1])) / (LOOP * (len(videos) - 1))
 
 
-def coverage_since(data: Path, since: float) -> dict[str, int]:
-    seconds = Counter()
-    with Store.open(data) as store:
-        for row in store.sources.coverage((), since, time.time()):
-            seconds[row.state] += round(row.span.end - max(row.span.start, since))
-    return dict(seconds)
+class Timed(NamedTuple):
+    """An alert on one of the names, as the webhook got it."""
+
+    id: str
+    showing: tuple[str, str, int]
+    """The channel, the name, and the turn of the loop."""
+    shown: float
+    delay: float
+
+
+class Rig:
+    """The channels, `watch` or the three roles, and a webhook. All end with `stack`."""
+
+    def __init__(
+        self, stack: ExitStack, channels: int, footage: Path, few_alerts: bool, with_kafka: bool, top: str = ""
+    ) -> None:
+        self._stack, self.hook_status = stack, 200
+        self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        self.data, self._config = self.folder / "archive", self.folder / "bench.toml"
+        self.videos = videos_in(footage, min(max(channels, 2), MOST_VIDEOS))
+        self.ports = {f"c{number}": free_port(socket.SOCK_DGRAM) for number in range(channels)}
+        hook, self._received = stack.enter_context(webhook(lambda: self.hook_status))
+        write_watch_list(self.folder / "words.txt", not few_alerts)
+        text = f'{top}\n[recording]\nsize = "1GB"\n[[alert]]\nname = "words"\nkeywords = "words.txt"\n'
+        text += f'[[alert]]\nname = "names"\nquery = "{" OR ".join(NAMES)}"\ncooldown = "0"\nnotify = "{hook}"\n'
+        for name, port in self.ports.items():
+            text += f'[[channel]]\nname = "{name}"\nurl = "udp://127.0.0.1:{port}"\nlang = "en"\n'
+        self.kafka = Kafka(self.folder) if with_kafka else None
+        if self.kafka:
+            stack.callback(self.kafka.kill)
+            text += f'[kafka]\nservers = "{self.kafka.servers}"\n'
+        self._config.write_text(text)
+
+        self.roles: dict[str, Running] = {}
+        for name in ["sink", "work", "ingest"] if with_kafka else ["watch"]:
+            self.start(name)
+        self.ingest = self.roles["ingest" if with_kafka else "watch"]
+        eventually(lambda: "down" in self.ingest.log and (not with_kafka or "took on" in self.roles["work"].log), 900)
+        self.playout = Playout(dict(zip(self.ports.values(), itertools.cycle(self.videos))), LOOP)
+        stack.callback(self.playout.stop)
+        eventually(lambda: self.ingest.log.count("receiving") >= channels and self._received)
+        time.sleep(10)
+        self.began = time.time()
+
+    def start(self, role: str) -> None:
+        self.roles[role] = self._stack.enter_context(Running(role, self._config))
+
+    def timed_alerts(self) -> list[Timed]:
+        timed = []
+        for message in self._received[:]:
+            for alert in message["alerts"] if message["status"] == 200 else ():
+                channel, name = alert["channel"], alert["terms"][0]
+                first_shown = self.playout.began[self.ports[channel]] + STARTS[name]
+                turn = round((datetime.fromisoformat(alert["at"]).timestamp() - first_shown) / LOOP)
+                shown = first_shown + turn * LOOP
+                timed.append(Timed(message["id"], (channel, name, turn), shown, message["time"] - shown))
+        return timed
+
+    def showings(self, until: float) -> set[tuple[str, str, int]]:
+        """Of the names, from the beginning of the measurement."""
+        return {
+            (channel, name, turn)
+            for (channel, port), name in itertools.product(self.ports.items(), NAMES)
+            for turn in range(int(until - self.playout.began[port]) // LOOP + 1)
+            if self.began < self.playout.began[port] + STARTS[name] + turn * LOOP < until
+        }
+
+    def report_losses(self) -> None:
+        ids = defaultdict(set)
+        for alert in self.timed_alerts():
+            ids[alert.showing].add(alert.id)
+        shown = self.showings(time.time() - _LATEST_ALERT)
+        missed, doubled = len(shown - ids.keys()), sum(len(some) > 1 for some in ids.values())
+        print(f"of {len(shown)} showings of a name, {missed} raised no alert and {doubled} raised two")
+        seconds = Counter()
+        with Store.open(self.data) as store:
+            for row in store.sources.coverage((), self.began, time.time()):
+                seconds[row.state] += row.span.end - max(row.span.start, self.began)
+        passed = (time.time() - self.began) * len(self.ports)
+        print(f"coverage of {passed:.0f} s:", {state: round(some) for state, some in seconds.items()}, flush=True)
 
 
 def topic_bytes(kafka: Kafka, topic: str) -> int:
@@ -109,112 +185,79 @@ def topic_bytes(kafka: Kafka, topic: str) -> int:
 @click.option("--index", "with_index", is_flag=True, help="Afterwards, time `index` on the same footage.")
 @click.option("--kafka", "with_kafka", is_flag=True, help="Run the three roles, and a broker.")
 @click.option("--outage", default=0, help="Afterwards, stop the broker for so many seconds.")
-@click.option("--kills", default=0, help="Afterwards, kill `watch` so many times.")
+@click.option("--kills", default=0, help="Afterwards, kill `watch`, or a worker or the sink, so many times.")
 @click.option("--footage", type=Path, help="A folder in which to keep the footage between runs.")
 def main(channels, minutes, few_alerts, with_index, with_kafka, outage, kills, footage) -> None:
+    if outage and not with_kafka:
+        raise click.UsageError("--outage needs --kafka")
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        videos = videos_in(footage or folder, min(max(channels, 2), MOST_VIDEOS))
         with ExitStack() as stack:
-            hook, received = stack.enter_context(webhook())
-            write_watch_list(folder / "words.txt", not few_alerts)
-            ports = {f"c{number}": port for number, port in enumerate(free_udp_ports(channels))}
-            text = '[recording]\nsize = "1GB"\n[[alert]]\nname = "words"\nkeywords = "words.txt"\n'
-            text += f'[[alert]]\nname = "names"\nquery = "{" OR ".join(NAMES)}"\ncooldown = "0"\nnotify = "{hook}"\n'
-            for name, port in ports.items():
-                text += f'[[channel]]\nname = "{name}"\nurl = "udp://127.0.0.1:{port}"\nlang = "en"\n'
-            kafka = Kafka(folder) if with_kafka else None
-            if kafka:
-                stack.callback(kafka.kill)
-                text += f'[kafka]\nservers = "{kafka.servers}"\n'
-            config = folder / "bench.toml"
-            config.write_text(text)
-            names = ["sink", "work", "ingest"] if kafka else ["watch"]
-            roles = {name: stack.enter_context(Running(name, config)) for name in names}
-            eventually(lambda: "down" in roles[names[-1]].log and (not kafka or "took on" in roles["work"].log), 900)
-            playout = Playout(dict(zip(ports.values(), itertools.cycle(videos))), LOOP)
-            stack.callback(playout.stop)
-            eventually(lambda: roles[names[-1]].log.count("receiving") >= channels and received)
-            time.sleep(10)
-            began, starts = time.time(), {name: playout.began[port] for name, port in ports.items()}
+            rig = Rig(stack, channels, footage or Path(name), few_alerts, with_kafka)
             print("measuring", flush=True)
-            live_cost = measure(roles, kafka, channels, minutes)
-            report_alerts(folder / "archive", received, starts, began)
-            if kafka and outage:
-                survive_outage(kafka, outage, roles["ingest"])
-                print("coverage in seconds:", coverage_since(folder / "archive", began))
+            live_cost = measure(rig, minutes)
+            report_alerts(rig)
+            if outage:
+                survive_outage(rig, outage)
             if kills:
-                survive_kills(roles["watch"], config, kills, received)
+                survive_kills(rig, kills)
         if with_index:
-            cost = index_cost(videos, folder)
+            cost = index_cost(rig.videos, Path(name))
             print(f"index: {cost:.1f} ms of CPU a second; live costs {live_cost / cost:.2f} times that")
 
 
-def measure(roles: dict[str, Running], kafka: Kafka | None, channels: int, minutes: float) -> float:
+def measure(rig: Rig, minutes: float) -> float:
     """Returns the CPU milliseconds that all the roles take for a channel-second."""
-    began, memory = time.time(), []
-    before = {name: usage(role.process.pid)[0] for name, role in roles.items()}
-    sizes = {topic: topic_bytes(kafka, topic) for topic in ("frames", "captions")} if kafka else {}
-    for _ in range(6):
-        time.sleep(minutes * 10)
-        memory.append(round(sum(usage(role.process.pid)[1] for role in roles.values())))
-    seconds, total = (time.time() - began) * channels, 0.0
-    for name, role in roles.items():
-        cpu, megabytes = usage(role.process.pid)
-        cost = 1000 * (cpu - before[name]) / seconds
-        total += cost
-        print(f"{name}: {cost:.1f} ms of CPU a channel-second, {megabytes:.0f} MB")
+    before = {name: cpu_seconds(role.process.pid) for name, role in rig.roles.items()}
+    sizes = {topic: topic_bytes(rig.kafka, topic) for topic in ("frames", "captions")} if rig.kafka else {}
+    began, own = time.time(), time.process_time()
+    time.sleep(minutes * 60)
+    seconds, own = (time.time() - began) * len(rig.ports), time.process_time() - own
+    costs = {name: 1000 * (cpu_seconds(role.process.pid) - before[name]) / seconds for name, role in rig.roles.items()}
+    for name, cost in costs.items():
+        print(f"{name}: {cost:.1f} ms of CPU a channel-second, {megabytes(rig.roles[name].process.pid):.0f} MB")
     for topic, size in sizes.items():
-        print(f"{topic}: {(topic_bytes(kafka, topic) - size) / seconds / 1000:.1f} kB a channel-second")
-    print("memory in MB, through the run:", *memory)
-    return total
+        print(f"{topic}: {(topic_bytes(rig.kafka, topic) - size) / seconds / 1000:.1f} kB a channel-second")
+    print(f"the senders and the webhook, which are not counted: {1000 * own / seconds:.1f} ms")
+    return sum(costs.values())
 
 
-def report_alerts(data: Path, received: list[dict], starts: dict[str, float], began: float) -> None:
-    """`starts` says when each channel's loop began."""
-    seconds = (time.time() - began) * len(starts)
-    delays = [
-        (message["time"] - starts[alert["channel"]] - STARTS[alert["terms"][0]] + 1) % LOOP - 1
-        for message in received
-        for alert in message["alerts"]
-        if message["time"] > began
-    ]
+def report_alerts(rig: Rig) -> None:
+    delays = [alert.delay for alert in rig.timed_alerts() if alert.shown > rig.began]
     median, p99 = np.percentile(delays, [50, 99])
-    print(f"{len(delays)} timed alerts of {seconds / LOOP * len(NAMES):.0f}: median {median:.2f} s, p99 {p99:.2f} s")
-    with Store.open(data) as store:
-        listed = sum(alert.rule == "words" and alert.raised > began for alert in store.alerts.newest(10**6))
-    print(f"the watch list raised {60 * listed / seconds:.1f} alerts a channel-minute")
-    print("coverage in seconds:", coverage_since(data, began), flush=True)
+    print(f"screen to webhook, of {len(delays)} alerts: median {median:.2f} s, p99 {p99:.2f} s")
+    with Store.open(rig.data) as store:
+        listed = sum(alert.rule == "words" and alert.raised > rig.began for alert in store.alerts.newest(10**6))
+    minutes = (time.time() - rig.began) * len(rig.ports) / 60
+    print(f"the watch list raised {listed / minutes:.1f} alerts a channel-minute")
+    rig.report_losses()
 
 
-def survive_outage(kafka: Kafka, seconds: int, ingest: Running) -> None:
-    kafka.kill()
+def survive_outage(rig: Rig, seconds: int) -> None:
+    rig.kafka.kill()
     time.sleep(seconds)
-    print(f"ingest after {seconds} s without a broker: {usage(ingest.process.pid)[1]:.0f} MB")
-    kafka.start()
-    time.sleep(90)
+    print(f"ingest after {seconds} s without a broker: {megabytes(rig.ingest.process.pid):.0f} MB")
+    rig.kafka.start()
+    time.sleep(_RECOVERY)
+    rig.report_losses()
 
 
-def survive_kills(watch: Running, config: Path, kills: int, received: list[dict]) -> None:
+def survive_kills(rig: Rig, kills: int) -> None:
+    """What airs while `watch` is dead is missed, and is left out of the coverage. The roles must miss nothing."""
     chance, passages, alerts = random.Random(0), set(), set()
-    with ExitStack() as stack:
-        store = stack.enter_context(Store.open(config.parent / "archive"))
+    with Store.open(rig.data) as store:
         for _ in range(kills):
-            time.sleep(chance.uniform(0.5, 12))
+            time.sleep(chance.uniform(0.5, 25))
             passages |= {passage.id for passage in store.scan(Scope()) if passage.is_whole}
             alerts |= {alert.id for alert in store.alerts.newest(10**6) if alert.rule == "names"}
-            watch.kill()
-            watch = stack.enter_context(Running("watch", config))
-        time.sleep(30)
+            role = chance.choice(["work", "sink"]) if rig.kafka else "watch"
+            rig.roles[role].kill()
+            rig.start(role)
+        time.sleep(_RECOVERY)
         lost = passages - {passage.id for passage in store.scan(Scope())}
-    ids = defaultdict(set)
-    for message in received:
-        ids[message["alerts"][0]["channel"], message["alerts"][0]["at"]].add(message["id"])
-    undelivered = alerts - {message["id"] for message in received}
-    print(
-        f"{kills} kills: {len(lost)} of {len(passages)} passages lost, {len(undelivered)} of {len(alerts)} alerts lost,"
-    )
-    print(f"{sum(len(some) > 1 for some in ids.values())} sent again under another id")
+    undelivered = alerts - {alert.id for alert in rig.timed_alerts()}
+    print(f"{kills} kills lost {len(lost)} of {len(passages)} stored passages", end=" ")
+    print(f"and {len(undelivered)} of {len(alerts)} stored alerts")
+    rig.report_losses()
 
 
 if __name__ == "__main__":
