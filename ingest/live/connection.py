@@ -122,7 +122,7 @@ def _receive(feed: Feed, media: Media, patience: float) -> Iterator[Received]:
     try:
         for zero, arrival in _dated(feed, media, patience):
             if recorder and arrival.packet is not None:
-                recorder.write(reader.streams, arrival.role, arrival.packet, zero + arrival.time)
+                recorder.add(reader.streams, arrival.role, arrival.packet, zero + arrival.time)
             items = list(arrival.items())
             # Without a picture, an empty cue each second shows that the channel is alive, and moves its time on.
             if not reader.streams.video and arrival.time >= ticked + 1:
@@ -131,6 +131,8 @@ def _receive(feed: Feed, media: Media, patience: float) -> Iterator[Received]:
             for item in items:
                 title = reader.programme.title_at(item.time)
                 yield Received(zero + (reader.zero or 0), item, title, recorder.trouble if recorder else "")
+            if recorder and items:  # the recording reaches as far as what has been seen
+                recorder.flush()
     finally:
         if recorder:
             recorder.close()

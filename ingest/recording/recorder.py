@@ -5,6 +5,7 @@ import logging
 import shutil
 from math import inf
 from pathlib import Path
+from typing import NamedTuple
 
 import av
 from av.container import OutputContainer
@@ -22,6 +23,16 @@ _LONGEST_STEP = 2.0
 _LEAD_IN = 10.0  # room in a piece's timestamps for packets that precede its key frame
 _LONGEST_PIECE = 90.0
 _OPTIONS = {"flush_packets": "1", "max_interleave_delta": "500000"}
+_MOST_HELD = 200
+_FAILURES = av.FFmpegError, OSError, ValueError
+
+
+class _Held(NamedTuple):
+    role: Role
+    packet: Packet
+    aired: float
+    reordering: float
+    """How long before it is shown it is decoded. Its own timestamps are changed when it is sampled."""
 
 
 class Recorder:
@@ -30,13 +41,14 @@ class Recorder:
     def __init__(self, folder: Path, keep_free: int) -> None:
         self._folder, self._keep_free = folder, keep_free
         self.trouble = ""
+        self._held: list[_Held] = []
         self._streams: Streams | None = None
         self._file: OutputContainer | None = None
         self._outputs: dict[Role, Stream] = {}
         self._last_ticks: dict[Role, int] = {}
         self._began = self._last_aired = -inf
 
-    def write(self, streams: Streams, role: Role, packet: Packet, aired: float) -> None:
+    def add(self, streams: Streams, role: Role, packet: Packet, aired: float) -> None:
         """`aired` is the packet's Unix time. A piece begins at a key frame, or without a picture at any sound."""
         try:
             if role == ("picture" if streams.video else "sound"):
@@ -46,11 +58,23 @@ class Recorder:
                 self._last_aired = aired
                 if packet.is_keyframe and aired - self._began >= PIECE_SECONDS:
                     self._begin(streams, aired)
-            if self._file and role in self._outputs:
-                self._copy(role, packet, aired, self._file)
-        except (av.FFmpegError, OSError, ValueError) as error:
-            self.close()
-            self._report(getattr(error, "strerror", None) or str(error))
+        except _FAILURES as error:
+            self._give_up(error)
+        if self._file and role in self._outputs:
+            pts, dts = packet.pts, packet.dts
+            reordering = 0.0 if pts is None or dts is None else (pts - dts) * unit_of(packet)
+            self._held.append(_Held(role, packet, aired, reordering))
+        if len(self._held) >= _MOST_HELD:
+            self.flush()
+
+    def flush(self) -> None:
+        """Write what has been added. That is much cheaper for many packets at once than for each as it comes."""
+        held, self._held = self._held, []
+        try:
+            for one in held:
+                self._copy(one)
+        except _FAILURES as error:
+            self._give_up(error)
 
     def _begin(self, streams: Streams, aired: float) -> None:
         self.close()
@@ -68,18 +92,22 @@ class Recorder:
         self._file.start_encoding()
         self.trouble = ""
 
-    def _copy(self, role: Role, packet: Packet, aired: float, file: OutputContainer) -> None:
+    def _copy(self, held: _Held) -> None:
+        assert self._file
+        role, packet, aired, reordering = held
         shown = aired - self._began + _LEAD_IN
-        pts, dts = packet.pts, packet.dts
-        decoded = shown if pts is None or dts is None else shown - (pts - dts) * unit_of(packet)
-        tick, last_tick = round(decoded * TICKS_A_SECOND), self._last_ticks.get(role, -1)
+        tick, last_tick = round((shown - reordering) * TICKS_A_SECOND), self._last_ticks.get(role, -1)
         if role == "sound" and not (tick > last_tick and shown < _LONGEST_PIECE):
             return
-        copy = av.Packet(bytes(packet))
+        copy = av.Packet(memoryview(packet))
         copy.stream, copy.time_base, copy.is_keyframe = self._outputs[role], TICK, packet.is_keyframe
         copy.dts = self._last_ticks[role] = max(tick, last_tick + 1)
         copy.pts = max(round(shown * TICKS_A_SECOND), self._last_ticks[role])
-        file.mux_one(copy)
+        self._file.mux_one(copy)
+
+    def _give_up(self, error: Exception) -> None:
+        self.close()
+        self._report(getattr(error, "strerror", None) or str(error))
 
     def _report(self, trouble: str) -> None:
         if trouble != self.trouble:
@@ -87,6 +115,7 @@ class Recorder:
         self.trouble = trouble
 
     def close(self) -> None:
+        self.flush()
         file, self._file = self._file, None
         if file:
             with contextlib.suppress(av.FFmpegError, OSError):
