@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 FRAMES, SOUND, CAPTIONS, CHANNELS = "frames", "sound", "captions", "channels"
 ALERTS, DEAD_LETTERS = "alerts", "dead-letters"
 LARGEST_MESSAGE = 16_000_000
-CONSUMING = {"fetch_max_bytes": 8_000_000, "session_timeout_ms": 10_000, "heartbeat_interval_ms": 1000}
+CONSUMING = {"fetch_max_bytes": 8_000_000, "session_timeout_ms": 10_000, "heartbeat_interval_ms": 2000}
 _DAY, _WEEK = 86_400, 7 * 86_400
 _CHECKED_EVERY = 10.0
 

@@ -15,7 +15,12 @@ from kafka.net.sasl import SASL_MECHANISMS
 from ...core.errors import BrokerError, UsageError
 
 _CLIENTS = KafkaAdminClient, KafkaConsumer, KafkaProducer
-_DEFAULTS = {"reconnect_backoff_max_ms": 2000, "bootstrap_timeout_ms": 5000, "allow_auto_create_topics": False}
+_DEFAULTS = {
+    "reconnect_backoff_max_ms": 2000,
+    "bootstrap_timeout_ms": 5000,
+    "allow_auto_create_topics": False,
+    "metrics_enabled": False,  # the client's own, which nothing reads
+}
 _PROTOCOLS = "PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"
 _CODECS = {
     "gzip": (codec.has_gzip, "zlib"),

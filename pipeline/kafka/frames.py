@@ -3,6 +3,7 @@
 import io
 from typing import Annotated
 
+import cv2
 import msgspec
 import numpy as np
 from PIL import Image
@@ -63,23 +64,19 @@ def packed_frame(message: Frame | Outage) -> bytes:
         return encoded(_Cue(cue=item, **shared))
     if isinstance(item, Sound):
         return encoded(_Sound(sound=item, **shared))
-    picture = Image.fromarray(item.picture)
-    colour = None
-    if item.chroma is not None:
-        colour = _jpeg(Image.fromarray(np.vstack([item.chroma[:, :, 0], item.chroma[:, :, 1]])), _MOST_COLOUR_BYTES)
-    jpeg = _jpeg(picture, _MOST_PICTURE_BYTES)
+    colour = None if item.chroma is None else _jpeg(np.vstack(cv2.split(item.chroma)), _MOST_COLOUR_BYTES)
+    jpeg, (height, width) = _jpeg(item.picture, _MOST_PICTURE_BYTES), item.picture.shape
     return encoded(
-        _Picture(time=item.time, interlaced=item.interlaced, size=picture.size, jpeg=jpeg, colour=colour, **shared)
+        _Picture(time=item.time, interlaced=item.interlaced, size=(width, height), jpeg=jpeg, colour=colour, **shared)
     )
 
 
-def _jpeg(picture: Image.Image, most_bytes: int) -> bytes:
+def _jpeg(picture: Grey, most_bytes: int) -> bytes:
     for quality in _QUALITIES:
-        file = io.BytesIO()
-        picture.save(file, "JPEG", quality=quality)
-        if file.tell() <= most_bytes:
-            return file.getvalue()
-    return _jpeg(picture.reduce(2), most_bytes)
+        _, jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality])
+        if len(jpeg) <= most_bytes:
+            return jpeg.tobytes()
+    return _jpeg(np.asarray(Image.fromarray(picture).reduce(2)), most_bytes)
 
 
 def unpacked_frame(value: bytes | None) -> Frame | Outage:

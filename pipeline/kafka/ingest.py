@@ -20,6 +20,7 @@ from .updates import RecorderNotice
 log = logging.getLogger(__name__)
 
 _ANNOUNCED_EVERY = 60.0
+_LINGER_MS = 50
 
 
 class IngestRole:
@@ -32,7 +33,7 @@ class IngestRole:
         self._producer: Producer | None = None
         self._dropping: set[str] = set()
         self._ingest = Ingest(tasks, settings, folder, self._hand_on)
-        self._producer = Producer(tasks, Broker(tasks, cluster))
+        self._producer = Producer(tasks, Broker(tasks, cluster), _LINGER_MS)
         tasks.cleanup.callback(self._ingest.stop)  # before the producer closes
         self._announce_recorder()
         tasks.every(_ANNOUNCED_EVERY, "announcing", self._announce_recorder)

@@ -17,6 +17,7 @@ from .broker import DEAD_LETTERS, LARGEST_MESSAGE, Broker, close
 log = logging.getLogger(__name__)
 
 _MOST_UNCONFIRMED = 48_000_000
+_BATCH_BYTES = 500_000  # a full batch would not linger
 _OVERHEAD = 2000  # bytes that the client holds for each message
 _FOR_EVER = 2**31 - 1
 _LONGEST_SILENCE = 20.0
@@ -27,11 +28,12 @@ type Headers = Sequence[tuple[str, bytes]]
 class Producer:
     """Retries for as long as it takes. A refusal, which no retry would mend, ends the service."""
 
-    def __init__(self, tasks: Tasks, broker: Broker) -> None:
+    def __init__(self, tasks: Tasks, broker: Broker, linger_ms: int = 0) -> None:
+        """A request costs a millisecond at each end, so a message may wait `linger_ms` for others to share it."""
         self._tasks, self._cluster = tasks, broker.cluster
         self._client = broker.connect(
             KafkaProducer,
-            {"max_request_size": LARGEST_MESSAGE},
+            {"max_request_size": LARGEST_MESSAGE, "linger_ms": linger_ms, "batch_size": _BATCH_BYTES},
             acks=-1,
             delivery_timeout_ms=_FOR_EVER,
             max_block_ms=1000,

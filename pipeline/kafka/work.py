@@ -22,13 +22,14 @@ from .updates import packed_update, unpacked_channels
 log = logging.getLogger(__name__)
 
 _MOST_AT_ONCE = 30
+_LINGER_MS = 40
 
 
 class WorkRole:
     def __init__(self, tasks: Tasks, cluster: Cluster, is_for_speech: bool) -> None:
         self._tasks, self._is_for_speech = tasks, is_for_speech
         self._broker = Broker(tasks, cluster)
-        self._producer = Producer(tasks, self._broker)
+        self._producer = Producer(tasks, self._broker, _LINGER_MS)
         self._workers = Workers(tasks, _speech_worker() if is_for_speech else ChannelWorker, {}, self._send)
         self._has_settings = threading.Event()
         log.info("waiting for the channels' settings from a sink")

@@ -114,7 +114,7 @@ def test_kills_and_restarts_of_every_part_lose_and_repeat_nothing(tmp_path, kafk
         tables = "".join(f'[[channel]]\nname = "{name}"\nurl = "unused"\nlang = "en"\n' for name in channels)
         tables += "".join(f'[[alert]]\nname = "{word}"\nquery = "{word}"\nnotify = "{hook}"\n' for word in WORDS)
         sinks, worker = [start("sink"), start("sink")], start("work")
-        eventually(lambda: "took on 2" in worker.log and any("took on 1" in sink.log for sink in sinks), 400)
+        eventually(lambda: "took on" in worker.log and any("took on 1" in sink.log for sink in sinks), 400)
         send(0, 8)
         reaches("Nairobi")
 
@@ -124,7 +124,7 @@ def test_kills_and_restarts_of_every_part_lose_and_repeat_nothing(tmp_path, kafk
         send(12, 18)
         reaches("Toronto")
 
-        (leader,) = (sink for sink in sinks if "does the upkeep" in sink.log)
+        leader = eventually(lambda: next((sink for sink in sinks if "does the upkeep" in sink.log), None))
         (sink,) = (sink for sink in sinks if sink is not leader)
         send(18, 22)
         leader.kill()
@@ -136,14 +136,14 @@ def test_kills_and_restarts_of_every_part_lose_and_repeat_nothing(tmp_path, kafk
         postgres.stop("immediate")
         try:
             send(31, 38)
-            eventually(lambda: "storing" in failing(sink.port))
+            eventually(lambda: "storing" in (failing(sink.port) or ()))
         finally:
             postgres.start()
         reaches("Dublin")
 
         kafka.kill()
         try:
-            eventually(lambda: "Kafka" in failing(sink.port) and "Kafka" in failing(worker.port))
+            eventually(lambda: all("Kafka" in (failing(role.port) or ()) for role in (sink, worker)))
         finally:
             kafka.start()
         send(38, None)

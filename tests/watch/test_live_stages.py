@@ -230,7 +230,7 @@ def test_a_full_disk_is_named_and_loses_nothing(tmp_path, monkeypatch):
         updates = [said(f"Flood {number} " + "in the north " * 100, 10 * number) for number in range(20)]
         writing = threading.Thread(target=sink.writer.take, args=(updates,))
         writing.start()
-        assert "full" in eventually(lambda: sink.tasks.faults)["storing"]
+        assert "full" in eventually(lambda: sink.tasks.faults.get("storing"))
         pages[0] = 10**6
         writing.join()
         assert (len(sink.alerts), len(sink.stored()), sink.tasks.faults) == (20, 20, {})

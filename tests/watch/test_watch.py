@@ -66,9 +66,8 @@ def test_udp_to_webhook_clip_reload_and_health(tmp_path, short, cli):
         eventually(lambda: watch.alerts(alert="e"))
         eventually(lambda: requests.get(f"{console}/api/alerts/{alert['id']}").json()["held"])
         assert len(received) == len(watch.alerts(alert="z")) == 1
-        assert beats
-        assert failing(port) == []
-        assert "newsspot_alert_delay_seconds_count 1.0" in requests.get(f"{console}/metrics").text
+        eventually(lambda: beats and failing(port) == [])
+        eventually(lambda: "newsspot_alert_delay_seconds_count 1.0" in requests.get(f"{console}/metrics").text)
         assert "another `watch`" in cli("watch", config(data, {"x": url}, top='data = "."'), expect=1).stderr
         eventually(lambda: list(data.glob("clips/one/*.ts")))
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _PRUNED_AT_ONCE = 2000
 _PLAIN_FIELDS = [field.name for field in fields(Alert) if field.name not in ("span", "box", "terms", "number")]
+_SOME = select(alerts).where(alerts.c.id.in_(bindparam("alert_ids"))).order_by(alerts.c.number)
 _UPDATE = update(alerts).where(alerts.c.id == bindparam("alert_id"))
 _LENGTHEN = (
     update(alerts)
@@ -61,7 +62,7 @@ class Alerts:
 
     def some(self, alert_ids: Collection[str]) -> list[Alert]:
         """Those that exist, oldest first."""
-        return self._all(select(alerts).where(alerts.c.id.in_(alert_ids)).order_by(alerts.c.number))
+        return self._all(_SOME, alert_ids=list(alert_ids))
 
     def newest(self, limit: int = 20, after: int | None = None, before: int | None = None) -> list[Alert]:
         """Those whose numbers lie between two, newest first."""
@@ -79,9 +80,9 @@ class Alerts:
         found = self._all(same.where(alerts.c.end >= since).order_by(alerts.c.end.desc()).limit(1))
         return found[0] if found else None
 
-    def _all(self, statement: Select[*tuple[Any, ...]]) -> list[Alert]:
+    def _all(self, statement: Select[*tuple[Any, ...]], **parameters: object) -> list[Alert]:
         with self._store.reading() as connection:
-            return [_alert(row) for row in connection.execute(statement)]
+            return [_alert(row) for row in connection.execute(statement, parameters)]
 
     def lengthen(self, alert_id: str, until: float) -> None:
         with self._store.transaction() as connection:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from sqlalchemy import Select, bindparam, delete, func, insert, select, update
+from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from ....core.records.alerts import Delivery, DeliveryState
 from ..schema import facts
@@ -26,14 +26,23 @@ _NEXT_DUE = (
     .order_by(deliveries.c.due, deliveries.c.alert)
     .limit(1)
 )
+_ADD = insert(deliveries)
 
-
-def _gathered(target: str, digest_of: int) -> Select[str]:
-    """The alerts that wait for a rule's next digest, but for its first."""
-    other = deliveries.alias()
-    waiting = select(other.c.alert).where(other.c.target == target, other.c.state == "pending")
-    waiting = waiting.where(other.c.digest_of == digest_of, other.c.batch.is_(None))
-    return waiting.order_by(other.c.due).limit(MOST_IN_A_DIGEST - 1)
+# An UPDATE's parameters cannot have the names of its columns.
+_OF_TARGET = update(deliveries).where(deliveries.c.target == bindparam("of_target"), _IS_PENDING)
+_OF_MESSAGE = _OF_TARGET.where(deliveries.c.batch == bindparam("of_batch"))
+_SETTLE = _OF_MESSAGE.values(tries=deliveries.c.tries + 1)
+_CLAIM_FIRST = _OF_TARGET.where(deliveries.c.alert == bindparam("first"), deliveries.c.due == bindparam("was_due"))
+_CLAIM_AGAIN = _OF_MESSAGE.returning(deliveries.c.alert)
+_other = deliveries.alias()
+_GATHERED = (
+    select(_other.c.alert)
+    .where(_other.c.target == bindparam("of_target"), _other.c.state == "pending")
+    .where(_other.c.digest_of == bindparam("of_rule"), _other.c.batch.is_(None))
+    .order_by(_other.c.due)
+    .limit(MOST_IN_A_DIGEST - 1)
+)
+_CLAIM_GATHERED = _OF_TARGET.where(deliveries.c.alert.in_(_GATHERED)).returning(deliveries.c.alert)
 
 
 class Message(NamedTuple):
@@ -59,7 +68,7 @@ class Outbox:
         if targets:
             with self._store.transaction() as connection:
                 rows = [{**shared, "target": target, "batch": batch} for target in targets]
-                connection.execute(insert(deliveries), rows)
+                connection.execute(_ADD, rows)
 
     def claim(self, target: str, seconds: float) -> Message | None:
         """The next message that is due. No other sender takes it for `seconds`, after which it is due again."""
@@ -69,33 +78,28 @@ class Outbox:
             if first is None:
                 return None
             batch = first.batch or first.alert
-            pending = update(deliveries).where(deliveries.c.target == target, _IS_PENDING)
-            claim = pending.values(batch=batch, due=time.time() + seconds)
-            if first.batch:
-                companions = deliveries.c.batch == batch
-            else:
-                companions = deliveries.c.alert.in_(_gathered(target, first.digest_of))
+            claim = {"of_target": target, "batch": batch, "due": time.time() + seconds}
             with self._store.transaction() as connection:
                 # Two senders pick the same first alert, and only one of them finds its time unchanged.
-                unchanged = claim.where(deliveries.c.alert == first.alert, deliveries.c.due == first.due)
-                if not connection.execute(unchanged).rowcount:
+                if not connection.execute(_CLAIM_FIRST, {**claim, "first": first.alert, "was_due": first.due}).rowcount:
                     continue
                 alert_ids = {first.alert}
-                if first.digest_of is not None:
-                    alert_ids.update(connection.scalars(claim.where(companions).returning(deliveries.c.alert)))
+                if first.digest_of is not None and first.batch:
+                    alert_ids.update(connection.scalars(_CLAIM_AGAIN, {**claim, "of_batch": batch}))
+                elif first.digest_of is not None:
+                    alert_ids.update(connection.scalars(_CLAIM_GATHERED, {**claim, "of_rule": first.digest_of}))
             return Message(target, batch, sorted(alert_ids), first.tries, first.digest_of is not None)
 
     def extend_claim(self, message: Message, seconds: float) -> None:
-        own = update(deliveries).where(deliveries.c.target == message.target, deliveries.c.batch == message.batch)
+        own = {"of_target": message.target, "of_batch": message.batch}
         with self._store.transaction() as connection:
-            connection.execute(own.where(_IS_PENDING).values(due=time.time() + seconds))
+            connection.execute(_OF_MESSAGE, {**own, "due": time.time() + seconds})
 
     def settle(self, message: Message, state: DeliveryState, reason: str = "", pause: float = 0.0) -> None:
         """Note a try. A message that stays pending is due again after `pause`."""
-        own = update(deliveries).where(deliveries.c.target == message.target, deliveries.c.batch == message.batch)
-        values = {"state": state, "reason": reason, "due": time.time() + pause, "tries": deliveries.c.tries + 1}
+        own = {"of_target": message.target, "of_batch": message.batch}
         with self._store.transaction() as connection:
-            connection.execute(own.where(_IS_PENDING).values(values))
+            connection.execute(_SETTLE, {**own, "state": state, "reason": reason, "due": time.time() + pause})
 
     def withdraw_digests(self, rule_id: int, state: DeliveryState, reason: str) -> None:
         waiting = update(deliveries).where(deliveries.c.digest_of == rule_id, _IS_PENDING)

@@ -15,6 +15,7 @@ from .tables import appearances, rules
 if TYPE_CHECKING:
     from .. import Store
 
+_VERSIONS = select(rules.c.id, rules.c.version).order_by(rules.c.id)
 _SNOOZED_UNTIL = select(rules.c.snoozed_until).where(rules.c.id == bindparam("rule_id"))
 
 
@@ -54,7 +55,7 @@ class Rules:
     def versions(self) -> Sequence[tuple[int, int]]:
         """Changes whenever a rule is added, edited or removed."""
         with self._store.reading() as connection:
-            rows = connection.execute(select(rules.c.id, rules.c.version).order_by(rules.c.id))
+            rows = connection.execute(_VERSIONS)
             return [(row.id, row.version) for row in rows]
 
     def add(self, rule: Rule, is_from_config: bool = False) -> bool:

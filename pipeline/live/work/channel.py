@@ -79,7 +79,11 @@ class ChannelWorker:
     def checkpoint(self) -> list[Update]:
         """Bring the sink up to date with all that is on air, and with the coverage."""
         connection = self._connection
-        return [Update(connection.with_coverage(connection.extractor.open()))] if connection else []
+        if connection is None:
+            return []
+        batch, given = connection.extractor.open(), connection.extractor.on_screen
+        batch.passages = [passage for passage in batch.passages if passage not in given]
+        return [Update(connection.with_coverage(batch))]
 
     def close(self) -> list[Update]:
         connection, self._connection = self._connection, None

@@ -11,6 +11,7 @@ from ..settings import ChannelSettings
 
 _SAMPLES, _CRAWL_SPEED = 5, 40
 _CRAWL = "Markets rally  |  Storm closes the airport  |  Rail strike ends"
+_GREY = np.full((90, 240, 2), 128, np.uint8)
 _warm: set[ChannelSettings] = set()
 
 
@@ -18,7 +19,7 @@ def warm_up(channels: Iterable[ChannelSettings]) -> None:
     for settings in set(channels) - _warm:
         extractor = Extractor(settings.origin("", 0.0), ExtractorSettings(settings.faces, is_live=True))
         for second in range(1 if _warm else _SAMPLES):  # tracking is the same in every language
-            extractor.feed(Sample(float(second), _made_up_frame(second)))
+            extractor.feed(Sample(float(second), _made_up_frame(second), interlaced=True, chroma=_GREY))
         extractor.close()
         _warm.add(settings)
 
