@@ -2,6 +2,8 @@
 #   kubectl create secret generic newsspot --from-literal NEWSSPOT_PASSWORD=... --from-literal PGPASSWORD=...
 #   kubectl create configmap newsspot --from-file deploy/roles.toml
 #   kubectl apply -f deploy/kubernetes.yaml
+#   kubectl port-forward service/newsspot-sink 8765
+# To reach the console by a name other than localhost, put that address in `link` in roles.toml.
 # No probe asks /healthz, which also fails while Kafka or the database is away. An ingest that was unready then would
 # lose its UDP, and so its recording. A role whose own thread dies exits, and prometheus-rules.yaml covers the rest.
 apiVersion: apps/v1

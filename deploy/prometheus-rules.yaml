@@ -1,4 +1,5 @@
 # Alerting rules for `watch` or the Kafka roles. Scrape /metrics of each process as the job "newsspot".
+# `serve` has none. Scrape by IP address, and with the console's password as basic_auth, since a sink asks for both.
 groups:
   - name: newsspot
     rules:

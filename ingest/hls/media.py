@@ -124,7 +124,11 @@ class PlaylistMedia(Media):
         self._note_failure()
 
     def _arrivals_of_text(self, decoder: SubtitleDecoder) -> Iterator[Arrival]:
+        discontinuity = None
         while fetched := self._segments.take():
+            if fetched.segment.discontinuity != discontinuity:
+                discontinuity = fetched.segment.discontinuity
+                decoder.restart(fetched.segment.start)
             self._fetch_subtitles(fetched.segment)
             yield from text_arrivals(fetched, decoder, self._reader)
         yield Arrival(self._reader, "picture", None, self._reader.clock.latest)

@@ -59,6 +59,10 @@ class Rendition:
         named = (replace(cue, track=self._name, language=self._language) for cue in new)
         return [replace(cue, time=max(cue.time + self._shift, 0.0)) for cue in named]
 
+    def restart(self, start: float) -> None:
+        """After a discontinuity, the cues' own times most likely count from there."""
+        self._shift = start
+
     def described(self) -> dict[str, object]:
         return {"track": self._name, "format": self._format, "language": self._language, "cues": self._count}
 

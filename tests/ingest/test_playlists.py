@@ -175,6 +175,12 @@ def test_subtitles_alone(site, name, languages):
     assert programme.covered == [pytest.approx((0, 6))]
 
 
+def test_subtitles_alone_count_from_a_discontinuity(site):
+    pages = {"/": listing("text", "#EXT-X-DISCONTINUITY", "more"), "/text": "WEBVTT\n\n00:01.000 --> 00:02.000\nNews\n"}
+    with served(site, pages | {"/more": pages["/text"].replace("News", "Advert")}) as url:
+        assert [(cue.time, cue.lines) for cue in read(url)[0]] == [(1, ("News",)), (3, ("Advert",))]
+
+
 def test_a_missing_segment_is_a_gap_and_on_the_web_an_error(site, tmp_path, caplog):
     (tmp_path / "a.m3u8").write_text(listing(site / "0", "missing", "missing", site / "3", end=""))
     _, (programme,) = read(tmp_path / "a.m3u8")
