@@ -7,19 +7,24 @@ import socket
 import subprocess
 import threading
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 from datetime import UTC, datetime
 
 import psutil
 import pytest
 from dvb_tables import with_tables
+from live import free_port
 from made_media import files_in, read, serving, shown_time, write
 from newsspot.core.records.cues import Cue, Sound
 from newsspot.core.records.live import Frame, Outage
 from newsspot.core.records.samples import Sample
+from newsspot.ingest.files.container import ContainerMedia
+from newsspot.ingest.files.streams import Wanted
+from newsspot.ingest.live.anchor import Anchor
 from newsspot.ingest.live.feed import Feed
 from newsspot.ingest.live.supervisor import Supervisor
+from newsspot.ingest.recording.recorder import Recorder
 
 
 def wait_until(check, seconds=60):
@@ -66,12 +71,6 @@ def off_the_loop(seconds):
     return abs((seconds + 4) % 8 - 4)
 
 
-def free_udp_port():
-    with socket.socket(type=socket.SOCK_DGRAM) as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
 @contextlib.contextmanager
 def sending(path, seconds, port):
     """A transport stream's bytes as they are, evenly, round and round."""
@@ -113,7 +112,7 @@ def test_udp_with_titles_sound_and_a_recording(site, tmp_path):
         return None if second % 2 == 0 else b"Tagesschau" if second < 4 else b"Wetter"
 
     stream = with_tables(shutil.copy(site / "whole.ts", tmp_path / "a.ts"), None, title_at)
-    port, full_port = free_udp_port(), free_udp_port()
+    port, full_port = free_port(socket.SOCK_DGRAM), free_port(socket.SOCK_DGRAM)
     feed = Feed("one", f"udp://127.0.0.1:{port}", recordings=tmp_path / "one", speech=True)
     full = Feed("full", f"udp://127.0.0.1:{full_port}", recordings=tmp_path / "full", keep_free=10**18)
     with Watching(feed, full) as watching:
@@ -121,22 +120,46 @@ def test_udp_with_titles_sound_and_a_recording(site, tmp_path):
         began = time.time()
         with sending(stream, 8, port), sending(stream, 8, full_port):
             watching.wait_for_frames(10)
+            wait_until(lambda: {"Tagesschau", "Wetter"} <= {frame.programme for frame in watching.frames("one")})
     frames = watching.frames("one")
     assert [frame.number for frame in frames] == list(range(len(frames)))
-    for frame in frames[:6]:
-        assert off_the_loop(aired(frame) - began - shown_time(frame.sample)) < 1.5
-    assert {"Tagesschau", "Wetter"} <= {frame.programme for frame in frames}
+    assert all(began - 1 < aired(frame) < frame.received + 3.5 for frame in frames)
     assert not frames[-1].trouble
     assert len(watching.frames("one", Sound)) >= 6
     assert "GB free" in watching.frames("full")[-1].trouble
     assert not list((tmp_path / "full").iterdir())
+    assert began - 1 < int(min((tmp_path / "one").iterdir()).stem) / 1000 <= aired(frames[0]) + 0.01
 
-    piece = min((tmp_path / "one").iterdir())
-    items, (programme,) = read(piece, speech=True)
-    assert programme.seconds == pytest.approx(6, abs=0.3)
-    assert not programme.damaged_packets
+
+def test_a_stream_is_dated_by_the_end_of_its_opening_burst_and_again_after_a_jump():
+    anchor = Anchor(most_behind=10)
+
+    def play(first, end, zero):
+        for frame in range(25 * first, 25 * end):
+            anchor.observe(frame / 25, max(zero + frame / 25, 1002))  # the first two seconds come at once
+        return anchor.zero
+
+    assert play(0, 4, 1000) == pytest.approx(1000, abs=0.15)
+    assert play(4, 6, 1008) == pytest.approx(1000, abs=0.15)
+    assert play(60, 62, 954) == pytest.approx(954, abs=0.15)
+
+
+def test_a_recording_is_whole_as_far_as_it_was_flushed(site, tmp_path):
+    recorder = Recorder(tmp_path, keep_free=0)
+    with ContainerMedia(str(site / "whole.ts"), Wanted(sound=True)) as media, contextlib.closing(recorder):
+        for arrival in media.arrivals():
+            if arrival.packet is not None:
+                recorder.add(arrival.reader.streams, arrival.role, arrival.packet, 1000 + arrival.time)
+            list(arrival.items())  # sampling changes the packets' timestamps
+        recorder.flush()
+        pieces = sorted(tmp_path.iterdir())
+        (items, (first,)), (_, (growing,)) = (read(piece, speech=True) for piece in pieces)
+    assert [int(piece.stem) / 1000 for piece in pieces] == pytest.approx([1000, 1006], abs=0.2)
+    assert (first.seconds, growing.seconds) == pytest.approx((6, 2), abs=0.6)
+    assert not first.damaged_packets
     assert any(isinstance(item, Sound) for item in items)
-    assert int(piece.stem) / 1000 == pytest.approx(aired(frames[0]), abs=1.1)
+    samples = [item for item in items if isinstance(item, Sample)]
+    assert [one.time for one in samples] == pytest.approx([shown_time(one) for one in samples], abs=0.05)
 
 
 def test_hls_that_misbehaves_keeps_its_time(site, tmp_path):
@@ -190,7 +213,7 @@ def test_hls_that_misbehaves_keeps_its_time(site, tmp_path):
     for channel in ("expired", "stalled", "headers", "variants"):
         for frame in watching.frames(channel):
             assert off_the_loop(aired(frame) - began + 3600 - shown_time(frame.sample)) < 0.15
-    assert all(0 < frame.received - aired(frame) < 12 for frame in watching.frames("undated"))
+    assert all(began - 8 < aired(frame) < frame.received + 2.5 for frame in watching.frames("undated"))
     for channel in ("variants", "undated"):
         picture = watching.frames(channel)[0]
         cues = [frame for frame in watching.frames(channel, Cue) if frame.sample.lines]
@@ -198,7 +221,7 @@ def test_hls_that_misbehaves_keeps_its_time(site, tmp_path):
         for cue in cues:
             shown = aired(cue) - aired(picture) + shown_time(picture.sample)
             assert off_the_loop(shown - 2 * int(cue.sample.lines[0]) - 0.5) < 0.6
-    assert len({frame.zero for frame in watching.frames("variants")}) == 1
+    assert max(Counter(frame.zero for frame in watching.frames("variants")).values()) > 4  # across a discontinuity
     assert any(isinstance(item, Sound) for item in read(sorted(tmp_path.iterdir())[1], speech=True)[0])
 
 
@@ -268,7 +291,7 @@ def test_a_fault_in_the_receiver_shows_as_an_outage(site, caplog):
 
 @pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")
 def test_srt_and_dash_keep_their_secrets_out_of_arguments(site, tmp_path):
-    port = free_udp_port()
+    port = free_port(socket.SOCK_DGRAM)
     loop = ["ffmpeg", "-v", "quiet", "-nostdin", "-re", "-stream_loop", "-1", "-i", site / "whole.ts", "-c", "copy"]
     srt = [*loop, "-f", "mpegts", f"srt://127.0.0.1:{port}?mode=listener&passphrase=it's-a-SECRET"]
     dash = [*loop, "-an", "-tag:v", "avc1", "-seg_duration", "1", tmp_path / "tv.mpd"]
