@@ -1,5 +1,6 @@
 """What every long-running command shares: its config with reloading, signals, and a heartbeat."""
 
+import gc
 import logging
 import signal
 import time
@@ -21,9 +22,17 @@ from .config.settings import settings_of
 log = logging.getLogger(__name__)
 
 _HEARTBEAT_EVERY = 60.0
+_OBJECTS_BETWEEN_COLLECTIONS = 2000  # Python's default
 _NEED_A_RESTART = "data", "folder", "listen", "password", "link", "kafka"
 
 type Apply = Callable[[Settings], None]
+
+
+def _collect_garbage_often() -> None:
+    """kafka-python leaves cycles that hold whole frames. A short command collects too seldom for that."""
+    gc.collect()
+    gc.freeze()  # so that no later collection looks through all that was imported
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 class Service:
@@ -56,6 +65,7 @@ class Service:
             signal.signal(number, lambda *_: self.tasks.stopping.set())
         with self.tasks:
             apply = start()
+            _collect_garbage_often()
             self.tasks.spawn("heartbeat", self._beat)
             while not self.tasks.stopping.wait(0.5):
                 self._reload_if_changed(apply)
