@@ -14,6 +14,7 @@ import cv2
 
 from ...core.errors import SourceError
 from ...core.records.cues import Cue
+from ...core.records.samples import Sample
 from ...core.secrets import is_url, redacted
 from ..files.container import ContainerMedia
 from ..files.media import Arrival, Media
@@ -23,6 +24,7 @@ from ..hls.media import PlaylistMedia
 from ..recording.recorder import Recorder
 from .anchor import Anchor
 from .feed import Feed
+from .pauses import Pauses
 from .remuxer import remuxed
 from .udp import Datagrams, plain_address
 
@@ -68,12 +70,15 @@ def run(feed: Feed, pipe: Connection) -> None:
     logging.getLogger("newsspot").handlers = [_Forwarder(pipe, prefix)]
     try:
         try:
-            media, patience = _open(feed)
+            pauses = Pauses()
+            media, patience = _open(feed, pauses)
             if not media.readers[0].streams.video and not feed.speech:
                 patience = _SUBTITLE_PATIENCE
             pipe.send(Opened(patience))
             for received in _receive(feed, media, patience):
                 pipe.send(received)
+                if isinstance(received.item, Sample):
+                    pauses.note_sample(media.readers[0])
             pipe.send(Ended(media.failure or "the stream ended"))
         except SourceError as error:
             pipe.send(Ended(str(error).removeprefix(prefix)))
@@ -96,14 +101,14 @@ def _end_with_parent() -> None:
         os.killpg(0, signal.SIGKILL)
 
 
-def _open(feed: Feed) -> tuple[Media, float]:
+def _open(feed: Feed, pauses: Pauses) -> tuple[Media, float]:
     wanted = Wanted(feed.programme, feed.subtitles, feed.speech, sound=feed.recordings is not None)
     scheme = feed.url.partition(":")[0].lower()
     options = _OPTIONS | _OPTIONS_BY_SCHEME.get(scheme, {})
     if scheme == "srt":
         return ContainerMedia(feed.url, wanted, remuxed(feed), options), PATIENCE
     if address := plain_address(feed.url):
-        return ContainerMedia(feed.url, wanted, Datagrams(*address, PATIENCE), options), PATIENCE
+        return ContainerMedia(feed.url, wanted, Datagrams(*address, PATIENCE, pauses.next), options), PATIENCE
     try:
         media = open_media(
             feed.url, wanted, headers=dict(feed.headers), options=options, timeout=PATIENCE, joins_live=True

@@ -23,6 +23,7 @@ from newsspot.ingest.files.container import ContainerMedia
 from newsspot.ingest.files.streams import Wanted
 from newsspot.ingest.live.anchor import Anchor
 from newsspot.ingest.live.feed import Feed
+from newsspot.ingest.live.pauses import Pauses
 from newsspot.ingest.live.supervisor import Supervisor
 from newsspot.ingest.recording.recorder import Recorder
 
@@ -142,6 +143,21 @@ def test_a_stream_is_dated_by_the_end_of_its_opening_burst_and_again_after_a_jum
     assert play(0, 4, 1000) == pytest.approx(1000, abs=0.15)
     assert play(4, 6, 1008) == pytest.approx(1000, abs=0.15)
     assert play(60, 62, 954) == pytest.approx(954, abs=0.15)
+
+
+def test_a_stream_is_fetched_seldom_but_each_sample_promptly(site):
+    pauses, fetched_until, fetches, waits = Pauses(), 0.0, [], []
+    with ContainerMedia(str(site / "whole.ts"), Wanted()) as media:
+        for arrival in media.arrivals():
+            while arrival.reader.clock.latest > fetched_until:
+                fetched_until += pauses.next()
+                fetches.append(fetched_until)
+            if any(isinstance(item, Sample) for item in list(arrival.items())):
+                pauses.note_sample(arrival.reader)
+                waits.append(fetched_until - arrival.reader.clock.latest)
+    assert len(waits) >= 8
+    assert max(waits[2:8]) < 0.1
+    assert len([moment for moment in fetches if 2 < moment < 7]) < 20
 
 
 def test_a_recording_is_whole_as_far_as_it_was_flushed(site, tmp_path):
