@@ -6,11 +6,14 @@ import importlib
 import os
 import pkgutil
 import sys
+import threading
 
 import click
 
 from ..core.errors import NewsspotError
 from . import commands
+
+_LOADING_SECONDS = 3.0
 
 _SERVICES = {"watch", "ingest", "work", "sink", "serve", "demo"}
 """These run until they are stopped, so nobody waits for them."""
@@ -34,10 +37,24 @@ for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
         newsspot.add_command(command)
 
 
+def _collect_garbage_later() -> None:
+    """Imports make many objects and no garbage, and looking through them would take a tenth of a short command."""
+
+    def begin() -> None:
+        gc.freeze()
+        gc.enable()
+
+    gc.disable()
+    gc.set_threshold(50_000)
+    timer = threading.Timer(_LOADING_SECONDS, begin)
+    timer.daemon = True
+    timer.start()
+
+
 def main() -> None:
     for pool in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):  # their idle threads would spin
         os.environ.setdefault(pool, "1")
-    gc.set_threshold(50_000)  # imports make many objects and no garbage
+    _collect_garbage_later()
     atexit.register(gc.freeze)  # or leaving would look through them all, several times
     try:
         newsspot()

@@ -11,7 +11,7 @@ from .records.passages import Extent
 from .records.samples import Sample
 
 _LONGEST_JPEG_SIDE = 65_500
-_STRIP_STEP = 13  # for every frequency alike: JPEG's usual table spares the eye, and would blur thin strokes
+_STRIP_STEP = 11  # for every frequency alike: JPEG's usual table spares the eye, and would blur thin strokes
 _TIGHT_MARGIN = 4
 _HIGHLIGHT, _HIGHLIGHT_OPACITY = np.array([255, 170, 0]), np.array([0.2, 0.26, 0.62])
 
@@ -68,8 +68,9 @@ def colour_frame(sample: Sample, width: int) -> Image.Image:
     rows, columns = sample.picture.shape
     scale = min(width / columns, 2 * width / rows, 1)
     size = max(round(columns * scale), 1), max(round(rows * scale), 1)
-    step = max(int(0.5 / scale), 1)  # averaging every pixel of an HD frame would cost more than coding the result
-    luma = cv2.resize(sample.picture[::step, ::step], size, interpolation=cv2.INTER_AREA)
+    # Averaging every pixel of an HD frame would cost more than coding the result. Halving is quick.
+    larger = cv2.resize(sample.picture, (2 * size[0], 2 * size[1])) if scale < 0.5 else sample.picture
+    luma = cv2.resize(larger, size, interpolation=cv2.INTER_AREA)
     if sample.chroma is None:
         return Image.fromarray(luma).convert("RGB")
     chroma = cv2.resize(sample.chroma, size, interpolation=cv2.INTER_LINEAR)

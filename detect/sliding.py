@@ -57,7 +57,7 @@ def _cubic_weights(step: float) -> Floats:
     distances = np.abs(np.arange(-reach, reach + 1) + step)
     near = 1 + distances**2 * ((_CUBIC + 2) * distances - _CUBIC - 3)
     far = _CUBIC * (distances - 1) * (distances - 2) ** 2
-    return np.where(distances <= 1, near, far * (distances < 2)).astype(np.float32)[None]
+    return np.array([np.where(distances <= 1, near, far * (distances < 2))], np.float32)
 
 
 def _summit(values: Floats, best: int) -> float:

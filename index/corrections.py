@@ -5,9 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ..core.errors import ArchiveError, UsageError
-from ..core.pictures import unpacked
 from ..core.records.corrections import EVERY_CHANNEL, Correction
-from ..match.learned.reader import reader_for
 from ..match.readings import current_models, reading_of
 from ..match.term_sets import check_terms
 from ..query.corrections import text_at
@@ -54,6 +52,9 @@ def corrections_in(store: Store) -> list[Correction]:
 
 
 def _read_again(store: Store, correction: Correction) -> Correction:
+    from ..core.pictures import unpacked
+    from ..match.learned.reader import reader_for
+
     reading = reader_for(correction.languages).read([unpacked(picture) for picture in correction.pictures])
     shown = text_at(reading, correction.extent)
     fresh = replace(correction, shown=shown, wording=reading.wording, model=reading.stored().model)

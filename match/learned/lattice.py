@@ -13,6 +13,7 @@ from ...core.runtime import compiling as compiling
 from ...core.text import is_unspaced, script_of
 from ..render.glyphs import BLANK, GAP
 from .bank import BLANK_NAME, GAP_NAME, Bank
+from .layout import coded, decoded
 
 SHARPNESS = 32.0
 """What the encoder's cosines are multiplied by to give logits."""
@@ -27,9 +28,6 @@ _ALPHABETS = {"Latn": 2, "Cyrl": 3, "Grek": 4}
 _FOREIGN_COSINE = 0.3
 _LEAST_CHANCE = 7e-4  # about the least that a word can have and be a hit
 _MOST_PER_COLUMN = 10
-_MOST_ODDS, _STEPS_A_NAT = 8, 4
-_CHANCES = (1 / (1 + np.exp(_MOST_ODDS - np.arange(256) / _STEPS_A_NAT))).astype(np.float32)
-_CHANCES[0], _CHANCES[2 * _MOST_ODDS * _STEPS_A_NAT :] = 0, 1
 
 
 class Cells(NamedTuple):
@@ -63,7 +61,7 @@ class Lattice:
         names, folded = bank.folded
         columns, labels, chances = _folded_cells(*cells, folded)
         used, places = np.unique(np.concatenate([[BLANK, GAP], labels]), return_inverse=True)
-        return cls(columns, places[2:].astype(np.int32), _CHANCES[coded(chances)], names[used])
+        return cls(columns, places[2:].astype(np.int32), decoded(coded(chances).tobytes()), names[used])
 
     @classmethod
     def column(cls, column: int, labels: Sequence[int], chance: float = 1) -> Self:
@@ -117,16 +115,6 @@ _NO_GLYPHS = np.array([BLANK_NAME, GAP_NAME])
 def characters_of(names: np.ndarray) -> Ints:
     """The code points of each name, padded with zeros."""
     return np.ascontiguousarray(names).view(np.int32).reshape(len(names), -1)
-
-
-def coded(chances: Floats) -> np.ndarray:
-    """A byte for each chance, in even steps of its log odds."""
-    odds = np.log(np.maximum(chances, 1e-9) / np.maximum(1 - chances, 1e-9)).clip(-_MOST_ODDS, _MOST_ODDS)
-    return np.asarray(np.rint((odds + _MOST_ODDS) * _STEPS_A_NAT), np.uint8)
-
-
-def decoded(chances: bytes) -> Floats:
-    return np.asarray(_CHANCES[np.frombuffer(chances, np.uint8)], np.float32)
 
 
 def _from_byte_planes(planes: bytes, dtype: str) -> np.ndarray:

@@ -1,4 +1,8 @@
-"""A reading of pictures. Terms are warped against its lattice, so a word that the text has wrong is still found."""
+"""A reading of pictures. Terms are warped against its lattice, so a word that the text has wrong is still found.
+
+Most terms are among the hits that were stored with the reading. Loading the kernels would double the time of such
+a search, so the modules that hold them are imported where they are needed.
+"""
 
 import zlib
 from bisect import bisect_right
@@ -6,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 import numpy as np
@@ -28,28 +32,22 @@ from ..text_reading import Places, TextReading
 from .bank import bank_of
 from .decision import boosts, opposed, scores
 from .features import COLUMN_WIDTH, learned_columns
-from .lattice import UNSPACED, Cells, Lattice, coded, decoded
-from .lines import LineReading, column_offsets, half_width, joined_lattice, read_line
+from .layout import Layout, coded, column_offsets, decoded, half_width
 from .model import lattice_model
-from .tree import lexicon_tree, tree_of
-from .warp import Warped, warp, warp_all
+
+if TYPE_CHECKING:
+    from .lattice import Lattice
+    from .lines import LineReading
+    from .warp import Warped
 
 _CERTAIN = 0.9
 _LEAST_UNLISTED, _LEAST_PART = 0.004, 0.02  # the chances below which a word, and a part of one, are not filed
 _NEIGHBOURS = 12  # cells, among which the next glyph surely is
 _MOST_UNLISTED = 3  # in one place, to be filed each by itself
+_SCORE_STEPS = 1000
 _CHECKSUM_BYTES, _NO_HEADER = 4, -15
 
 type Strips = Callable[[], Sequence[Grey]]
-
-
-class Layout(NamedTuple):
-    """Where a passage's text lies. `columns` and `certainties` have an entry for each character."""
-
-    columns: Ints
-    certainties: Floats
-    line_starts: list[int]
-    widths: list[int]
 
 
 class LatticeReading(TextReading):
@@ -85,20 +83,28 @@ class LatticeReading(TextReading):
     def stored(self) -> StoredReading:
         columns, certainties, line_starts, widths = self.layout
         steps = np.diff(columns, prepend=0).tolist()
-        parts = self.lattice.planes(), steps, coded(certainties).tobytes(), line_starts, widths
+        parts = self.lattice.planes(), steps, coded(certainties).tobytes(), line_starts, widths, self._known_hits
         packed = zlib.compress(msgspec.msgpack.encode(parts), wbits=_NO_HEADER)
         return replace(super().stored(), lattices=_checksum(self.text, packed) + packed)
 
     @cached_property
+    def _stored_parts(self) -> Any:
+        assert isinstance(self._source, bytes)
+        return msgspec.msgpack.decode(zlib.decompress(self._source, wbits=_NO_HEADER))
+
+    @cached_property
     def lattice(self) -> Lattice:
+        from .lattice import Lattice
+        from .lines import joined_lattice
+
         if isinstance(self._source, bytes):
-            return Lattice.from_planes(_unpacked(self._source)[0])
+            return Lattice.from_planes(self._stored_parts[0])
         return joined_lattice(self._source)
 
     @cached_property
     def layout(self) -> Layout:
         if isinstance(self._source, bytes):
-            _, steps, certainties, line_starts, widths = _unpacked(self._source)
+            _, steps, certainties, line_starts, widths, _ = self._stored_parts
             return Layout(np.cumsum(steps, dtype=np.int32), decoded(certainties), line_starts, widths)
         widths = [line.width for line in self._source]
         layout = Layout(np.zeros(len(self.text), np.int32), np.ones(len(self.text), np.float32), [], widths)
@@ -114,6 +120,9 @@ class LatticeReading(TextReading):
     @cached_property
     def rivals(self) -> Warped:
         """Each place where a word of the lexicon may stand."""
+        from .tree import lexicon_tree
+        from .warp import warp
+
         return warp(self.lattice, lexicon_tree(self.lexicon))
 
     @cached_property
@@ -135,28 +144,62 @@ class LatticeReading(TextReading):
         yield from super()._made_keys()
         if not self.text:
             return
-        is_hit = self._scores(self.rivals, self._rival_boosts, self.rivals.words) >= THRESHOLD
-        for number in self.rivals.words[is_hit].tolist():
+        for number in self.rivals.words[self._rival_scores >= THRESHOLD].tolist():
             yield from row_keys(self.lexicon.rows[number])
         yield from self._likely_unlisted_words()
         if self._unspaced[0]:
             yield from self._likely_parts()
 
+    @cached_property
+    def _rival_scores(self) -> Floats:
+        return self._scores(self.rivals, self._rival_boosts, self.rivals.words)
+
+    @cached_property
+    def _unlisted(self) -> tuple[Warped, list[str], Floats]:
+        """The hits of words that the lexicon lacks, with the row and the score of each."""
+        from .warp import warp_all
+
+        found, rows = warp_all(self.lattice, _LEAST_UNLISTED)
+        found_scores = self.scores(found, rows)
+        hits = np.flatnonzero(found_scores >= THRESHOLD).tolist()
+        kept = np.array([at for at in hits if self.lexicon.number_of(rows[at]) < 0], int)
+        return found.only(kept), [rows[at] for at in kept.tolist()], found_scores[kept]
+
+    @cached_property
+    def _known_hits(self) -> dict[str, list[tuple[int, int, int]]]:
+        """By row, each hit of a listed word or of a word of the text: its start, end and score in thousandths."""
+        if isinstance(self._source, bytes):
+            return dict(self._stored_parts[-1])
+        if not self.text:
+            return {}
+        listed = self._hits(self.rivals, self._rival_scores, THRESHOLD)
+        hits = [(self.lexicon.rows[self.rivals.words[at]], place) for at, place in listed]
+        found, rows, found_scores = self._unlisted
+        shown = {row_of(word) for word in self._spans_by_word}
+        is_shown = np.array([row in shown for row in rows], bool)
+        hits += [(rows[at], place) for at, place in self._hits(found, found_scores * is_shown, THRESHOLD)]
+        by_row = defaultdict(list)
+        for row, (start, end, score) in hits:
+            by_row[row].append((start, end, round(score * _SCORE_STEPS)))
+        return dict(by_row)
+
     def _likely_unlisted_words(self) -> Iterator[str]:
         """Where a word could be many others, their outlines stand for them."""
-        found, rows = warp_all(self.lattice, _LEAST_UNLISTED)
+        found, rows, _ = self._unlisted
         word_starts = sorted(self.layout.columns[[start for start, _, _ in self._runs]].tolist())
-        middles = ((found.firsts + found.lasts) // 2).tolist()
         by_place = defaultdict(list)
-        for at in np.flatnonzero(self.scores(found, rows) >= THRESHOLD).tolist():
-            if self.lexicon.number_of(rows[at]) < 0:
-                by_place[bisect_right(word_starts, middles[at])].append(rows[at])
+        for row, middle in zip(rows, ((found.firsts + found.lasts) // 2).tolist(), strict=True):
+            by_place[bisect_right(word_starts, middle)].append(row)
         for candidates in by_place.values():
             for row in candidates:
                 yield from row_keys(row) if len(candidates) <= _MOST_UNLISTED else [outline_key(row)]
 
     def _likely_parts(self) -> Iterator[str]:
         """The keys of any word that may run on with others."""
+        from .lattice import UNSPACED
+        from .tree import tree_of
+        from .warp import warp
+
         lattice = self.lattice
         is_likely = (lattice.chances > _LEAST_PART / 2) & (lattice.kinds[lattice.labels] == UNSPACED)
         names = lattice.names[lattice.labels[is_likely]].tolist()
@@ -174,12 +217,13 @@ class LatticeReading(TextReading):
         is_lenient = terms.threshold < THRESHOLD
         if not self.text or not (spellings or is_lenient):
             return (), {}
-        found = warp(self.lattice, terms.tree)
-        rows = [terms.rows[number] for number in found.words.tolist()]
-        seen: dict[str, list[Place]] = defaultdict(list)
-        for number, place in self._hits(found, self.scores(found, rows), terms.threshold):
-            for word in terms.words_by_row[terms.rows[number]]:
-                seen[word].append(place)
+        rows = {word: row_of(word) for spelling in spellings for word in spelling.words}
+        known = {} if is_lenient else self._known_hits
+        is_warped = is_lenient or any(row not in known for row in rows.values())
+        seen = self._warped_hits(terms) if is_warped else defaultdict(list)
+        for word, row in rows.items():
+            if row in known:
+                seen[word] = [Place(start, end, score / _SCORE_STEPS) for start, end, score in known[row]]
         if is_lenient:
             spellings |= dict.fromkeys(terms.beginning_with(seen))
         for word in {word for spelling in spellings for word in spelling.words if not word.isascii()}:
@@ -187,14 +231,25 @@ class LatticeReading(TextReading):
                 seen[word] += self._seen_in_pictures(word, terms.threshold)
         return spellings, seen
 
+    def _warped_hits(self, terms: TermSet) -> dict[str, list[Place]]:
+        from .warp import warp
+
+        found = warp(self.lattice, terms.tree)
+        rows = [terms.rows[number] for number in found.words.tolist()]
+        seen = defaultdict(list)
+        for at, place in self._hits(found, self.scores(found, rows), terms.threshold):
+            for word in terms.words_by_row[rows[at]]:
+                seen[word].append(place)
+        return seen
+
     def _hits(self, found: Warped, found_scores: Floats, threshold: float) -> Iterator[tuple[int, Place]]:
-        """The number of each word that is a hit, and the characters of the text in its place."""
+        """Which of the places found are hits, and the characters of the text in each."""
         columns = self.layout.columns
         for at in np.flatnonzero(found_scores >= threshold).tolist():
             is_inside = (columns >= found.firsts[at] - 2) & (columns <= found.lasts[at] + 2)
             inside = np.flatnonzero(is_inside & self._is_in_word).tolist()
             if inside:
-                yield int(found.words[at]), Place(inside[0], inside[-1] + 1, float(found_scores[at]))
+                yield at, Place(inside[0], inside[-1] + 1, float(found_scores[at]))
 
     @cached_property
     def _is_in_word(self) -> np.ndarray:
@@ -214,6 +269,11 @@ class LatticeReading(TextReading):
 
     def _seen_in_pictures(self, word: str, threshold: float) -> list[Place]:
         """Read the pictures again, with the word's own glyphs in the bank."""
+        from .lattice import Cells
+        from .lines import read_line
+        from .tree import tree_of
+        from .warp import warp
+
         scripts = frozenset(script for language in self.languages for script in scripts_of(language))
         bank = bank_of(scripts).with_letters(word)
         lines = [
@@ -254,10 +314,6 @@ class LatticeReading(TextReading):
     @property
     def _line_starts(self) -> Sequence[int]:
         return self.layout.line_starts
-
-
-def _unpacked(packed: bytes) -> Any:
-    return msgspec.msgpack.decode(zlib.decompress(packed, wbits=_NO_HEADER))
 
 
 def _checksum(text: str, packed: bytes) -> bytes:

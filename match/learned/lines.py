@@ -1,8 +1,6 @@
 """One line's text and lattice, and the joining of a passage's lines."""
 
-import unicodedata
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 import numba
@@ -17,10 +15,9 @@ from ..render.glyphs import BLANK, GAP
 from ..render.order import text_of
 from .bank import Bank
 from .decoding import likeliest_glyphs
-from .features import COLUMN_WIDTH
-from .lattice import Cells, Lattice, coded, decoded
+from .lattice import Cells, Lattice
+from .layout import coded, column_offsets, decoded
 
-_MARGIN = 2  # columns before and after each line, where a gap may be added
 _ROOM_AT_EDGE = 6  # columns from the strip's edge to the middle of a glyph that surely has no neighbour there
 _LONG_TEXT = 6  # letters
 _SHORTEST_WORD = 7.0  # nats: three letters, or two Chinese characters
@@ -85,11 +82,6 @@ def _is_text(text: str, certainties: Floats, lexicon: Lexicon) -> bool:
     return any(surprise_of(word) > _SHORTEST_WORD and lexicon.frequency_of(word) > 0 for word in words)
 
 
-def column_offsets(widths: Sequence[int]) -> list[int]:
-    """What to add to each line's columns to give those of the passage's lattice."""
-    return list(accumulate((width + 2 * _MARGIN for width in widths[:-1]), initial=_MARGIN))
-
-
 def joined_lattice(lines: Sequence[LineReading]) -> Lattice:
     """One lattice in which a word may go on at the next line: after a hyphen, or in a script without spaces.
 
@@ -118,11 +110,6 @@ def _joint(line: LineReading, following: LineReading) -> tuple[int, list[int]] |
     if _BROKEN_WORD.search(line.text) and following.text[0].isalpha() and line.columns[-1] == last_column:
         return max(last_column - 1, int(line.columns[-2]) + 1), [BLANK, GAP]
     return None
-
-
-def half_width(character: str) -> int:
-    """Of a glyph, in strip pixels."""
-    return 6 * COLUMN_WIDTH if unicodedata.east_asian_width(character) in "WF" else 7
 
 
 @numba.njit(cache=True, nogil=True)

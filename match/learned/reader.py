@@ -15,7 +15,8 @@ from .bank import Bank, bank_of
 from .features import COLUMN_WIDTH, learned_columns
 from .lattice import Cells
 from .lattice_reading import LatticeReading
-from .lines import LineReading, half_width, read_line
+from .layout import half_width
+from .lines import LineReading, read_line
 from .script_detection import look_alike_script, other_script
 
 _REMEMBERED_LINES = 64

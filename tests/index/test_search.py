@@ -1,5 +1,7 @@
 """What a user asks of an archive."""
 
+import subprocess
+import sys
 from datetime import timedelta
 
 import newsspot
@@ -101,3 +103,9 @@ def test_a_picture_of_a_word_is_a_query(tmp_path, indexed):
     Image.new("L", (90, 30)).save(tmp_path / "blank.png")
     with pytest.raises(newsspot.UsageError, match="no clear word"):
         newsspot.search(picture=tmp_path / "blank.png", data=indexed)
+
+
+def test_a_search_for_shown_words_loads_no_kernels(indexed):
+    code = "import newsspot, sys; assert newsspot.search('storm OR zorblatt', data=sys.argv[1]); print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", code, indexed], capture_output=True, text=True, check=True)
+    assert not {"numba", "cv2", "onnxruntime", "wordfreq"} & set(done.stdout.split())
