@@ -57,10 +57,12 @@ class Group:
     def likeness(self, other: Group) -> float:
         """The cosine of the two, less for those that aired far apart or share only one term."""
         shared = self.weights.keys() & other.weights.keys()
-        product = sum(self.weights[term] * other.weights[term] for term in sorted(shared))
-        cosine = product / sqrt(self._squared_length * other._squared_length)
-        if len(shared) == 1:  # a village is in one story, and a president or a plain word in many
-            cosine *= self.names.get(min(shared), 0.0) ** 2
+        # A village is in one story, and a president or a plain word in many.
+        trust = 1.0 if len(shared) != 1 else self.names.get(min(shared), 0.0) ** 2
+        if not trust:
+            return 0.0
+        product = sum([self.weights[term] * other.weights[term] for term in sorted(shared)])
+        cosine = trust * product / sqrt(self._squared_length * other._squared_length)
         nearness = exp(-max(self.aired.gap_to(other.aired), 0) / _FADING_SECONDS)
         return cosine * (_FADED + (1 - _FADED) * nearness)
 
@@ -71,37 +73,42 @@ def _stemmer(languages: tuple[str, ...]) -> Callable[[str], str]:
     return lru_cache(100_000)(next(stemmers, lambda word: word[:_STEM_LETTERS]))
 
 
-def _terms_of(wording: Wording, names: dict[str, float], full_names: set[tuple[str, str]]) -> dict[str, float]:
-    """A name of several words is one term: its last word."""
-    stem = _stemmer(wording.airings[0].languages)
-    terms = {}
-    for token, following in zip_longest(wording.tokens, wording.tokens[1:]):
-        if following and (token.folded, following.folded) in full_names:
-            continue
-        if token.folded in names:
-            terms[token.folded] = 1 + _NAME_WEIGHT * token.rarity
-        elif token.is_telling:
-            terms[stem(token.folded)] = 1 + token.rarity
-    return terms
+def could_be_a_story(wording: Wording) -> bool:
+    return sum(token.is_telling for token in wording.tokens) >= _FEWEST_TERMS
 
 
-def _groups_of_one(wordings: Sequence[Wording], phrases: Iterable[Phrase]) -> dict[Wording, Group]:
-    """Of those that have enough telling words. A term weighs more the fewer wordings have it."""
-    named = [phrase for phrase in phrases if phrase.is_name and len(phrase.wordings) > 1]
-    names = {phrase.folded[-1]: phrase.tokens[-1].rarity for phrase in named}
-    full_names = {pair for phrase in named if phrase.capitalised > 0 for pair in pairwise(phrase.folded)}
-    terms = {wording: _terms_of(wording, names, full_names) for wording in wordings}
-    terms = {wording: some for wording, some in terms.items() if len(some) >= _FEWEST_TERMS}
-    holders = Counter(term for some in terms.values() for term in some)
-    scales = {term: log(2 + len(terms) / count) for term, count in holders.items()}
-    for term, count in holders.items():
-        if count == 1:  # it joins nothing, and is often a misreading
-            scales[term] *= _LONE_TERM_WEIGHT
-    groups = {}
-    for wording, some in terms.items():
-        weights = {term: weight * scales[term] for term, weight in some.items()}
-        groups[wording] = Group.of(wording, weights, {term: names[term] for term in some if term in names})
-    return groups
+class _Weighing:
+    """The weights of terms, as some wordings suggest them. A term weighs more the fewer of those have it."""
+
+    def __init__(self, wordings: Sequence[Wording], phrases: Iterable[Phrase]) -> None:
+        named = [phrase for phrase in phrases if phrase.is_name and len(phrase.wordings) > 1]
+        self._names = {phrase.folded[-1]: phrase.tokens[-1].rarity for phrase in named}
+        self._full_names = {pair for phrase in named if phrase.capitalised > 0 for pair in pairwise(phrase.folded)}
+        telling = [terms for terms in map(self._terms_of, wordings) if len(terms) >= _FEWEST_TERMS]
+        holders = Counter(term for terms in telling for term in terms)
+        self._scales = {term: log(2 + len(telling) / count) for term, count in holders.items() if count > 1}
+        self._lone_scale = _LONE_TERM_WEIGHT * log(2 + len(telling))  # it joins nothing, and is often a misreading
+
+    def _terms_of(self, wording: Wording) -> dict[str, float]:
+        """A name of several words is one term: its last word."""
+        stem = _stemmer(wording.airings[0].languages)
+        terms = {}
+        for token, following in zip_longest(wording.tokens, wording.tokens[1:]):
+            if not token.is_telling or (following and (token.folded, following.folded) in self._full_names):
+                continue
+            if token.folded in self._names:
+                terms[token.folded] = 1 + _NAME_WEIGHT * token.rarity
+            else:
+                terms[stem(token.folded)] = 1 + token.rarity
+        return terms
+
+    def group_of(self, wording: Wording) -> Group | None:
+        """None if it has too few telling words."""
+        terms = self._terms_of(wording)
+        if len(terms) < _FEWEST_TERMS:
+            return None
+        weights = {term: weight * self._scales.get(term, self._lone_scale) for term, weight in terms.items()}
+        return Group.of(wording, weights, {term: self._names[term] for term in terms if term in self._names})
 
 
 class _Groups:
@@ -121,26 +128,25 @@ class _Groups:
     def nearest(self, part: Group, least: float) -> Group | None:
         candidates: dict[Group, None] = {}
         for term in part.weights:
-            if len(self._by_term[term]) <= _MOST_GROUPS_A_TERM:
-                candidates |= self._by_term[term]
+            holders = self._by_term.get(term)
+            if holders and len(holders) <= _MOST_GROUPS_A_TERM:
+                candidates |= holders
         best = max(candidates, key=part.likeness, default=None)
         return best if best and part.likeness(best) >= least else None
 
 
-def grouped(wordings: Sequence[Wording], phrases: Iterable[Phrase]) -> list[list[Wording]]:
-    """Each story's wordings, the most typical first.
-
-    What was shown makes the groups, and what was said joins them. With nothing shown, what was said makes them.
-    """
-    singles = _groups_of_one(wordings, phrases)
-    leads = {wording: single for wording, single in singles.items() if wording.is_shown} or singles
-    groups = _Groups(leads.values(), _JOINS)
+def grouped(leads: Sequence[Wording], phrases: Iterable[Phrase], mentions: Iterable[Wording]) -> list[list[Wording]]:
+    """Each story's wordings, the most typical first. Leads and their phrases make groups, and mentions join."""
+    weighing = _Weighing(leads, phrases)
+    singles = {wording: single for wording in leads if (single := weighing.group_of(wording))}
+    groups = _Groups(singles.values(), _JOINS)
     # A story's first wordings may have too little in common. Its later ones show that the parts belong together.
     for _ in range(2):
         groups = _Groups(sorted(groups.all, key=lambda group: -len(group.wordings)), _MERGES)
-    for wording, single in singles.items():
-        group = None if wording in leads else groups.nearest(single, _MENTIONS)
-        if group:
+    for wording in mentions:
+        single = weighing.group_of(wording)
+        if single and (group := groups.nearest(single, _MENTIONS)):
+            singles[wording] = single
             group.wordings.append(wording)
 
     def typicality(wording: Wording, group: Group) -> float:

@@ -21,7 +21,7 @@ class Phrase:
 
     tokens: Sequence[Token]
     wordings: list[Wording] = field(default_factory=list)
-    spellings: Counter[str] = field(default_factory=Counter)
+    spellings: defaultdict[str, int] = field(default_factory=lambda: defaultdict(int))
     capitalised: int = 0
     """Wordings in which its capitals mark it as a name, less those that write it in small letters."""
 
@@ -58,7 +58,7 @@ def _is_sentence_case(wording: Wording) -> bool:
 
 def _pairs_in(wording: Wording) -> Iterator[tuple[Token, Token]]:
     for left, right in pairwise(wording.tokens):
-        if right.follows and all(token.is_telling and not token.text.islower() for token in (left, right)):
+        if right.is_telling and left.is_telling and right.follows and not (left.text.islower() or right.text.islower()):
             yield left, right
 
 
@@ -68,14 +68,15 @@ def _looks_like_a_name(token: Token) -> bool:
 
 def _bonds(wordings: Sequence[Wording]) -> dict[tuple[str, str], float]:
     """For neighbours that go together, the share of the commoner one's wordings in which they do."""
-    words: Counter[str] = Counter()
+    words = Counter(word for wording in wordings for word in {token.folded for token in wording.tokens})
     pairs: Counter[tuple[str, str]] = Counter()
     likely_names: set[tuple[str, str]] = set()
     for wording in wordings:
-        words.update({token.folded for token in wording.tokens})
         neighbours = {(left.folded, right.folded): (left, right) for left, right in _pairs_in(wording)}
-        pairs.update(neighbours.keys())
-        likely_names.update(pair for pair, tokens in neighbours.items() if all(map(_looks_like_a_name, tokens)))
+        for pair, tokens in neighbours.items():
+            pairs[pair] += 1
+            if all(map(_looks_like_a_name, tokens)):
+                likely_names.add(pair)
     bonds = {}
     for (left, right), count in pairs.items():
         strength = count / max(words[left], words[right])
@@ -90,13 +91,17 @@ def _bonds(wordings: Sequence[Wording]) -> dict[tuple[str, str], float]:
 
 
 def _runs(wording: Wording, bonds: dict[tuple[str, str], float]) -> list[list[Token]]:
+    """Its telling words, of which only those have bonds."""
     runs: list[list[Token]] = []
+    previous = ""
     for token in wording.tokens:
-        if runs and token.follows and (runs[-1][-1].folded, token.folded) in bonds:
-            runs[-1].append(token)
-        else:
-            runs.append([token])
-    return [part for run in runs for part in _shortened(run, bonds) if part[0].is_telling]
+        if token.is_telling:
+            if runs and token.follows and (previous, token.folded) in bonds:
+                runs[-1].append(token)
+            else:
+                runs.append([token])
+        previous = token.folded
+    return [part for run in runs for part in _shortened(run, bonds)]
 
 
 def _shortened(run: list[Token], bonds: dict[tuple[str, str], float]) -> list[list[Token]]:
@@ -108,18 +113,26 @@ def _shortened(run: list[Token], bonds: dict[tuple[str, str], float]) -> list[li
     return _shortened(run[:cut], bonds) + _shortened(run[cut:], bonds)
 
 
+def _joined(run: Sequence[Token]) -> tuple[str, str]:
+    """Folded, and as it is written."""
+    space = "" if is_unspaced(run[0].text[0]) else " "
+    return "|".join(token.folded for token in run), space.join(token.text for token in run)
+
+
 def phrases_in(wordings: Sequence[Wording]) -> list[Phrase]:
     """The telling words and names. A word that is also part of a name is listed only where it stands without it."""
     bonds = _bonds(wordings)
-    phrases: dict[tuple[str, ...], Phrase] = {}
+    phrases: dict[str, Phrase] = {}
     for wording in wordings:
         is_sentence_case = _is_sentence_case(wording)
         for run in _runs(wording, bonds):
-            phrase = phrases.setdefault(tuple(token.folded for token in run), Phrase(run))
+            folded, spelling = (run[0].folded, run[0].text) if len(run) == 1 else _joined(run)
+            if folded not in phrases:
+                phrases[folded] = Phrase(run)
+            phrase = phrases[folded]
             if wording not in phrase.wordings[-1:]:
                 phrase.wordings.append(wording)
-            space = "" if is_unspaced(run[0].text[0]) else " "
-            phrase.spellings[space.join(token.text for token in run)] += 1
+            phrase.spellings[spelling] += 1
             if run[0].text.islower():
                 phrase.capitalised -= 1
             elif is_sentence_case and run[-1].text[0].isupper() and run[-1].follows:

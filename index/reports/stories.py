@@ -13,7 +13,7 @@ from ...core.times import utc
 from ...query.scope import Scope
 from ..store import Store
 from ..store.words import Airing
-from .grouping import grouped
+from .grouping import could_be_a_story, grouped
 from .phrases import Phrase, distinct, phrases_in
 from .wordings import DAY, Wording, earlier, settled, surprise, watched_ratio, wordings_in
 
@@ -119,8 +119,14 @@ def _phrases_by_group(phrases: Sequence[Phrase], groups: Sequence[Sequence[Wordi
 def _stories(store: Store, now: Scope, before: Scope) -> list[tuple[Told, float, float]]:
     """Each story of the period, with its weight in it and in the one before."""
     wordings = wordings_in(store, replace(now, since=before.since))
-    phrases = phrases_in(wordings)
-    groups = [some for some in grouped(wordings, phrases) if any(one.airings[-1].start >= now.since for one in some)]
+    # What was shown makes the stories, and what was said joins them. With nothing shown, what was said makes them.
+    shown, said = [one for one in wordings if one.is_shown], [one for one in wordings if not one.is_shown]
+    leads, mentions = (shown, said) if any(map(could_be_a_story, shown)) else (wordings, [])
+    phrases = phrases_in(leads)
+    groups = grouped(leads, phrases, mentions)
+    groups = [some for some in groups if any(one.airings[-1].start >= now.since for one in some)]
+    if mentions:  # sentences show which words are names
+        phrases = phrases_in([*leads, *(one for group in groups for one in group if not one.is_shown)])
     found = []
     for group, own_phrases in zip(groups, _phrases_by_group(phrases, groups), strict=True):
         if any(len(one.tokens) >= _HEADLINE_WORDS.start for one in group):  # a name and a role alone are no story

@@ -1,5 +1,6 @@
 """The different texts of a period, cut into words: what rising words, words to teach and stories are made from."""
 
+import re
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -30,6 +31,8 @@ _INITIAL = regex.compile(r" \p{Lu}\.")
 _WORD = regex.compile(rf"(?:{WORD.pattern})(?:[&.](?:{WORD.pattern}))*(?:{_INITIAL.pattern}(?= \p{{Lu}}))?", regex.V1)
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:\.|uary|ruary|ch|il|e|y|ust|tember|ober|ember)?"
 _NOT_WORDS = regex.compile(rf"(?<=\p{{L}})['’](?:s|re|ve|ll|d|t|m)\b|\b{_MONTH} \d\d?\b", regex.IGNORECASE)
+_JOINS_ACROSS_SPACES = re.compile(r"\d| \w\. ")  # a clock, a date or a middle initial
+_MOST_REMEMBERED = 200_000
 _RAREST, _EVERYDAY = 1e-6, 3e-4  # shares of all text
 _LABEL_WORDS, _LABEL_MINUTES = 3, 3
 _STILL_SECONDS = 5.0
@@ -43,17 +46,10 @@ class Token(NamedTuple):
     """Its share of all text in its language, or 0 if no lexicon has it."""
     follows: bool
     """Whether nothing but a space or a hyphen stands between it and the word before."""
-
-    @property
-    def is_telling(self) -> bool:
-        """Whether it can say what a passage is about."""
-        is_short = len(self.folded) < (3 if self.folded.isascii() else 2)
-        return self.frequency < _EVERYDAY and not is_short and any(map(str.isalpha, self.folded))
-
-    @property
-    def rarity(self) -> float:
-        """From 0 for an everyday word to 1 for one that is hardly known."""
-        return max(log(_EVERYDAY / max(self.frequency, _RAREST)) / log(_EVERYDAY / _RAREST), 0)
+    is_telling: bool
+    """Whether it can say what a passage is about."""
+    rarity: float
+    """From 0 for an everyday word to 1 for one that is hardly known."""
 
 
 @dataclass(eq=False, slots=True)
@@ -69,10 +65,14 @@ class Wording:
         return self.airings[0].kind in SHOWN_KINDS
 
 
-@lru_cache(200_000)
-def _looked_up(word: str, languages: tuple[str, ...]) -> tuple[str, float]:
+@lru_cache(_MOST_REMEMBERED)
+def _token(word: str, languages: tuple[str, ...], follows: bool) -> Token:
     folded = fold(_INITIAL.sub("", word))
-    return folded, lexicon_of(languages).frequency_of(folded)
+    frequency = lexicon_of(languages).frequency_of(folded)
+    is_short = len(folded) < (3 if folded.isascii() else 2)
+    is_telling = frequency < _EVERYDAY and not is_short and any(map(str.isalpha, folded))
+    rarity = max(log(_EVERYDAY / max(frequency, _RAREST)) / log(_EVERYDAY / _RAREST), 0)
+    return Token(word, folded, frequency, follows, is_telling, rarity)
 
 
 def _word_places(text: str, languages: tuple[str, ...]) -> list[tuple[int, int]]:
@@ -84,20 +84,36 @@ def _word_places(text: str, languages: tuple[str, ...]) -> list[tuple[int, int]]
 
 def tokens_of(text: str, languages: tuple[str, ...]) -> list[Token]:
     """Its words, but for those of clocks and dates."""
-    text = _NOT_WORDS.sub(";", without_clock(text))
-    tokens, previous_end = [], None
-    for start, end in _word_places(text, languages):
-        folded, frequency = _looked_up(text[start:end], languages)
-        follows = previous_end is not None and text[previous_end:start] in ("", " ", "-")
-        tokens.append(Token(text[start:end], folded, frequency, follows))
-        previous_end = end
+    if _JOINS_ACROSS_SPACES.search(text):
+        return list(_cut(without_clock(text), languages, False)[0])
+    # Most texts can be cut a piece at a time, and most pieces have been met before.
+    tokens: list[Token] = []
+    is_after_word = False
+    for piece in text.split(" "):
+        own, is_after_word = _cut_piece(piece, languages, is_after_word)
+        tokens += own
     return tokens
 
 
-def _is_brand(token: Token, channel: str) -> bool:
+def _cut(text: str, languages: tuple[str, ...], is_after_word: bool) -> tuple[tuple[Token, ...], bool]:
+    """The tokens, and whether the text ends with one. `is_after_word` says that a word and a space come before it."""
+    text = _NOT_WORDS.sub(";", text)
+    tokens, previous_end = [], 0
+    for start, end in _word_places(text, languages):
+        follows = text[previous_end:start] in ("", " ", "-") if previous_end else is_after_word and not start
+        tokens.append(_token(text[start:end], languages, follows))
+        previous_end = end
+    return tuple(tokens), bool(tokens) and previous_end == len(text)
+
+
+_cut_piece = lru_cache(_MOST_REMEMBERED)(_cut)
+
+
+@lru_cache(4096)
+def _brands_of(channel: str) -> tuple[str, ...]:
     """Such as BBC on BBC News, or CNN on CNNW."""
-    names = fold(channel).split()
-    return token.text.isupper() and any(token.folded in (name, name[:-1]) for name in names[:1])
+    first_word = fold(channel).partition(" ")[0]
+    return first_word, first_word[:-1]
 
 
 def _corrected(store: Store, airings: Iterable[Airing]) -> Iterator[Airing]:
@@ -105,10 +121,12 @@ def _corrected(store: Store, airings: Iterable[Airing]) -> Iterator[Airing]:
     corrections, evaluator = Corrections(corrections_in(store)), evaluator_for(store, ())
     texts: dict[tuple[str, str], str] = {}
     for airing in airings:
+        if not corrections.may_rename_in(airing.text):
+            yield airing
+            continue
         key = airing.channel, airing.text
         if key not in texts:
-            may_change = corrections.may_rename_in(airing.text)
-            texts[key] = evaluator.text_of(store.passages.get(airing.id)) if may_change else airing.text
+            texts[key] = evaluator.text_of(store.passages.get(airing.id))
         yield airing._replace(text=texts[key])
 
 
@@ -119,12 +137,14 @@ def wordings_in(store: Store, scope: Scope) -> list[Wording]:
     for airing in _corrected(store, store.words.airings(scope)):
         key = airing.text, airing.kind in SHOWN_KINDS
         if key not in wordings:
-            tokens = tokens_of(airing.text, airing.languages)
-            wordings[key] = Wording(airing.text, [one for one in tokens if not _is_brand(one, airing.channel)])
+            brands, tokens = _brands_of(airing.channel), tokens_of(airing.text, airing.languages)
+            unbranded = [token for token in tokens if token.folded not in brands or not token.text.isupper()]
+            wordings[key] = Wording(airing.text, unbranded)
         wordings[key].airings.append(airing)
         minutes[airing.channel].update(_minutes_of(airing))
     logos = _logos_among(wordings.values(), minutes)
-    return [one for one in wordings.values() if one.tokens and _label_of(one) not in logos]
+    worded = [one for one in wordings.values() if one.tokens]
+    return [one for one in worded if len(one.tokens) > _LABEL_WORDS or _label_of(one) not in logos]
 
 
 def _minutes_of(airing: Airing) -> range:
