@@ -41,6 +41,7 @@ CHANNELS, WORDS_A_PASSAGE = 100, 8
 MONTH = 30 * 86_400
 BEGINS = datetime(2026, 1, 1, tzinfo=UTC).timestamp()
 ORIGINS = [Origin(f"c{number}", f"c{number}", BEGINS, True, True, ("en",)) for number in range(CHANNELS)]
+COPIES_END = 10**9  # the copies' ids count down from here, out of the writer's way
 COPIED = schema.passages, schema.passage_keys, schema.passage_data
 
 
@@ -78,7 +79,7 @@ def copy_back(store: Store, lot: int, copies: range, seconds: float) -> None:
         for index in indexes:
             index.drop(connection)
         for copy in copies:
-            shift, first_id = copy * seconds, -copy * lot - 1  # ids below zero leave the usual ones to the writer
+            shift, first_id = copy * seconds, COPIES_END - copy * lot
             times = {name: passages.c[name] - shift for name in ("start", "end", "aired_start", "aired_end")}
             changes = {
                 passages: {"id": first_id + passages.c.id, "key": passages.c.key.concat(f" {copy}"), **times},

@@ -21,6 +21,7 @@ class Phrase:
 
     tokens: Sequence[Token]
     wordings: list[Wording] = field(default_factory=list)
+    airings: int = 0
     spellings: defaultdict[str, int] = field(default_factory=lambda: defaultdict(int))
     capitalised: int = 0
     """Wordings in which its capitals mark it as a name, less those that write it in small letters."""
@@ -36,11 +37,7 @@ class Phrase:
 
     @property
     def rarity(self) -> float:
-        return max(token.rarity for token in self.tokens)
-
-    @property
-    def airings(self) -> int:
-        return sum(len(wording.airings) for wording in self.wordings)
+        return max([token.rarity for token in self.tokens])
 
     @property
     def is_name(self) -> bool:
@@ -132,6 +129,7 @@ def phrases_in(wordings: Sequence[Wording]) -> list[Phrase]:
             phrase = phrases[folded]
             if wording not in phrase.wordings[-1:]:
                 phrase.wordings.append(wording)
+                phrase.airings += len(wording.airings)
             phrase.spellings[spelling] += 1
             if run[0].text.islower():
                 phrase.capitalised -= 1

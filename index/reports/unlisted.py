@@ -17,7 +17,7 @@ from ..store import Store
 from .rising import hits_of
 from .wordings import DAY, settled, tokens_of
 
-_PERIOD, _FEWEST_IN_A_WEEK = 7 * DAY, 5000
+_PERIODS, _ENOUGH_PASSAGES = (DAY / 4, DAY, 7 * DAY), 5000
 _MOST_CLUSTERED = 1000
 _SHORTEST_WITH_VARIANTS, _MOST_SPELLINGS = 5, 4
 
@@ -86,9 +86,15 @@ def _spelling(store: Store, candidate: _Candidate) -> Spelling | None:
 
 
 def unlisted_scope(store: Store) -> Scope:
-    """What was shown in the archive's last week. All of it, if that week is thin: recordings may be years apart."""
-    week = settled(store, Scope(kinds=SHOWN_KINDS), _PERIOD)
-    return week if store.words.count(week) >= _FEWEST_IN_A_WEEK else replace(week, since=-inf)
+    """What was shown in the archive's last hours, day or week, whichever is enough, since every hit is counted.
+
+    All of it, if that week is thin: recordings may be years apart.
+    """
+    for length in _PERIODS:
+        scope = settled(store, Scope(kinds=SHOWN_KINDS), length)
+        if store.words.count(scope) >= _ENOUGH_PASSAGES:
+            return scope
+    return replace(scope, since=-inf)
 
 
 def unlisted_words(store: Store, scope: Scope, most: int = 30) -> list[Cluster]:
