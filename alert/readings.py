@@ -27,7 +27,8 @@ class RecentReadings:
         self._readings: LRUCache[object, Any] = LRUCache(_MOST_REMEMBERED)
 
     def of(self, passage: Passage) -> Reading:
-        key = passage.reading, passage.kind, passage.origin.own_words
+        origin = passage.origin
+        key = origin.channel, origin.zero, origin.own_words, passage.kind, passage.reading
         if key not in self._readings:
             self._readings[key] = _RememberingReading(reading_of(passage))
         reading: Reading = self._readings[key]
