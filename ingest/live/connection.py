@@ -63,7 +63,8 @@ class Ended(NamedTuple):
 
 def run(feed: Feed, pipe: Connection) -> None:
     """Send one `Opened`, then `Received` and `Warned` as they come, and at last `Ended`."""
-    os.setsid()
+    # A group, to be killed with any ffmpeg. Linux would give a whole session as much CPU as all the workers together.
+    os.setpgid(0, 0)
     cv2.setNumThreads(1)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     prefix = f"{redacted(feed.url)}: "
