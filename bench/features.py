@@ -1,8 +1,8 @@
 """Time what people wait for: each feature from the command line, from Python, over HTTP and in the console.
 
-FOLDER keeps two archives between runs. The small one is a few minutes of generated English and Hindi footage. The large
-one is a month of 20 channels: that footage again and again, made-up stories, and in the last two days subtitles of
-which no two sentences are alike.
+FOLDER keeps two archives between runs; empty it when the model changes.
+The small one is a few minutes of generated English and Hindi footage. The large one is a month of 20 channels: that
+footage again and again, made-up stories, and in the last two days subtitles of which no two sentences are alike.
 """
 
 import os

@@ -76,10 +76,13 @@ class Scan:
         scope = self._scope
         query = query.where(passages.c.aired_end >= scope.since, passages.c.aired_start <= scope.until)
         order = (self._time.desc(), passages.c.id.desc()) if self._newest_first else (self._time, passages.c.id)
-        query = query.where(*self._conditions()).order_by(*order).execution_options(yield_per=NEWEST_TRIED or 1)
+        query = query.where(*self._conditions()).execution_options(yield_per=NEWEST_TRIED or 1)
         short = query.where(passages.c.is_long == sa.false(), passages.c.aired_end <= scope.until + _LONGEST_SHORT)
-        long = query.where(passages.c.is_long == sa.true())
-        return heapq.merge(self._streamed(short), self._streamed(long))
+        long = self._streamed(query.where(passages.c.is_long == sa.true()).order_by(*order))
+        if self._newest_first:
+            return heapq.merge(self._streamed(short.order_by(*order)), long)
+        by_end = short.add_columns(passages.c.aired_end.label("ended")).order_by(passages.c.aired_end)
+        return heapq.merge(_in_order_of_start(self._streamed(by_end)), long)
 
     def _streamed(self, query: sa.Select[*tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
         for time, number, *others in self._open_results.enter_context(self._connection.execute(query)):
@@ -177,3 +180,16 @@ class Scan:
             return 1, 0
         since, until = max(earliest, self._scope.since) - _LONGEST_SHORT, min(latest, self._scope.until)
         return int(since // PERIOD_SECONDS), int(until // PERIOD_SECONDS)
+
+
+def _in_order_of_start(by_end: Iterable[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
+    """Short passages' rows, less their last column, which is their end.
+
+    No index is by start, so the database would sort the whole scope before it gave the first row.
+    """
+    waiting: list[tuple[Any, ...]] = []
+    for *row, end in by_end:
+        heapq.heappush(waiting, tuple(row))
+        while waiting and waiting[0][0].time < end - _LONGEST_SHORT:
+            yield heapq.heappop(waiting)
+    yield from sorted(waiting)
