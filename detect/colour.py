@@ -7,7 +7,6 @@ import numpy as np
 
 from ..core.arrays import Grey
 from ..core.records.samples import Box, Sample
-from .detector import stretched
 
 _ROWS = 270  # the frame is searched at about this size
 _COLOUR_EDGE = 24  # levels of Cb or Cr between neighbouring pixels
@@ -46,7 +45,8 @@ def _coloured_areas(picture: Grey, chroma: Grey) -> list[Box]:
     is_edge = colour_edges > _COLOUR_EDGE
     if np.count_nonzero(is_edge) < _LEAST_HEIGHT * _LEAST_WIDTH:
         return []
-    grey_edges = cv2.morphologyEx(stretched(picture, *size), cv2.MORPH_GRADIENT, _AROUND)
+    small_grey = cv2.resize(picture, size, interpolation=cv2.INTER_NEAREST)
+    grey_edges = cv2.morphologyEx(small_grey, cv2.MORPH_GRADIENT, _AROUND)
     edges = (is_edge & (grey_edges < _ENOUGH_CONTRAST)).view(np.uint8)
     # Closing joins a word's letters. Opening then removes the long thin borders of plates.
     words = cv2.morphologyEx(cv2.morphologyEx(edges, cv2.MORPH_CLOSE, _ALONG), cv2.MORPH_OPEN, _ALONG)

@@ -51,10 +51,10 @@ def scaled(picture: Grey, columns: float, rows: float) -> Grey:
     size = max(1, round(columns)), max(1, round(rows))
     while picture.shape[1] >= 2 * size[0] and len(picture) >= 2 * size[1]:
         picture = np.asarray(cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
-    return stretched(picture, *size)
+    return _stretched(picture, *size)
 
 
-def stretched(picture: Grey, columns: int, rows: int) -> Grey:
+def _stretched(picture: Grey, columns: int, rows: int) -> Grey:
     """Resized linearly. OpenCV's warp does that in half the time of its `resize`."""
     if picture.shape == (rows, columns):
         return picture

@@ -21,12 +21,17 @@ _SAME_LINE = 0.45  # of a line's height: how far the tops and bottoms of its cel
 def lines_in(maps: Floats, least_logit: float = _SPINE_LOGIT) -> Floats:
     """From maps shaped (3, rows, columns) to a row for each line: its left, top, right, bottom and mean logit."""
     is_spine = maps[0] > least_logit
+    # Only rows with spines are searched, and the row under each, which keeps two spines apart.
+    has_spine = is_spine.any(1)
+    searched = np.flatnonzero(has_spine | np.roll(has_spine, 1))
+    is_spine = is_spine[searched]
     cells = np.flatnonzero(is_spine)
     if len(cells) < _FEWEST_CELLS:
         return np.empty((0, 5), np.float32)
     spines = cv2.connectedComponents(is_spine.view(np.uint8), connectivity=4)[1].ravel()[cells]
     order = np.argsort(spines, kind="stable")
-    rows, columns = np.divmod(cells[order], maps.shape[2])
+    places, columns = np.divmod(cells[order], maps.shape[2])
+    rows = searched[places]
     logits, ups, downs = maps[:, rows, columns]
     middles = (rows + 0.5) * CELL_HEIGHT
     tops = middles - _REACH_UNIT * np.exp(np.minimum(ups, _FARTHEST))

@@ -3,6 +3,8 @@
 import io
 from math import inf
 
+from PIL.WebPImagePlugin import WebPImageFile  # or saving would load every plugin that Pillow has
+
 from ..core.pictures import colour_frame
 from ..core.records.passages import Snapshot
 from ..core.records.samples import Sample
@@ -26,6 +28,6 @@ class SnapshotTaker:
             if self._allowance < 0 or not (is_news or abs(sample.time - self.last_time) >= _LONGEST_WAIT):
                 return []
         file = io.BytesIO()
-        colour_frame(sample, _WIDTH).save(file, "WEBP", quality=_QUALITY, method=2)
+        colour_frame(sample, _WIDTH).save(file, WebPImageFile.format, quality=_QUALITY, method=2)
         self._allowance, self.last_time = self._allowance - file.tell(), sample.time
         return [Snapshot(sample.time, file.getvalue(), sample.page)]
