@@ -36,7 +36,7 @@ def start_watch(service: Service, announce: Callable[[Alert], None]) -> Apply:
     from ..pipeline.live.watch import Watch
 
     _serve_console(service)
-    return Watch(service.tasks, service.store, service.settings, announce).apply
+    return Watch(service.tasks, service.store, service.settings, announce, service.config.processes).apply
 
 
 def start_ingest(service: Service) -> Apply:

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 _HEARTBEAT_EVERY = 60.0
 _OBJECTS_BETWEEN_COLLECTIONS = 2000  # Python's default
-_NEED_A_RESTART = "data", "folder", "listen", "password", "link", "kafka"
+_NEED_A_RESTART = "data", "folder", "listen", "password", "link", "processes", "kafka"
 
 type Apply = Callable[[Settings], None]
 

@@ -115,6 +115,7 @@ class Config(_Table):
     heartbeat: Url | None = None
     keep: Seconds | None = None
     keep_clips: Seconds | None = None
+    processes: int | None = Field(None, ge=1, le=256)
     addresses: dict[AddressName, AppriseUrl] = {}
     notify: Many[AppriseUrl] = []
     recording: RecordingTable = RecordingTable()

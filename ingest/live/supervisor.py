@@ -25,8 +25,8 @@ _LONGEST_OPENING = 45.0
 _WATCHDOG_GRACE = 10.0
 _PIPE_BYTES = 4_000_000
 _STARTING = "no picture yet"
-_processes = multiprocessing.get_context("forkserver")
-_processes.set_forkserver_preload([connection.__name__, "requests"])
+PROCESSES = multiprocessing.get_context("forkserver")
+PROCESSES.set_forkserver_preload([connection.__name__, "requests"])
 
 
 def _wide_pipe() -> tuple[Connection, Connection]:
@@ -80,7 +80,7 @@ class Supervisor:
     def _connect(self) -> str:
         """Returns why the connection ended."""
         pipe, their_end = _wide_pipe()
-        process = _processes.Process(target=connection.run, args=(self.feed, their_end), daemon=True)
+        process = PROCESSES.Process(target=connection.run, args=(self.feed, their_end), daemon=True)
         with pipe:
             with their_end:
                 process.start()

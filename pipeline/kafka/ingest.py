@@ -7,7 +7,7 @@ from ...core.records.cues import Sound
 from ...core.records.live import Frame, Outage
 from ...core.records.samples import Sample
 from ...index.store.live import Recorder
-from ..live.ingest import Ingest
+from ..live.ingest import Ingest, keep_pruning
 from ..live.settings import Settings
 from ..live.tasks import Tasks
 from .broker import CAPTIONS, FRAMES, SOUND, Broker
@@ -32,7 +32,8 @@ class IngestRole:
         self._settings, self._recorder = settings, recorder
         self._producer: Producer | None = None
         self._dropping: set[str] = set()
-        self._ingest = Ingest(tasks, settings, folder, self._hand_on)
+        self._ingest = Ingest(tasks, settings, self._hand_on)
+        keep_pruning(tasks, folder, lambda: self._settings.recording)
         self._producer = Producer(tasks, Broker(tasks, cluster), _LINGER_MS)
         tasks.cleanup.callback(self._ingest.stop)  # before the producer closes
         self._announce_recorder()

@@ -8,7 +8,7 @@ from ...alert.delivery.outcomes import SENT, Outcome
 from ...core.records.alerts import Alert
 from ...index.store import Store
 from ...index.store.live import Recorder
-from ...ingest.recording import recordings
+from ..live.ingest import keep_pruning
 from ..live.runner import Moved, ReplayFrom, run
 from ..live.settings import Settings
 from ..live.sink.sink import Sink
@@ -34,7 +34,7 @@ class SinkRole:
         self._producer: Producer | None = None
         self._recorders: dict[str, Recorder | None] = {}
         self._sink = Sink(tasks, store, settings, announce, self._publish, self._set_aside)
-        tasks.every(30, "pruning recordings", self._prune_fetched_pieces)
+        keep_pruning(tasks, store.folder, lambda: self._settings.recording)  # the pieces that were fetched for clips
         broker = Broker(tasks, cluster)
         self._producer = producer = Producer(tasks, broker)
         tasks.cleanup.callback(setattr, self, "_producer", None)  # the senders outlast it
@@ -81,6 +81,3 @@ class SinkRole:
     def _set_aside(self, update: Update, error: Exception) -> None:
         if self._producer:
             self._producer.set_aside(f"an update of {update.channel}", packed_update(update), error)
-
-    def _prune_fetched_pieces(self) -> None:
-        recordings.prune(self._store.folder, self._settings.recording)

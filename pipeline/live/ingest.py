@@ -10,23 +10,24 @@ from .settings import Settings
 from .tasks import Tasks
 
 
+def keep_pruning(tasks: Tasks, folder: Path, limits: Callable[[], recordings.Limits]) -> None:
+    """Hold the rolling recordings in a folder to the limits that are in force."""
+    tasks.every(30, "pruning recordings", lambda: recordings.prune(folder, limits()))
+
+
 class Ingest:
     """`hand_on` must not block."""
 
-    def __init__(
-        self, tasks: Tasks, settings: Settings, folder: Path, hand_on: Callable[[Frame | Outage], None]
-    ) -> None:
+    def __init__(self, tasks: Tasks, settings: Settings, hand_on: Callable[[Frame | Outage], None]) -> None:
         self._tasks, self._hand_on = tasks, hand_on
         self._supervisors: dict[str, Supervisor] = {}
         self._unrecorded: dict[str, str] = {}
         tasks.cleanup.callback(self.stop)
         self.apply(settings)
         tasks.every(1, "ingest", self._check)
-        tasks.every(30, "pruning recordings", lambda: recordings.prune(folder, self._limits))
 
     def apply(self, settings: Settings) -> None:
         """Only the channels that have changed are connected anew."""
-        self._limits = settings.recording
         self._stop([name for name, one in self._supervisors.items() if settings.feeds.get(name) != one.feed])
         for name, feed in settings.feeds.items():
             if name not in self._supervisors:

@@ -15,6 +15,11 @@ _LONGEST_WAIT = 3.0
 _MOST_UPDATES = 2000
 
 
+def is_safe() -> bool:
+    """Nothing is replayed from a queue, so there is nothing to confirm."""
+    return True
+
+
 def _is_picture(message: Frame | Outage) -> bool:
     return isinstance(message, Frame) and isinstance(message.sample, Sample)
 

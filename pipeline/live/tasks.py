@@ -27,6 +27,7 @@ class Tasks:
         self.cleanup = ExitStack()
         self._faults: dict[str, str] = {}
         self._beats: dict[str, float] = {}
+        self._faults_elsewhere: dict[object, dict[str, str]] = {}
         self._crash: BaseException | None = None
 
     def __enter__(self) -> Tasks:
@@ -45,7 +46,8 @@ class Tasks:
         now = time.monotonic()
         stalled = {name: "stalled" for name, beat in self._beats.copy().items() if now - beat > _LONGEST_STALL}
         crashed = {"service": "a part has failed"} if self._crash else {}
-        return self._faults.copy() | stalled | crashed
+        elsewhere = {part: fault for some in self._faults_elsewhere.copy().values() for part, fault in some.items()}
+        return elsewhere | self._faults.copy() | stalled | crashed
 
     def set_fault(self, part: str, fault: str | None) -> None:
         """A fault is logged once, and so is its end."""
@@ -62,6 +64,10 @@ class Tasks:
                 self.set_fault(part, None)
         for name, fault in faults.items():
             self.set_fault(prefix + name, fault)
+
+    def take_faults_of(self, process: object, faults: dict[str, str]) -> None:
+        """All that is wrong now in another process of the service, which has logged it."""
+        self._faults_elsewhere[process] = faults
 
     def beat(self) -> None:
         """From now on, the calling thread counts as stalled unless it calls this every two minutes."""

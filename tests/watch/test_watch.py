@@ -1,13 +1,14 @@
 """`watch` as an operator runs it. Each test takes real time, so each covers several things at once."""
 
 import base64
+import multiprocessing
 import os
 import shutil
 import socket
 import subprocess
 import sys
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import av
@@ -18,6 +19,10 @@ import requests
 from conftest import SMALL
 from live import Running, Sender, eventually, failing, free_port, http_server, webhook
 from newsspot.app.demo.footage import Footage, Shown
+from newsspot.core.errors import NewsspotError
+from newsspot.pipeline.live.settings import Settings
+from newsspot.pipeline.live.shard_process import ShardProcess
+from newsspot.pipeline.live.tasks import Tasks
 
 
 @pytest.fixture(scope="module")
@@ -117,15 +122,42 @@ def test_every_protocol(tmp_path, short):
     assert {path.parent.name for path in tmp_path.glob("archive/recordings/*/*.ts")} == set(channels)
 
 
+def test_channels_in_several_processes_alert_reload_report_faults_and_stop(tmp_path, short):
+    port = free_port()
+    path = config(tmp_path, {"one": short, "two": short}, top=f'processes = 2\nlisten = "127.0.0.1:{port}"')
+    with Running("watch", path, "--json") as watch:
+        eventually(lambda: {alert["channel"] for alert in watch.alerts()} == {"one", "two"}, 300)
+        path.write_text(path.read_text().replace('"two"', '"three"').replace("free = 0", 'free = "1000PB"'))
+        eventually(lambda: watch.alerts(channel="three") and failing(port) == ["recording"])
+        family = psutil.Process(watch.process.pid).children(recursive=True)
+    assert "three: not recording" in watch.log
+    eventually(lambda: not any(map(is_alive, family)))
+    assert {hit.channel for hit in newsspot.search("zorblatt", data=tmp_path / "archive")} == {"one", "two", "three"}
+
+
+def test_the_death_of_a_reading_process_ends_the_service():
+    with pytest.raises(NewsspotError, match="has died"), Tasks() as tasks:
+        ShardProcess(tasks, Settings(), 1, print)
+        (process,) = multiprocessing.active_children()
+        process.kill()
+        assert tasks.stopping.wait(120)
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != "zombie"
+    return False
+
+
 def test_a_kill_loses_no_alert_and_leaves_no_process(tmp_path, short):
     status = [500]
     with webhook(lambda: status[0]) as (hook, received):
-        path = config(tmp_path, {"one": short}, f'notify = "{hook}"')
+        path = config(tmp_path, {"one": short}, f'notify = "{hook}"', top="processes = 2")
         with Running("watch", path) as watch:
             eventually(lambda: received)
             family = psutil.Process(watch.process.pid).children(recursive=True)
             watch.kill()
-        eventually(lambda: not any(one.is_running() and one.status() != "zombie" for one in family))
+        eventually(lambda: not any(map(is_alive, family)))
         assert newsspot.search("zorblatt", data=tmp_path / "archive")
         status[0] = 200
         with Running("watch", path):
