@@ -15,6 +15,7 @@ _LEAST_DENSITY = 0.25  # of a word's box that is edges
 _SAME_COLOUR = 12
 _INK_COLOUR = 40
 _ENOUGH_CONTRAST = 50  # levels of grey, with which text is read as it is
+_MOST_INK_ON_A_RIM = 0.15
 _WANTED_CONTRAST = 140
 _PAIR = np.ones((2, 2), np.uint8)
 _AROUND = np.ones((3, 3), np.uint8)
@@ -81,6 +82,10 @@ def _chroma_of(area: Box, chroma: Grey, shape: tuple[int, ...]) -> Grey:
 
 def _contrasted(grey: Grey, chroma: Grey) -> Grey | None:
     """The area with its ink moved away from its plate's brightness. None unless it is faint ink on a plain plate."""
+    # A rim that runs through legible letters would make their plate pass for ink.
+    rim_grey = grey[[0, -1]].astype(np.float32)
+    if (np.abs(rim_grey - np.median(rim_grey)) > _ENOUGH_CONTRAST).mean(1).max() > _MOST_INK_ON_A_RIM:
+        return None
     rim = np.concatenate([chroma[0], chroma[-1]])
     plate_colour = np.median(rim, 0).astype(np.float32)
     if np.mean(np.abs(rim - plate_colour).max(1) < _SAME_COLOUR) < 0.6:
