@@ -6,11 +6,14 @@ from dataclasses import replace
 from math import inf
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from made_up import WORDS, ZERO, batch, passage, random_batches, with_word
 from newsspot.index import upkeep
 from newsspot.index.postings import checked_files, whoosh_parts
 from newsspot.index.store import Store
 from newsspot.index.store.passages import postings, scanning
+from newsspot.index.store.passages.keys import KeySets
 from newsspot.query.scope import Scope
 
 
@@ -168,3 +171,10 @@ def test_the_postings_are_used_merged_and_shed(tmp_path, monkeypatch):
         upkeep.update_postings(store)
         assert sum(sizes()) < 0.7 * sum(before)
         assert len(with_word(store, "all")) == 18
+
+
+@given(st.lists(st.frozensets(st.sampled_from("abcdef"), max_size=3), max_size=12), st.sets(st.sampled_from("abcdef")))
+def test_products_want_what_their_key_sets_do(sets, held):
+    wanted = KeySets(sets)
+    is_wanted = any(all(keys & held for keys in product) for product in wanted.as_products())
+    assert is_wanted == wanted.admits(" ".join(held))

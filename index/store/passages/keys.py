@@ -5,6 +5,9 @@ from collections.abc import Iterable
 
 from .rows import filed
 
+type Product = tuple[frozenset[str], ...]
+"""Wants a passage that has a key of each of these."""
+
 
 class KeySets:
     """A passage is wanted if it has all the keys of any one set."""
@@ -20,6 +23,18 @@ class KeySets:
     def longest_keys(self) -> list[str]:
         """A wanted passage has one of these."""
         return list(self._by_longest)
+
+    def as_products(self) -> list[Product]:
+        """The same, in few terms. The forms of a phrase's words make many sets, but one product."""
+        products = [tuple(frozenset([key]) for key in sorted(keys)) for keys in self.sets]
+        for place in range(max(map(len, products), default=0)):
+            choices: dict[tuple[Product, Product], set[str]] = defaultdict(set)
+            shorter = [product for product in products if len(product) <= place]
+            for product in products:
+                if len(product) > place:
+                    choices[product[:place], product[place + 1 :]] |= product[place]
+            products = shorter + [(*before, frozenset(keys), *after) for (before, after), keys in choices.items()]
+        return products
 
     def admits(self, stored_keys: str) -> bool:
         if self.wants_all:

@@ -3,7 +3,7 @@
 import bisect
 import logging
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Protocol
 
 import sqlalchemy as sa
@@ -47,25 +47,23 @@ class PostgresPostings:
     def lookup(self, connection: sa.Connection, wanted: KeySets) -> Lookup:
         held = sa.literal_column(KEY_ARRAY, sa.ARRAY(sa.Text))
 
-        def compared(operator: str, keys: list[str]) -> sa.ColumnElement[bool]:
-            return held.bool_op(operator)(sa.literal(keys, sa.ARRAY(sa.Text)))
+        def has_any(keys: Iterable[str]) -> sa.ColumnElement[bool]:
+            return held.bool_op("&&")(sa.literal(sorted(keys), sa.ARRAY(sa.Text)))
 
         query: sa.Select[*tuple[Any, ...]]
-        lone_keys = sorted(key for keys in wanted.sets if len(keys) == 1 for key in keys)
-        larger_sets = [sorted(keys) for keys in wanted.sets if len(keys) != 1]
-        is_exact = len(larger_sets) <= _MOST_SETS_IN_SQL
-        if is_exact:  # each condition is a scan of the index
-            conditions = [compared("@>", keys) for keys in larger_sets]
-            conditions += [compared("&&", lone_keys)] if lone_keys else []
+        products = wanted.as_products()
+        is_exact = len(products) <= _MOST_SETS_IN_SQL
+        if is_exact:  # each product is a scan of the index
+            conditions = (sa.and_(sa.true(), *map(has_any, product)) for product in products)
             query = sa.select(passage_keys.c.passage).where(sa.or_(sa.false(), *conditions))
         else:
             query = sa.select(passage_keys.c.passage, passage_keys.c["keys"].label("held"))
-            query = query.where(compared("&&", wanted.longest_keys))
+            query = query.where(has_any(wanted.longest_keys))
 
         def passages_in(first: int, last: int) -> list[int]:
             within = query.where(passage_keys.c.period.between(first, last))
             if stretches := _stretch_keys(first, last):
-                within = within.where(compared("&&", stretches))
+                within = within.where(has_any(stretches))
             found = connection.execute(within)
             return [row.passage for row in found if is_exact or wanted.admits(row.held)]
 
