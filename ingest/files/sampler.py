@@ -16,16 +16,9 @@ _LONGEST_GAP = 1.49 * INTERVAL  # so that text which stands for 1.5 s is always 
 _LONGEST_WAIT = 1.3 * INTERVAL  # the next frame that is decoded may lie a few beyond the one that is due
 _SHORTEST_WAIT = 0.4
 _MOST_HELD = 300
-_HD_ROWS, _AMPLE_BITS = 720, 2.0  # the bits a second for each pixel
 _EVEN_KEYS = 0.1  # seconds by which two distances between key frames may differ, for a third to be foreseen
 _PAUSE = 0.7 * INTERVAL
 _PACKETS_AFTER_PAUSE = 50
-
-
-def _has_no_visible_blocks(stream: av.VideoStream) -> bool:
-    """Deblocking is a tenth of the decoding. Without it, only small or starved pictures are read less well."""
-    width, height = stream.codec_context.width, stream.codec_context.height
-    return height >= _HD_ROWS and (stream.bit_rate or 0) >= _AMPLE_BITS * width * height
 
 
 class Sampler:
@@ -38,8 +31,6 @@ class Sampler:
         self._decoder, self._aspect = stream.codec_context, Aspect(stream)
         if not self._decoder.is_open:
             self._decoder.thread_count = 1  # threads would decode ahead, and most of those frames are not wanted
-            if _has_no_visible_blocks(stream):
-                self._decoder.options = {"skip_loop_filter": "all"}
         self.undecodable = 0
         self._held: list[tuple[Packet, float]] = []
         self._since_key: list[tuple[Packet, float]] = []
