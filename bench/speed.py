@@ -109,24 +109,25 @@ def kernel() -> None:
 @click.command(help=__doc__)
 @click.argument("folder", type=Path)
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
+@click.option("--seconds", default=300, show_default=True, help="Of each video, and the number of stills.")
 @click.option("--rounds", default=3, show_default=True)
 @click.option("--hours", is_flag=True, help="Also time recordings of 18 minutes and 3 hours.")
-def main(folder: Path, parts: tuple[str, ...], rounds: int, hours: bool) -> None:
+def main(folder: Path, parts: tuple[str, ...], seconds: int, rounds: int, hours: bool) -> None:
     parts = parts or PARTS
-    (folder := folder.absolute()).mkdir(exist_ok=True)
-    # Lines that were read lately are remembered, so a loop shorter than this would flatter.
-    sd, hd = Channel("en", 300), Channel("en", 300, Format(1280, 720, "libx264", 2.0, 3_000_000))
+    folder = folder.absolute() / f"{seconds}-seconds"
+    folder.mkdir(parents=True, exist_ok=True)
+    sd, hd = Channel("en", seconds), Channel("en", seconds, Format(1280, 720, "libx264", 2.0, 3_000_000))
     full = "-vf scale=1920:1080 -c:v libx264 -preset superfast -flags +ildct -g 25 -sc_threshold 0 -b:v 8M"
     sd_file, hd_file = made(folder / "576i.ts", sd.write(folder), AS_576I), hd.write(folder)
     videos = {
-        "300 s of 576i MPEG-2": sd_file,
-        "300 s of 720p H.264": hd_file,
-        "300 s of 1080i H.264": made(folder / "1080i.ts", hd_file, full),
+        f"{seconds} s of 576i MPEG-2": sd_file,
+        f"{seconds} s of 720p H.264": hd_file,
+        f"{seconds} s of 1080i H.264": made(folder / "1080i.ts", hd_file, full),
     }
     pieces = "-c copy -f segment -segment_time 10 -reset_timestamps 1"
     sd_clips = made(folder / "576i-clips", sd_file, pieces, name="%02d.ts")
     (stills := folder / "stills").mkdir(exist_ok=True)
-    for number in range(len(list(stills.iterdir())), 300):
+    for number in range(len(list(stills.iterdir())), seconds):
         cv2.imwrite(str(stills / f"{number}.jpg"), hd.footage.frame(number))
     for count in (100, 10_000):
         (folder / f"{count}.txt").write_text("\n".join(vocabulary("en")[::2][-count:]))
@@ -148,17 +149,18 @@ def main(folder: Path, parts: tuple[str, ...], rounds: int, hours: bool) -> None
             over_decoding(name, video, rounds)
     if "cores" in parts:
         media = videos | {
-            "30 clips of 576i": sd_clips,
-            "30 clips of 720p": made(folder / "720p-clips", hd_file, pieces, name="%02d.mp4"),
-            "300 stills": stills,
+            "clips of 576i": sd_clips,
+            "clips of 720p": made(folder / "720p-clips", hd_file, pieces, name="%02d.mp4"),
+            f"{seconds} stills": stills,
         }
+        # Lines that were read lately are remembered, so a loop shorter than 300 s would flatter.
         for minutes in (18, 180) if hours else ():
             looped = made(folder / f"576i-{minutes}.ts", sd_file, f"-c copy -t {60 * minutes}", "-stream_loop -1")
             media[f"{minutes} minutes of 576i"] = looped
         compare = partial(on_one_core_and_two, rounds=rounds)
         for name, place in media.items():
             compare(f"spot, {name}", *spot, place, rounds=1 if name.startswith("180") else rounds)
-        for name in ("300 s of 576i MPEG-2", "30 clips of 576i", *["18 minutes of 576i"] * hours):
+        for name in (f"{seconds} s of 576i MPEG-2", "clips of 576i", *["18 minutes of 576i"] * hours):
             compare(f"index, {name}", *NEWSSPOT, "index", media[name], "--data", "archive")
         compare("spot, 720p, 10,000 words", *NEWSSPOT, "spot", "--keywords", folder / "10000.txt", hd_file)
         compare("newsspot.spot in Python, 720p", sys.executable, "-c", SPOT_IN_PYTHON, hd_file, folder / "100.txt")
