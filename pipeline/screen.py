@@ -42,7 +42,7 @@ class _Wordings:
         self._reader = reader
 
     def wording_of(self, strip: Grey) -> str:
-        return self._reader.read([strip]).wording
+        return self._reader.wording_of(strip)
 
     def separators_in(self, strip: Grey) -> list[tuple[int, int]]:
         return self._reader.item_edges(strip)

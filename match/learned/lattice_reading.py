@@ -32,7 +32,7 @@ from ..text_reading import Places, TextReading
 from .bank import bank_of
 from .decision import boosts, opposed, scores
 from .features import COLUMN_WIDTH, learned_columns
-from .layout import Layout, coded, column_offsets, decoded, half_width
+from .layout import CERTAIN, Layout, coded, column_offsets, decoded, half_width
 from .model import lattice_model
 
 if TYPE_CHECKING:
@@ -40,7 +40,6 @@ if TYPE_CHECKING:
     from .lines import LineReading
     from .warp import Warped
 
-_CERTAIN = 0.9
 _LEAST_UNLISTED, _LEAST_PART = 0.004, 0.02  # the chances below which a word, and a part of one, are not filed
 _NEIGHBOURS = 12  # cells, among which the next glyph surely is
 _MOST_UNLISTED = 3  # in one place, to be filed each by itself
@@ -81,9 +80,9 @@ class LatticeReading(TextReading):
         return cls(stored.text, stored.languages, own_words, packed, strips, stored.keys)
 
     def stored(self) -> StoredReading:
-        columns, certainties, line_starts, widths = self.layout
+        columns, certainties, *of_lines = self.layout
         steps = np.diff(columns, prepend=0).tolist()
-        parts = self.lattice.planes(), steps, coded(certainties).tobytes(), line_starts, widths, self._known_hits
+        parts = self.lattice.planes(), steps, coded(certainties).tobytes(), of_lines, self._known_hits
         packed = zlib.compress(msgspec.msgpack.encode(parts), wbits=_NO_HEADER)
         return replace(super().stored(), lattices=_checksum(self.text, packed) + packed)
 
@@ -104,10 +103,10 @@ class LatticeReading(TextReading):
     @cached_property
     def layout(self) -> Layout:
         if isinstance(self._source, bytes):
-            _, steps, certainties, line_starts, widths, _ = self._stored_parts
-            return Layout(np.cumsum(steps, dtype=np.int32), decoded(certainties), line_starts, widths)
-        widths = [line.width for line in self._source]
-        layout = Layout(np.zeros(len(self.text), np.int32), np.ones(len(self.text), np.float32), [], widths)
+            _, steps, certainties, of_lines, _ = self._stored_parts
+            return Layout(np.cumsum(steps, dtype=np.int32), decoded(certainties), *of_lines)
+        widths, stretches = [line.width for line in self._source], [line.stretch for line in self._source]
+        layout = Layout(np.zeros(len(self.text), np.int32), np.ones(len(self.text), np.float32), [], widths, stretches)
         start = 0
         for line, offset in zip(self._source, column_offsets(widths), strict=False):
             layout.line_starts.append(start)
@@ -287,9 +286,7 @@ class LatticeReading(TextReading):
 
     @cached_property
     def _encoded_strips(self) -> list[Floats]:
-        return [
-            learned_columns(strip)[:width] for strip, width in zip(self._strips(), self.layout.widths, strict=False)
-        ]
+        return list(map(learned_columns, self._strips(), self.layout.stretches, strict=False))
 
     def _extents(self, start: int, end: int) -> tuple[Extent, ...]:
         layout, extents = self.layout, []
@@ -299,17 +296,17 @@ class LatticeReading(TextReading):
             first = max(start, starts[line])
             columns = layout.columns[first : min(end, starts[line + 1] - 1)].tolist()
             if columns:
-                half = half_width(self.text[first])
-                left = (min(columns) - offsets[line]) * COLUMN_WIDTH - half
-                right = (max(columns) - offsets[line] + 1) * COLUMN_WIDTH + half
-                extents.append(Extent(line, max(left, 0), min(right, layout.widths[line] * COLUMN_WIDTH)))
+                half, step = half_width(self.text[first]), COLUMN_WIDTH / layout.stretches[line]
+                left = round((min(columns) - offsets[line]) * step) - half
+                right = round((max(columns) - offsets[line] + 1) * step) + half
+                extents.append(Extent(line, max(left, 0), min(right, round(layout.widths[line] * step))))
         return tuple(extents)
 
     def _certainty(self, start: int, end: int) -> float:
         return float(self.layout.certainties[start:end].prod())
 
     def _doubts(self) -> Sequence[bool]:
-        return list((self.layout.certainties < _CERTAIN).tolist())
+        return list((self.layout.certainties < CERTAIN).tolist())
 
     @property
     def _line_starts(self) -> Sequence[int]:

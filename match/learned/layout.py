@@ -10,6 +10,9 @@ import numpy as np
 from ...core.arrays import Floats, Ints
 from .features import COLUMN_WIDTH
 
+CERTAIN = 0.9
+"""A character that is less likely than this is in doubt."""
+
 _MARGIN = 2  # columns before and after each line, where a gap may be added
 _MOST_ODDS, _STEPS_A_NAT = 8, 4
 _CHANCES = (1 / (1 + np.exp(_MOST_ODDS - np.arange(256) / _STEPS_A_NAT))).astype(np.float32)
@@ -23,6 +26,7 @@ class Layout(NamedTuple):
     certainties: Floats
     line_starts: list[int]
     widths: list[int]
+    stretches: list[float]
 
 
 def column_offsets(widths: Sequence[int]) -> list[int]:

@@ -38,6 +38,8 @@ class LineReading(NamedTuple):
     bank: Bank
     is_cut_left: bool
     is_cut_right: bool
+    stretch: float = 1
+    """How many times as wide as its strip the line was read."""
 
 
 def read_line(cells: Cells, width: int, bank: Bank, lexicon: Lexicon) -> LineReading:

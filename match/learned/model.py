@@ -9,7 +9,7 @@ from .decision import CALIBRATION
 from .features import line_encoder
 from .script_detection import LIMITS
 
-_FORMAT = 5
+_FORMAT = 6
 """Rises when the same networks would give another text, other keys or other bytes."""
 
 

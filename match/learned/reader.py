@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import regex
 
-from ...core.arrays import Grey
+from ...core.arrays import Floats, Grey
 from ...core.text import WORD, fold_word, is_unspaced, scripts_in
 from ..language.lexicon import Lexicon, lexicon_of, surprise_of
 from ..language.tags import covering, scripts_of
@@ -15,7 +15,7 @@ from .bank import Bank, bank_of
 from .features import COLUMN_WIDTH, learned_columns
 from .lattice import Cells
 from .lattice_reading import LatticeReading
-from .layout import half_width
+from .layout import CERTAIN, half_width
 from .lines import LineReading, read_line
 from .script_detection import look_alike_script, other_script
 
@@ -24,6 +24,8 @@ _MOST_OTHER_SCRIPTS = 3  # Japanese needs all three
 _LEAST_EVIDENCE = 7.0  # nats: a clear word of three letters, or of two Chinese characters
 _RAREST_WORD, _UNLISTED_WEIGHT = 2e-6, 0.5
 _BETWEEN_ITEMS, _MARGIN, _HALF_A_BULLET, _WIDEST_GLYPH = 32, 10, 5, 40  # strip pixels
+_CROWDED_PITCH, _EASY_PITCH = 7.0, 9.0  # strip pixels for each character
+_FEWEST_FOR_A_PITCH, _DOUBTFUL_SHARE, _MOST_STRETCH = 4, 0.05, 1.4
 _BULLET = regex.compile(r"[•|]|(?<!\S)(?:[·*@#°«»\p{Sc}]|[+*/<>=~-]{2,})(?!\S)")
 
 
@@ -46,13 +48,19 @@ class Reader:
 
     def read(self, strips: Sequence[Grey]) -> LatticeReading:
         """A passage's lines, in reading order. The same strips always give the same reading."""
-        lines = [self._line(strip) for strip in strips]
+        lines = [self._best_line(strip) for strip in strips]
         found = _scripts_shown(lines) - {"Latn"}
         for number, strip in enumerate(strips):
             if not found <= lines[number].bank.script_names:  # a short or blurred line may not show its script itself
-                lines[number] = reader_for(tuple(covering(self.languages, found)), self.own_words)._line(strip)
+                lines[number] = reader_for(tuple(covering(self.languages, found)), self.own_words)._best_line(strip)
         languages = tuple(covering(self.languages, _scripts_shown(lines)))
         return LatticeReading.of(lines, languages, self.own_words, lambda: strips)
+
+    def wording_of(self, strip: Grey) -> str:
+        """From a single look, which is enough to tell one line from another."""
+        line = self._line(strip)
+        languages = tuple(covering(self.languages, _scripts_shown([line])))
+        return LatticeReading.of([line], languages, self.own_words, lambda: [strip]).wording
 
     def item_edges(self, strip: Grey) -> list[tuple[int, int]]:
         """The pixel columns between which each separator of a crawl lies: a bullet, a bar, a logo or a wide gap."""
@@ -75,12 +83,25 @@ class Reader:
                 edges.append((first, last))
         return edges
 
-    def _line(self, strip: Grey) -> LineReading:
-        return self._remembered(strip.tobytes(), len(strip))
+    def _best_line(self, strip: Grey) -> LineReading:
+        """Nastaliq and squeezed headlines leave the encoder too few columns for a glyph, so they are widened."""
+        line = self._line(strip)
+        if len(line.text) < _FEWEST_FOR_A_PITCH or np.mean(line.certainties < CERTAIN) < _DOUBTFUL_SHARE:
+            return line
+        pitch = COLUMN_WIDTH * max(int(np.ptp(line.columns)), 1) / (len(line.text) - 1)
+        if pitch > _CROWDED_PITCH:
+            return line
+        wider = self._line(strip, round(min(_EASY_PITCH / pitch, _MOST_STRETCH), 2))
+        return wider if wider.text and wider.certainties.mean() > line.certainties.mean() else line
 
-    def _read_pixels(self, pixels: bytes, rows: int) -> LineReading:
-        strip = np.frombuffer(pixels, np.uint8).reshape(rows, -1)
-        columns = learned_columns(strip)[: -(-strip.shape[1] // COLUMN_WIDTH)]
+    def _line(self, strip: Grey, stretch: float = 1) -> LineReading:
+        return self._remembered(strip.tobytes(), len(strip), stretch)
+
+    def _read_pixels(self, pixels: bytes, rows: int, stretch: float) -> LineReading:
+        columns = learned_columns(np.frombuffer(pixels, np.uint8).reshape(rows, -1), stretch)
+        return self._read_columns(columns)._replace(stretch=stretch)
+
+    def _read_columns(self, columns: Floats) -> LineReading:
         own_bank = bank = bank_for(self.languages)
         own_cosines = cosines = columns @ bank.vectors.T
         others: list[str] = []

@@ -2,15 +2,17 @@
 
 import unicodedata
 
+import cv2
 import numpy as np
 import pytest
 from babel import Locale
 from newsspot.core.errors import KeywordError
+from newsspot.core.records.terms import Term
 from newsspot.core.text import WORD, fold, fold_word, script_of
 from newsspot.match.language.lexicon import lexicon_of
 from newsspot.match.language.tags import checked, covering
 from newsspot.match.learned.reader import reader_for
-from newsspot.match.readings import reading_of
+from newsspot.match.readings import TermSet, reading_of
 from newsspot.match.render.fonts import reference_fonts
 from newsspot.match.render.glyphs import spell
 from newsspot.match.render.inventory import inventory_of
@@ -148,3 +150,12 @@ def test_languages():
     assert covering(["ur"], {"Arab", "Deva"}) == ["hi", "ur"]
     with pytest.raises(KeywordError, match="hindi"):
         checked(["hindi"])
+
+
+def test_a_crowded_line_is_read_wider_and_its_hits_keep_their_place():
+    strip = strip_of("The minister will visit Illinois in April", blur=0.5)
+    squeezed = cv2.resize(strip, None, fx=0.35, fy=1, interpolation=cv2.INTER_AREA)
+    readings = [reader_for(("en",)).read([picture]) for picture in (strip, squeezed)]
+    assert [reading.layout.stretches[0] > 1 for reading in readings] == [False, True]
+    usual, crowded = (next(iter(reading.find(TermSet([Term("visit")])))).extents[0] for reading in readings)
+    assert (crowded.left + crowded.right) / 2 == pytest.approx(0.35 * (usual.left + usual.right) / 2, abs=4)
