@@ -36,6 +36,8 @@ class Extractor:
         self._faces = _face_tracker() if settings.faces else None
         self._programme: str | None = None
         self.lines_seen = 0
+        self.gives_crawls_early = True
+        """Live, whether a crawl's items are given as they scroll in, which is a third of the work."""
 
     @property
     def on_screen(self) -> list[Passage]:
@@ -86,7 +88,7 @@ class Extractor:
         sample, self.lines_seen = found.sample, len(found.boxes)
         batch = Batch(self._origin, self._screen.update(found, self._programme))
         if self._settings.is_live:
-            batch.passages += self._screen.news()
+            batch.passages += self._screen.news(self.gives_crawls_early)
         batch.withdrawn = self._screen.withdrawn()
         if self._settings.snapshots:
             batch.snapshots = self._snapshots.take(sample, self._shows_news())

@@ -93,12 +93,15 @@ class Screen:
             return over + self._finished(passages_of_still(found.turns, self._wordings))
         return over + self._finished(self.tracker.update(sample, found.boxes))
 
-    def news(self) -> list[Passage]:
+    def news(self, with_crawls: bool) -> list[Passage]:
         """Those on screen that are new, have grown or have become whole since they were last given."""
         before, changed = self._read, []
         self._read = {}
-        for seen in self.tracker.on_screen(refresh=False):
+        for seen in self.tracker.on_screen(refresh=False, scan=with_crawls):
             known = before.get(seen.key)
+            if seen.speed and not with_crawls:
+                self._read |= {seen.key: known} if known else {}
+                continue
             # A crawl's item gets clearer with each sample, but it says no more once it is whole.
             is_unchanged = (
                 known and known.passage.is_whole and (seen.speed or _revision(seen) == known.passage.revision)
@@ -110,7 +113,7 @@ class Screen:
 
     def lengthened(self) -> list[Passage]:
         """All that `news` has given and are still on screen, with their present ends. None is read again."""
-        ends = {seen.key: seen.end for seen in self.tracker.on_screen(refresh=False)}
+        ends = {seen.key: seen.end for seen in self.tracker.on_screen(refresh=False, scan=False)}
         return [replace(passage, end=ends.get(passage.key, passage.end)) for passage in self.passages]
 
     def open(self) -> list[Passage]:

@@ -55,8 +55,9 @@ class CrawlItems:
         self.crawl.drop_before(min(self._separators[0].right, settled))
         return passages
 
-    def on_screen(self) -> list[SeenPassage]:
-        if self.crawl.end_column > self._scanned_until:
+    def on_screen(self, scan: bool = True) -> list[SeenPassage]:
+        """Unless it is to `scan`, the last one may still hold a separator."""
+        if scan and self.crawl.end_column > self._scanned_until:
             for left, right in self._separators_from(self._separators[-1].right):
                 if left > self._scanned_until - _SCANNED_TWICE + _WITHOUT_CONTEXT:
                     self._separators.append(_Separator(left, right, right))

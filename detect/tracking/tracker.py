@@ -30,12 +30,12 @@ class Tracker:
         captions = self._captions.update(sample, self._lines.standing)
         return over + items + [caption for caption in captions if not self._is_end_of_a_crawl(caption)]
 
-    def on_screen(self, refresh: bool = True) -> list[SeenPassage]:
+    def on_screen(self, refresh: bool = True, scan: bool = True) -> list[SeenPassage]:
         """The passages that are not over. Without `refresh`, a caption changes only as it grows or settles."""
         captions = [
             caption.seen(refresh=refresh) for caption in self._captions.captions if not self._may_crawl(caption)
         ]
-        return captions + [passage for items in self._items.values() for passage in items.on_screen()]
+        return captions + [passage for items in self._items.values() for passage in items.on_screen(scan)]
 
     def follows(self, key: str) -> bool:
         """Whether the caption of this key is still followed, even if it is not given as on screen."""

@@ -4,6 +4,7 @@ import io
 import sqlite3
 import threading
 import time
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -204,6 +205,25 @@ def test_early_pictures_are_read_as_stored_and_are_replaced_by_small_ones():
     last = {passage.key: passage for passage in given if passage.is_whole}
     assert not any(passage in early for passage in last.values())
     assert all(last[one.key].revision > one.revision for one in early if one.key in last)
+
+
+def test_a_busy_worker_reads_crawls_less_often_and_ends_with_the_same_passages_and_alerts(tmp_path):
+    samples = samples_of(Footage([Shown("Zorblatt wins the election", 4, 7)], CRAWL, format=SMALL), 18)
+
+    def outcome(is_busy):
+        updates = updates_from(samples, is_busy=is_busy)
+        given = {(one.kind, one.key, one.revision) for update in updates for one in update.batch.passages}
+        with Store.open(tmp_path / str(is_busy), create=True) as store:
+            sink = SinkStage(store, *(Rule(word, word, cooldown=0) for word in ("zorblatt", "storm", "airport")))
+            sink.take(*updates)
+            stored = Counter(one.reading for one in store.scan(Scope()))
+        return Counter(kind for kind, *_ in given), stored, sorted(alert.rule for alert in sink.alerts)
+
+    (calm_counts, *calm), (busy_counts, *busy) = outcome(False), outcome(True)
+    assert busy == calm
+    assert set(busy[1]) == {"zorblatt", "storm", "airport"}
+    assert busy_counts["caption"] == calm_counts["caption"]
+    assert busy_counts["crawl"] < 0.7 * calm_counts["crawl"]
 
 
 def test_pruning_takes_the_oldest_pieces_of_any_channel_and_no_saved_clip(tmp_path):

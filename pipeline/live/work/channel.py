@@ -20,6 +20,8 @@ _LONGEST_UNSEEN = 2.6
 _LONGEST_LAG = 10.0
 _LONGEST_PAUSE_IN_SUBTITLES = 60.0
 _LONGEST_REPLAY = 30.0
+_LONGEST_UNREAD_CRAWL = 2.5
+"""A busy worker reads what has scrolled in only after so many seconds, which is better than dropping frames."""
 
 
 class _Connection:
@@ -30,7 +32,18 @@ class _Connection:
         self.extractor = Extractor(self.origin, ExtractorSettings(settings.faces, settings.speech, is_live=True))
         self.last_time: float | None = None
         """Of its latest picture, or of its latest tick if it has no pictures."""
+        self.crawls_read: float | None = None
+        """The time of the latest picture whose crawls were given."""
         self._coverage: dict[str, list[Span]] = {}
+
+    def feed(self, frame: Frame, is_busy: bool) -> Batch:
+        item = frame.sample
+        if isinstance(item, Sample):
+            can_wait = self.crawls_read is not None and item.time - self.crawls_read < _LONGEST_UNREAD_CRAWL
+            self.extractor.gives_crawls_early = not (is_busy and can_wait)
+            if self.extractor.gives_crawls_early:
+                self.crawls_read = item.time
+        return self.extractor.feed(item, frame.programme)
 
     def cover(self, state: str, span: Span) -> None:
         """`span` is in Unix time."""
@@ -57,7 +70,7 @@ class ChannelWorker:
         self._status_time = -inf
         self._samples = self._skipped = 0
 
-    def take(self, message: Frame | Outage, settings: ChannelSettings) -> list[Update]:
+    def take(self, message: Frame | Outage, settings: ChannelSettings, is_busy: bool = False) -> list[Update]:
         if isinstance(message, Outage):
             return [*self.close(), self._outage(message, settings)]
         updates = []
@@ -70,7 +83,7 @@ class ChannelWorker:
             return updates
         if isinstance(item, Cue) and (item.lines or item.pictures):
             self._subtitled_until = message.zero + item.time + (item.duration or 0.0)
-        batch = connection.extractor.feed(item, message.programme)
+        batch = connection.feed(message, is_busy)
         status = self._account_for(message, connection) if keeps_time else None
         if status or not is_empty(batch):
             updates.append(Update(batch, status))
@@ -96,7 +109,8 @@ class ChannelWorker:
         if connection is None or connection.last_time is None:
             return inf
         unfinished = [passage.start for passage in connection.extractor.on_screen if not passage.is_whole]
-        earliest = max(min([connection.last_time, *unfinished]), connection.last_time - _LONGEST_REPLAY)
+        given_until = connection.last_time if connection.crawls_read is None else connection.crawls_read
+        earliest = max(min([given_until, *unfinished]), connection.last_time - _LONGEST_REPLAY)
         return connection.origin.zero + earliest
 
     def _outage(self, outage: Outage, settings: ChannelSettings) -> Update:

@@ -16,7 +16,7 @@ class SpeechWorker:
         self._listener: Listener | None = None
         self._listening_to: tuple[Origin, str] | None = None
 
-    def take(self, message: Frame | Outage, settings: ChannelSettings) -> list[Update]:
+    def take(self, message: Frame | Outage, settings: ChannelSettings, is_busy: bool = False) -> list[Update]:
         if isinstance(message, Outage) or isinstance(message.sample, Sample) or not settings.speech:
             return self.close()
         origin = settings.origin(self._channel, message.zero)

@@ -1,13 +1,12 @@
 """Notice a channel that sends pictures but has gone black, frozen or blind."""
 
-from math import exp
-
 import cv2
 import numpy as np
 
 from ....core.arrays import Grey
 from ....core.records.live import BLACK, BLIND, FROZEN
 from ....core.records.samples import Span
+from .means import FadingMean
 
 _LEAST_SECONDS = {BLACK: 3.0, FROZEN: 10.0, BLIND: 0.0}
 _THUMBNAIL = 96, 54
@@ -17,28 +16,11 @@ _COLLAPSE = 0.15
 _PLENTY_OF_WORDS = 5
 
 
-class _Mean:
-    """Forgets with a time constant of `seconds`."""
-
-    def __init__(self, seconds: float) -> None:
-        self._seconds = seconds
-        self._total = self.weight = 0.0
-
-    def add(self, value: float, elapsed: float) -> None:
-        kept = exp(-elapsed / self._seconds)
-        self._total = self._total * kept + value * elapsed
-        self.weight = self.weight * kept + elapsed
-
-    @property
-    def value(self) -> float:
-        return self._total / self.weight if self.weight else 0.0
-
-
 class _Rate:
     """How many of something are on screen: lately, and usually."""
 
     def __init__(self) -> None:
-        self._recent, self._usual = _Mean(_RECENT), _Mean(_USUAL)
+        self._recent, self._usual = FadingMean(_RECENT), FadingMean(_USUAL)
 
     def add(self, count: int, elapsed: float) -> None:
         self._recent.add(count, elapsed)
@@ -55,7 +37,7 @@ class PictureTroubles:
         self._time = 0.0
         self._since: dict[str, float] = {}
         self._line_rate, self._clear_word_rate = _Rate(), _Rate()
-        self._words, self._clear_words = _Mean(_UNREAD), _Mean(_UNREAD)
+        self._words, self._clear_words = FadingMean(_UNREAD), FadingMean(_UNREAD)
 
     def of(self, picture: Grey, now: float, lines: int, words: int, clear_words: int) -> dict[str, Span]:
         """Each state that the channel is in, with its period in Unix time. The counts are of what is on screen."""

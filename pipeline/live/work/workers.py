@@ -1,6 +1,7 @@
 """The work stage of one thread or process: a worker for each channel that it is given."""
 
 import logging
+import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from math import isfinite
@@ -12,15 +13,18 @@ from ..runner import Moved, ReplayFrom
 from ..settings import ChannelSettings
 from ..tasks import Tasks
 from ..updates import Update, is_empty
+from .means import FadingMean
 
 log = logging.getLogger(__name__)
 
 COMMIT_EVERY = 5.0
+_BUSY, _BUSY_SECONDS = 0.6, 3.0
+"""Beyond this share of the last few seconds at work, frames often wait for one another."""
 _DEFAULTS = ChannelSettings()
 
 
 class Worker(Protocol):
-    def take(self, message: Frame | Outage, settings: ChannelSettings) -> list[Update]: ...
+    def take(self, message: Frame | Outage, settings: ChannelSettings, is_busy: bool) -> list[Update]: ...
     def checkpoint(self) -> list[Update]: ...
     def close(self) -> list[Update]: ...
     @property
@@ -43,8 +47,11 @@ class Workers:
         self._fed: set[str] = set()
         """The channels that have given something since the last flush."""
         self._failed: set[str] = set()
+        self._load, self._load_noted = FadingMean(_BUSY_SECONDS), time.monotonic()
+        self._load.add(0, _BUSY_SECONDS)
 
     def take(self, messages: Sequence[Frame | Outage | Moved]) -> None:
+        self._note_load(0)
         for message in messages:
             if isinstance(message, Moved):
                 for channel in message.channels:
@@ -54,7 +61,15 @@ class Workers:
             if channel not in self._workers:
                 self._workers[channel] = self._make_worker(channel)
             self._fed.add(channel)
-            self._guarded(channel, partial(self._workers[channel].take, message, self.settings.get(channel, _DEFAULTS)))
+            settings, is_busy = self.settings.get(channel, _DEFAULTS), self._load.value > _BUSY
+            self._guarded(channel, partial(self._workers[channel].take, message, settings, is_busy))
+            self._note_load(1)
+
+    def _note_load(self, load: float) -> None:
+        """Of the time since this was last called."""
+        now = time.monotonic()
+        self._load.add(load, now - self._load_noted)
+        self._load_noted = now
 
     def flush(self) -> ReplayFrom:
         for channel, worker in list(self._workers.items()):
