@@ -133,7 +133,7 @@ class Rig:
         self.playout = Playout(dict(zip(self.ports.values(), itertools.cycle(self.videos))), LOOP)
         stack.callback(self.playout.stop)
         eventually(lambda: self.ingest.log.count("receiving") >= channels and self._received)
-        time.sleep(10)
+        time.sleep(max(10, 0.4 * channels))  # each channel opens with a burst of frames
         self.began = time.time()
 
     def start(self, role: str) -> None:
