@@ -10,10 +10,10 @@ from pathlib import Path
 import click
 import numpy as np
 import psutil
-from watching import Rig, cpu_seconds, megabytes, of_family
+from watching import Rig, cpu_seconds, of_family
 
 _ROUND, _OUTAGE, _RECOVERY = 180, 25, 65
-_COLUMNS = "MB", "files", "threads", "CPU ms", "delay", "worst delay"
+_COLUMNS = "heap MB", "files", "threads", "CPU ms", "delay", "worst delay"
 
 
 def lose_signal(rig: Rig) -> None:
@@ -41,6 +41,12 @@ def lose_broker(rig: Rig) -> None:
     rig.kafka.start()
 
 
+def heap_megabytes(process: psutil.Process) -> float:
+    """Without libraries and other mapped files, whose share changes as other programs come and go."""
+    memory = process.memory_info()
+    return (memory.rss - memory.shared) / 1e6
+
+
 def calm_figures(rig: Rig, seconds: float) -> list[float]:
     """Wait so long, and give a figure for each of the columns."""
     pids, began = [role.process.pid for role in rig.roles.values()], time.time()
@@ -50,7 +56,7 @@ def calm_figures(rig: Rig, seconds: float) -> list[float]:
     files = sum(of_family(pid, psutil.Process.num_fds) for pid in pids)
     threads = sum(of_family(pid, psutil.Process.num_threads) for pid in pids)
     delays = [alert.delay for alert in rig.timed_alerts() if alert.shown > began] or [np.nan]
-    return [sum(map(megabytes, pids)), files, threads, cost, np.median(delays), max(delays)]
+    return [sum(of_family(pid, heap_megabytes) for pid in pids), files, threads, cost, np.median(delays), max(delays)]
 
 
 def print_row(heading: str, figures: list[float]) -> None:
