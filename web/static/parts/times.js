@@ -13,15 +13,23 @@ const UNITS = [[86400, "d"], [3600, "h"], [60, "min"], [1, "s"]];
 const twoDigits = (number) => String(Math.floor(number)).padStart(2, "0");
 const dateOf = (time) => new Date(typeof time === "number" ? time * 1000 : time);
 
+// Making a formatter is slow, and a chart writes thousands of times.
+const formatters = new Map();
+function written(date, options) {
+  const key = JSON.stringify(options);
+  if (!formatters.has(key)) formatters.set(key, new Intl.DateTimeFormat([], options));
+  return formatters.get(key).format(date);
+}
+
 // A time is Unix seconds, or ISO 8601.
 export function moment(time, withSeconds = true) {
   const date = dateOf(time);
   const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
   const second = withSeconds ? "2-digit" : undefined;
-  return date.toLocaleString([], { year, month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", second });
+  return written(date, { year, month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", second });
 }
 
-export const day = (time) => dateOf(time).toLocaleDateString([], { dateStyle: "medium" });
+export const day = (time) => written(dateOf(time), { dateStyle: "medium" });
 
 // As a user would type it into a filter.
 export function typed(time) {

@@ -16,6 +16,16 @@ function queriesIn(words) {
 const largest = (numbers) => numbers.reduce((one, other) => Math.max(one, other), -Infinity);
 const sum = (rows, name) => rows.reduce((total, row) => total + row[name], 0);
 
+// Periods that follow one another become one, since a month of hours would take seconds to draw.
+function joined(rows) {
+  const spans = [];
+  for (const { period, until } of rows) {
+    if (spans.length && Date.parse(spans.at(-1).until) === Date.parse(period)) spans.at(-1).until = until;
+    else spans.push({ period, until });
+  }
+  return spans;
+}
+
 // Bars stand only in periods that were watched. The rest stays shaded, and is never drawn as zero.
 function chart(channel, rows, queries, { first, last, most, measure, linkName, label }) {
   const x = (time) => LEFT + ((Date.parse(time) - first) / (last - first)) * (WIDTH - LEFT);
@@ -40,7 +50,7 @@ function chart(channel, rows, queries, { first, last, most, measure, linkName, l
     "svg",
     { viewBox: `0 0 ${WIDTH} ${TOP + HEIGHT + 20}`, role: "group", "aria-label": `Hits over time on ${channel}` },
     svg("rect", { class: "unwatched", x: LEFT, y: TOP, width: WIDTH - LEFT, height: HEIGHT }),
-    rows.filter((row) => row.query === queries[0]).map(ground),
+    joined(rows.filter((row) => row.query === queries[0])).map(ground),
     [0, 0.5, 1].map(rule),
     rows.filter((row) => row[measure]).map(bar),
     caption(label(first / 1000), LEFT, TOP + HEIGHT + 16, "start"),
