@@ -10,7 +10,7 @@ from itertools import pairwise, product
 from ..core.text import is_right_to_left, is_unspaced, script_of, without_accents
 from .language.sounds import sound_of
 from .render.inventory import has_glyph
-from .render.order import row_of
+from .render.order import row_of, rows_of
 from .spellings import Spelling
 
 _PREFIX_LENGTH, _MOST_CHOICES = 3, 2
@@ -58,10 +58,10 @@ def outline_key(row: str) -> str:
 @lru_cache(50_000)
 def _needs_of_word(folded: str) -> tuple[Need, ...]:
     """A rare glyph is looked for in the pictures, so no reading can have been filed under it."""
-    row = row_of(folded)
+    row, *other_rows = rows_of(folded)
     keys = [key for key in row_keys(row) if key.isascii() or all(map(has_glyph, key))]
     if keys and not is_unspaced(row[0]):
-        return ((keys[0], outline_key(row)),)
+        return (tuple(dict.fromkeys([keys[0], *other_rows, *map(outline_key, rows_of(folded))])),)
     return tuple((key,) for key in keys)
 
 

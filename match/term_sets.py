@@ -11,7 +11,7 @@ from ..core.records.terms import LONGEST_TERM, MOST_TERMS, THRESHOLD, Term
 from ..core.text import fold
 from .keys import key_sets, needs_of
 from .render.fonts import reference_fonts
-from .render.order import row_of
+from .render.order import rows_of
 from .spellings import Spelling, spellings_of
 
 if TYPE_CHECKING:
@@ -89,8 +89,8 @@ class TermSet:
     def words_by_row(self) -> dict[str, tuple[str, ...]]:
         by_row: dict[str, tuple[str, ...]] = {}
         for word in {word for spelling in self._spellings for word in spelling.words}:
-            row = row_of(word)
-            by_row[row] = (*by_row.get(row, ()), word)
+            for row in rows_of(word):
+                by_row[row] = (*by_row.get(row, ()), word)
         return by_row
 
     @cached_property

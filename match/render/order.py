@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from itertools import islice, permutations
+from itertools import combinations, islice, pairwise, permutations
 
 import regex
 from bidi.mirror import MIRRORED
@@ -30,7 +30,9 @@ _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 _LEFT_TO_RIGHT = regex.compile(r"[\p{Bidi_Class=L}\p{Nd}]")
 _KINZI_AFTER = regex.compile(rf"(\p{{L}}\p{{M}}*?)({KINZI})")  # the plain shaper leaves its three glyphs apart
 _STACKER = KINZI[-1]  # sets the next consonant under the last
-_MOST_ORDERS = 120
+# Telugu, Kannada and Malayalam write a name or a loan with its virama shown, even where an ending follows.
+_PARTABLE = regex.compile(r"(\p{L})[\u0c4d\u0ccd\u0d4d](?!\1)(?=\p{L})")
+_MOST_ORDERS, _MOST_PARTABLE = 120, 5
 
 
 def syllables(word: str) -> list[str]:
@@ -48,6 +50,15 @@ def row_of(folded: str) -> str:
             return folded[::-1]
         return "".join(folded[place] for place, _ in bidi_order(folded, right_to_left=True))
     return "".join(map(_shaped, syllables(folded)))
+
+
+@lru_cache(50_000)
+def rows_of(folded: str) -> tuple[str, ...]:
+    """`row_of` first, then the rows with a conjunct or two kept apart by a non-joiner, which folding drops."""
+    places = [found.end() for found in islice(_PARTABLE.finditer(folded), _MOST_PARTABLE)]
+    choices = (chosen for count in range(3) for chosen in combinations(places, count))
+    parted = ((folded[start:end] for start, end in pairwise([0, *chosen, len(folded)])) for chosen in choices)
+    return tuple(dict.fromkeys("".join(map(row_of, parts)) for parts in parted))
 
 
 @lru_cache(50_000)

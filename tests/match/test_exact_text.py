@@ -159,3 +159,10 @@ def test_a_crowded_line_is_read_wider_and_its_hits_keep_their_place():
     assert [reading.layout.stretches[0] > 1 for reading in readings] == [False, True]
     usual, crowded = (next(iter(reading.find(TermSet([Term("visit")])))).extents[0] for reading in readings)
     assert (crowded.left + crowded.right) / 2 == pytest.approx(0.35 * (usual.left + usual.right) / 2, abs=4)
+
+
+@pytest.mark.parametrize(("language", "word"), [("te", "క్లెయిమ్\u200cలు"), ("te", "ఫోన్\u200cలో"), ("kn", "ಟನ್\u200cಗೆ")])
+def test_a_word_is_found_with_its_virama_shown_or_in_a_conjunct(language, word):
+    spellings = [word, word.replace("\u200c", "")]
+    for shown in spellings:
+        assert sorted(met(reading_of(passage_of(shown, (language,))), *spellings)) == sorted(spellings)
