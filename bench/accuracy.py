@@ -20,8 +20,8 @@ from newsspot.match.readings import reading_of
 from newsspot.match.term_sets import TermSet
 from newsspot.pipeline.extractor import Extractor, ExtractorSettings
 
-TRAINED = "en vi ru el ar he hi bn ta te kn ml th am ko zh"
-UNSEEN = "hy lo"
+TRAINED = "en vi ru el ar he hi bn ta te kn ml th lo hy am ko zh"
+UNSEEN = "dv iu"
 _INK = 20  # the red of a headline's letters
 
 
@@ -35,7 +35,7 @@ def main() -> None:
 @click.option("--features", default="learned")
 @click.option("--seconds", default=21)
 def matching(languages: tuple[str, ...], features: str, seconds: int) -> None:
-    """F1 for each language, at 576 rows and at 360. Armenian and Lao were never trained on."""
+    """F1 for each language, at 576 rows and at 360. Thaana and Canadian syllabics were never trained on."""
     with tempfile.TemporaryDirectory() as folder:
         for language in languages or f"{TRAINED} {UNSEEN}".split():
             row = []

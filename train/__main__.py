@@ -18,18 +18,18 @@ from .quantise.networks import write_packaged
 @click.option("--work", type=Path, default=WORK, help="For checkpoints.")
 @click.option("--encoder-minutes", default=300.0, help="The run's whole length. 0 leaves the model alone.")
 @click.option("--detector-minutes", default=26.0, help="The same, for the detector.")
-@click.option("--cores", default=2, help="All but one give way to other work.")
+@click.option("--generators", default=1, help="The processes that make samples. A GPU wants a dozen or more.")
 @click.option("--from-shipped", is_flag=True, help="Start from the shipped weights, not from random weights.")
-def main(work: Path, encoder_minutes: float, detector_minutes: float, cores: int, from_shipped: bool) -> None:
+def main(work: Path, encoder_minutes: float, detector_minutes: float, generators: int, from_shipped: bool) -> None:
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)  # tiny chances would otherwise be slow to compute with
     cv2.setNumThreads(1)
     fetch(work)
     if detector_minutes:
-        train_detector(Plan(work, detector_minutes, cores, from_shipped))
+        train_detector(Plan(work, detector_minutes, generators, from_shipped))
         export_detector(work)
     if encoder_minutes:
-        train_encoder(Plan(work, encoder_minutes, cores, from_shipped))
+        train_encoder(Plan(work, encoder_minutes, generators, from_shipped))
         export_encoder(work)
     write_packaged(work)
 

@@ -1,45 +1,42 @@
 """The encoder's loss: how unlikely a row of glyphs is, summed over all its warpings onto a line's columns."""
 
-import numba
-import numpy as np
-from newsspot.core.arrays import Floats, Ints
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+MOST_LOOSE = 12
+"""The labels at each end of a row that may be missing from the line."""
+
+_NEVER = -1e4  # a log chance; minus infinity would spoil the gradient
 
 
-@numba.njit(cache=True)
-def subtract_alignment(chances: Floats, labels: Ints, loose_start: int, loose_end: int) -> float:
-    """Turn `chances`, shaped (columns, classes), into the loss's gradient for the logits, and return the loss.
+def alignment_losses(
+    log_chances: Tensor, labels: Tensor, lengths: list[int], loose_starts: Tensor, loose_ends: Tensor
+) -> Tensor:
+    """The loss of each line.
 
-    Even states are blanks and odd ones labels. The path may start and end within the loose labels.
+    `labels` are shaped (lines, labels), and `log_chances` (lines, columns, 1 + labels): the blank's, then each label's.
     """
-    columns, states = len(chances), 2 * len(labels) + 1
-    classes = np.zeros(states, np.int32)
-    classes[1::2] = labels
-    leaps = np.zeros(states + 2)
-    for state in range(3, states, 2):
-        leaps[state] = classes[state] != classes[state - 2]
-    forward = np.zeros((columns + 1, states + 2))
-    loss = 0.0
-    for t in range(columns):
-        before, now = forward[t], forward[t + 1]
-        for s in range(states):
-            reach = before[s + 2] + before[s + 1] + leaps[s] * before[s] if t else 1.0 * (s < 2 * loose_start + 2)
-            now[s + 2] = reach * (chances[t, classes[s]] + 1e-12)
-        total = now.sum()
-        now /= total
-        loss -= np.log(total)
-    backward = np.zeros(states + 2)
-    backward[max(states - 2 - 2 * loose_end, 0) : states] = 1
-    ending = (forward[columns, 2:] * backward[:states]).sum()
-    if ending < 1e-250:
-        chances[:] = 0
-        return 0.0
-    for t in range(columns - 1, -1, -1):
-        share = forward[t + 1, 2:] * backward[:states]
-        share /= share.sum() + 1e-300
-        for s in range(states):
-            backward[s] *= chances[t, classes[s]] + 1e-12
-        for s in range(states):
-            chances[t, classes[s]] -= share[s]
-            backward[s] += backward[s + 1] + leaps[s + 2] * backward[s + 2]
-        backward /= backward.sum()
-    return float(loss - np.log(ending))
+    places = torch.arange(1, labels.shape[1] + 1, device=labels.device)
+    # A doubled glyph keeps one place, so that a blank must stand between the two.
+    is_new = functional.pad(labels[:, 1:] != labels[:, :-1], (1, 0), value=True)
+    targets = (places * is_new).cummax(1).values
+
+    steps = torch.arange(MOST_LOOSE, device=labels.device)
+    last_places = (labels > 0).sum(1, keepdim=True) - MOST_LOOSE + steps
+    first_targets = targets[:, :MOST_LOOSE] * (steps < loose_starts[:, None])
+    last_targets = targets.gather(1, last_places.clamp(min=0)) * (steps >= MOST_LOOSE - loose_ends[:, None])
+    before, after = (_columns_outside(own, log_chances.shape[2]) for own in (first_targets, last_targets))
+    columns = torch.cat([before, log_chances, after], 1).transpose(0, 1)
+    losses = functional.ctc_loss(columns, targets, [len(columns)] * len(lengths), lengths, reduction="none")
+    # PyTorch adds the chances to the gradient, as it expects those of all classes. This takes them off again.
+    total = log_chances.exp().sum((1, 2))
+    return losses - (total - total.detach())
+
+
+def _columns_outside(targets: Tensor, classes: int) -> Tensor:
+    """Columns beyond a line's end, in which each of these labels may stand at no cost, with a blank on either side."""
+    columns = torch.full((len(targets), 2 * MOST_LOOSE + 1, classes), _NEVER, device=targets.device)
+    columns[:, :, 0] = 0
+    columns[:, 1::2].scatter_(2, targets[:, :, None], 0)
+    return columns

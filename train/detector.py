@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from newsspot.core.arrays import Floats, Grey
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -12,10 +13,12 @@ from .data.frame_samples import COLUMNS, ROWS, FrameSampler, targets
 from .data.scenery import Scenery
 from .data.scripts import load_scripts
 from .encoder_network import Residual, as_batch, unit
-from .loop import Plan, export, load_exported, train
+from .loop import DEVICE, HAS_GPU, Plan, export, load_exported, on_device, train
 from .places import WEIGHTS
+from .stock import Stock
 
-_BATCH = 12
+_BATCH, _STOCK = (64, 100_000) if HAS_GPU else (12, 2000)
+_FRAME = np.dtype([("picture", np.uint8, (ROWS, COLUMNS)), ("targets", np.float16, targets([]).shape)])
 
 
 def _stage(inputs: int, outputs: int, depth: int) -> nn.Sequential:
@@ -46,15 +49,22 @@ class Detector(nn.Module):
 
 def train_detector(plan: Plan) -> None:
     sampler = FrameSampler(load_scripts(plan.work), Scenery(random.Random(), 400))
-    model = Detector().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def new_frame(_: int) -> tuple[Grey, Floats]:
+        picture, boxes = sampler.sample()
+        return picture, targets(boxes)
+
+    stock, noise = Stock(_FRAME, [1], _STOCK), np.random.default_rng()
+    stock.keep_filled(new_frame, sampler.rng, plan.generators)
+    model = Detector()
     if plan.from_shipped:
         load_exported(model, WEIGHTS / "detector.onnx")
 
-    def step(_: float) -> dict[str, float]:
-        pictures, boxes = zip(*(sampler.sample() for _ in range(_BATCH)), strict=True)
-        spine, weight, up, down = torch.from_numpy(np.stack([*map(targets, boxes)])).unbind(1)
-        frames = as_batch(np.stack(pictures).astype(np.float32))
-        with torch.autocast("cpu", torch.bfloat16):
+    def step(_: float) -> list[tuple[str, float]]:
+        rows = stock.rows(np.zeros(1, np.int32), _BATCH, noise)[0]
+        spine, weight, up, down = on_device(stock.samples["targets"][rows]).float().unbind(1)
+        frames = as_batch(on_device(stock.samples["picture"][rows]).float())
+        with torch.autocast(DEVICE.type, torch.bfloat16):
             found = model(frames)
         finding = functional.binary_cross_entropy_with_logits(found[:, 0], spine, weight) * 8
         on = spine * weight > 0
@@ -62,12 +72,12 @@ def train_detector(plan: Plan) -> None:
         misfit = torch.log(torch.maximum(reach, true).sum(1) / torch.minimum(reach, true).sum(1))
         fitting = (misfit * weight[on]).sum() / (weight[on].sum() + 1)
         (finding + 2 * fitting).backward()
-        return {"finding": finding.item(), "fitting": fitting.item()}
+        return [("finding", finding.item()), ("fitting", fitting.item())]
 
-    train(model, step, sampler.rng, plan.work / "detector.pt", plan, rate=4e-3)
+    train(model, step, stock, plan.work / "detector.pt", plan.minutes, rate=4e-3)
 
 
 def export_detector(work: Path) -> None:
     model = Detector()
-    model.load_state_dict(torch.load(work / "detector.pt")["average"])
+    model.load_state_dict(torch.load(work / "detector.pt", map_location="cpu")["model"])
     export(model, torch.zeros(1, 1, ROWS, COLUMNS), [2, 3], [2, 3], WEIGHTS / "detector.onnx")

@@ -2,7 +2,6 @@
 
 from typing import cast
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -11,9 +10,9 @@ DIMENSIONS = 96
 _WIDTH = 192
 
 
-def as_batch(pictures: np.ndarray) -> Tensor:
+def as_batch(pictures: Tensor) -> Tensor:
     """From (n, rows, columns) to the layout that the convolutions are quickest with."""
-    return torch.from_numpy(pictures)[:, None].contiguous(memory_format=torch.channels_last)
+    return pictures[:, None].contiguous(memory_format=torch.channels_last)
 
 
 class Unit(nn.Sequential):
@@ -28,7 +27,7 @@ class Unit(nn.Sequential):
         weight = convolution.weight * scale.view(-1, 1, 1, 1)
         bias = norm.bias - norm.running_mean * scale
         if convolution.in_channels == 1:
-            bias = bias.detach()  # this one's gradient takes five times as long as the convolution
+            bias = bias.detach()  # on a CPU, this one's gradient takes five times as long as the convolution
         return functional.conv2d(x, weight, bias, convolution.stride, convolution.padding, convolution.dilation)
 
 

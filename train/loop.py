@@ -1,9 +1,5 @@
 """A training run that is limited by time, resumes from its checkpoint, and exports ONNX."""
 
-import itertools
-import multiprocessing
-import os
-import random
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -11,32 +7,39 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
 import onnx
 import torch
 from torch import Tensor, nn
-from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-_CHECKPOINT_SECONDS = 120
-_WARM_UP_SECONDS = 20
-_AVERAGE_DECAY = 0.996
+from .stock import Stock
 
-Step = Callable[[float], dict[str, float]]
-"""Given the fraction of the run that is done, leave a batch's gradients in the model and return its losses."""
+HAS_GPU = torch.cuda.is_available()
+DEVICE = torch.device("cuda" if HAS_GPU else "cpu")
+_CHECKPOINT_SECONDS = 30 if HAS_GPU else 120
+_WARM_UP_STEPS = 200
+
+type Step = Callable[[float], list[tuple[str, float]]]
+"""Given the fraction of the run that is done, leave a batch's gradients in the model and return named losses."""
 
 
 @dataclass(frozen=True)
 class Plan:
     work: Path
     minutes: float
-    cores: int = 1
+    generators: int = 1
     from_shipped: bool = False
+
+
+def on_device(values: np.ndarray) -> Tensor:
+    return torch.from_numpy(values).to(DEVICE)
 
 
 class Muon:
     """Momentum made orthogonal. Unlike PyTorch's, it takes convolution kernels."""
 
     def __init__(self, weights: list[nn.Parameter]) -> None:
-        self._momenta = {weight: torch.zeros_like(weight).share_memory_() for weight in weights}
+        self._momenta = {weight: torch.zeros_like(weight) for weight in weights}
 
     @torch.no_grad()
     def step(self, rate: float) -> None:
@@ -52,67 +55,40 @@ class Muon:
             weight.sub_((x.T if tall else x).reshape(weight.shape), alpha=rate * 0.2 * max(x.shape) ** 0.5)
 
 
-def train(model: nn.Module, step: Step, rng: random.Random, checkpoint: Path, plan: Plan, rate: float) -> None:
-    """Each core updates the same weights without waiting for the others. All but the first give way to other work."""
-    spent = 0.0
-    average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(_AVERAGE_DECAY))
+def train(model: nn.Module, step: Step, stock: Stock, checkpoint: Path, minutes: float, rate: float) -> None:
+    torch.backends.cudnn.benchmark = True
+    torch.set_float32_matmul_precision("high")
+    seconds, steps = 0.0, 0
     if checkpoint.exists():
-        saved = torch.load(checkpoint)
+        saved = torch.load(checkpoint, map_location="cpu")
         model.load_state_dict(saved["model"])
-        spent = saved["spent"]
-    names = {weight: name for name, weight in model.share_memory().named_parameters()}
+        seconds = saved["seconds"]
+    model.to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    names = {weight: name for name, weight in model.named_parameters()}
     kernels = [w for w, name in names.items() if w.ndim == 4 and w.shape[1] > 1 and "head" not in name]
     muon = Muon(kernels)
     adam = torch.optim.Adam([w for w in names if all(w is not k for k in kernels)], betas=(0.9, 0.99))
-    began, steps = time.monotonic(), torch.zeros(plan.cores, dtype=torch.int64).share_memory_()
+    began = time.monotonic() - seconds
 
-    def done() -> float:
-        return (spent + time.monotonic() - began) / (plan.minutes * 60)
-
-    def advance(core: int) -> dict[str, float]:
-        model.zero_grad()
-        figures = step(done())
-        nn.utils.clip_grad_norm_(model.parameters(), 2.0)
-        warmed_up = min((time.monotonic() - began) / _WARM_UP_SECONDS, 1)
-        # A batch holds few scripts, so steps are noisy, and the run gains most from a long time at low rates.
-        cooled = 0.01 + max(1 - done(), 0) ** 1.5
-        adam.param_groups[0]["lr"] = rate * warmed_up * cooled
-        muon.step(rate * warmed_up * cooled)
-        adam.step()
-        steps[core] += 1
-        return figures
-
-    def help_out(core: int, parent: int) -> None:
-        os.nice(19)
-        rng.seed()
-        while done() < 1 and os.getppid() == parent:
-            advance(core)
-
-    for core in range(1, plan.cores):
-        multiprocessing.get_context("fork").Process(target=help_out, args=(core, os.getpid()), daemon=True).start()
-    for period in itertools.count(1):
-        figures = []
-        while done() < 1 and time.monotonic() < began + period * _CHECKPOINT_SECONDS:
-            figures.append(advance(0))
-            average.update_parameters(model)
-        if not figures:
-            return
-        saved = {
-            "model": model.state_dict(),
-            "average": average.module.state_dict(),
-            "spent": done() * plan.minutes * 60,
-        }
-        torch.save(saved, checkpoint.with_suffix(".new"))
+    while seconds < minutes * 60:
+        losses = defaultdict(list)
+        until = min(seconds + _CHECKPOINT_SECONDS, minutes * 60)
+        while seconds < until:
+            done = seconds / (minutes * 60)
+            model.zero_grad()
+            for name, loss in step(done):
+                losses[name].append(loss)
+            nn.utils.clip_grad_norm_(names, 2.0)
+            steps += 1
+            present_rate = rate * min(steps / _WARM_UP_STEPS, 1) * (0.003 + (1 - done) ** 1.3)
+            adam.param_groups[0]["lr"] = present_rate
+            muon.step(present_rate)
+            adam.step()
+            seconds = time.monotonic() - began
+        torch.save({"model": model.state_dict(), "seconds": seconds}, checkpoint.with_suffix(".new"))
         checkpoint.with_suffix(".new").replace(checkpoint)
-        print(f"{done() * plan.minutes:.0f} min, {int(steps.sum())} steps: {_means(figures)}", flush=True)
-
-
-def _means(figures: list[dict[str, float]]) -> str:
-    by_name = defaultdict(list)
-    for one in figures:
-        for name, value in one.items():
-            by_name[name].append(value)
-    return " ".join(f"{name} {fmean(values):.3f}" for name, values in sorted(by_name.items()))
+        means = " ".join(f"{name} {fmean(values):.3f}" for name, values in sorted(losses.items()))
+        print(f"{seconds / 60:.1f} min, {steps} steps, {stock.made} samples: {means}", flush=True)
 
 
 def export(model: nn.Module, example: Tensor, free_inputs: list[int], free_outputs: list[int], path: Path) -> None:

@@ -19,15 +19,15 @@ _SAME_PLACE = 3  # columns
 class Calibration(NamedTuple):
     """Fitted on generated lines by `python -m train.calibrate`."""
 
-    rarest: float = -10.36
+    rarest: float = -10.99
     """The log frequency that a keyword is given at the least."""
-    offset: float = -0.8
+    offset: float = -0.83
     frequency_weight: float = 0.41
-    surprise_weight: float = 0.82
+    surprise_weight: float = 0.83
     most: float = 5.0
-    slope: float = 0.8
-    shift: float = 2.03
-    unlisted_part: float = -1.75
+    slope: float = 0.82
+    shift: float = 2.14
+    unlisted_part: float = -1.78
     """A further shift for an unlisted word in text without spaces, where any run of glyphs may pass for it."""
 
 

@@ -23,10 +23,10 @@ class Limits(NamedTuple):
     doubtful: float = 0.42
     """A column is unexplained if it is less like any glyph of the bank than this.
 
-    The fit is 0.44, but above 0.42 most lines of real TV would pay for a search of all scripts.
+    Above 0.42, most lines of real TV would pay for a search of all scripts.
     """
-    like: float = 0.33
-    better_by: float = 0.1
+    like: float = 0.21
+    better_by: float = 0.12
 
 
 LIMITS = Limits()

@@ -77,7 +77,7 @@ class FrameSampler:
                 layer[y : y + len(ink), left : left + ink.shape[1]] = ink
                 boxes.append(Box(x + left, top + y, x + left + ink.shape[1], top + y + len(ink)))
             area = frame[max(top, 0) : max(top + len(layer), 0), max(x, 0) : max(x + width, 0)]
-            bare = rng.random() < 0.27
+            bare = rng.random() < (0.5 if height > 35 else 0.27)
             if area.size:
                 plate, tone = scenery.tones()
                 if bare:
@@ -88,9 +88,11 @@ class FrameSampler:
                 shown = layer[max(-top, 0) :, max(-x, 0) :][: len(area), : area.shape[1]]
                 edged = (bare and abs(tone - area.mean()) < 110) or rng.random() < (0.6 if bare else 0.08)
                 scenery.paint(area, np.ascontiguousarray(shown), tone, height, edged)
-            x += width + (2 * height if bare else 0) + rng.choice((0, height * 2, 100, 400))
+            x += width + (rng.choice((1, 2)) * height if bare else 0) + rng.choice((0, height * 2, 100, 400))
             bottom = max(bottom, top + len(layer))
-            height = max(6, round(height * rng.choice((1, rng.uniform(0.5, 1.3)))))
+            if rng.random() < 0.25:  # a logo's line and a caption beside it need not share a row
+                top += rng.randint(0, height)
+            height = max(6, round(height * rng.choice((1, rng.uniform(0.4, 1.5)))))
         return max(bottom, top + 4)
 
 

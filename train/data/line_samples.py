@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Sequence
 from itertools import pairwise
+from math import exp, log
 from typing import NamedTuple
 
 import cv2
@@ -18,6 +19,7 @@ from .typeset import Line, Token, Typesetter, Weigh
 
 WINDOW = 256
 _ROWS, _COLUMNS = 48, WINDOW * 48 // LINE_HEIGHT
+_FEWEST_ROWS = {"nastaliq": 23, "han": 19, "hangul": 18, "latin": 12, "cyrillic": 12, "greek": 12, "hebrew": 12}
 _PRINTED = {"latin": 0.2, "kannada": 0.45}
 
 
@@ -57,7 +59,7 @@ class LineSampler:
         typesetter = Typesetter(script, self.latin, rng, printed, self.difficulty)
         nastaliq = script.name == "nastaliq"
         stretch = rng.triangular(0.75, 1.7, 1.05) if nastaliq else rng.triangular(0.6, 1.35, 1)
-        if script.code in ("Latn", "Cyrl", "Grek") and rng.random() < 0.12:  # a long headline, squeezed to fit
+        if rng.random() < 0.1:  # a long headline, squeezed to fit
             stretch = rng.uniform(0.5, 0.75)
         ems = (24 if nastaliq else 13) / stretch * (rng.uniform(0.1, 0.8) if rng.random() < 0.3 else 1)
         line = typesetter.line(28 if nastaliq else 38, ems * (28 if nastaliq else 38))
@@ -65,6 +67,8 @@ class LineSampler:
         above, below = (rng.triangular(-0.05, 0.38, 0.1) * height for _ in range(2))
         if line.depth > 0.4 * line.em and rng.random() < 0.3:  # a line's box may miss its few deepest subscripts
             below = -rng.uniform(0, 0.3) * line.depth
+        if nastaliq and rng.random() < 0.25:  # or the tops of its tallest strokes
+            above = -rng.uniform(0, 0.14) * height
         scale = _ROWS / (height + above + below)
         span = _COLUMNS / (scale * stretch)
         spare = line.ink.shape[1] - span
@@ -76,9 +80,9 @@ class LineSampler:
             picture = self._printed(ink)
         else:
             picture = self._broadcast(ink, -start * scale * stretch, (line.ink.shape[1] - start) * scale * stretch)
-        dense = script.code in ("Hani", "Hang") or nastaliq
-        least = 21 if dense else 13 if script.code in ("Latn", "Cyrl", "Grek", "Hebr") else 15
-        rows = round(rng.triangular(least + (1 - hardness) * 20, 60, least + 11 + (1 - hardness) * 20))
+        least = _FEWEST_ROWS.get(script.name, 14)
+        least += round((1 - hardness) * 20)
+        rows = round(exp(rng.triangular(log(least), log(64), log(least + 11))))
         strip = self._captured(picture, min(rows / _ROWS, 1))
         margin = 0.3 * line.em
         whole = [token for token in line.tokens if start + margin < token.left < token.right < start + span - margin]
@@ -150,10 +154,12 @@ class LineSampler:
         small = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
         if rng.random() < 0.1 and scale > 0.5:  # interlaced fields that do not quite line up
             small[::2] = np.roll(small[::2], 1, 1)
+        if rng.random() < 0.06 and scale > 0.5:  # a crawl's motion
+            small = cv2.blur(small, (3, 1))
         spoilt = self.scenery.spoilt(np.asarray(small), min(1, 1.5 * scale))
         method = cv2.INTER_AREA if len(spoilt) > LINE_HEIGHT else cv2.INTER_LINEAR
         strip = np.asarray(cv2.resize(spoilt, (WINDOW, LINE_HEIGHT), interpolation=method))
-        return unpacked(packed(strip)) if rng.random() < 0.2 else strip  # as an archive keeps it
+        return unpacked(packed(strip)) if rng.random() < 0.6 else strip  # as an archive keeps it
 
     def _labels(self, line: Line, start: float, end: float) -> tuple[list[int], int, int]:
         labels: list[_Label] = []

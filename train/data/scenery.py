@@ -79,11 +79,11 @@ class Scenery:
 
     def background(self, rows: int, columns: int) -> Floats:
         rng = self.rng
-        zoom = max(rng.uniform(0.7, 2.5), rows / _SIZE, columns / _SIZE)
+        zoom = max(2 ** rng.uniform(-1.2, 1.3), rows / _SIZE, columns / _SIZE)
         height, width = max(1, int(rows / zoom)), max(1, int(columns / zoom))
         y, x = rng.randint(0, _SIZE - height), rng.randint(0, _SIZE - width)
         part = cv2.resize(rng.choice(self._scenes)[y : y + height, x : x + width], (columns, rows))
-        contrast = rng.uniform(0.3, 1)
+        contrast = rng.triangular(0.25, 1, 0.9)
         return np.asarray(part * np.float32(contrast) + np.float32(rng.uniform(0, 255 * (1 - contrast))))
 
     def grain(self, rows: int, columns: int) -> Floats:
@@ -104,6 +104,8 @@ class Scenery:
         area += tone * opacity
         if rng.random() < 0.3:
             area += np.linspace(-1, 1, len(area), dtype=np.float32)[:, None] * rng.uniform(-30, 30)
+        if rng.random() < 0.12 and area.size:  # gloss
+            area += cv2.resize(self.grain(5, 1), (1, len(area))) * rng.uniform(8, 28)
 
     def paint(self, area: Floats, ink: Grey, tone: float, height: float, edged: bool) -> None:
         """Paint ink whose line is `height` pixels high, with an outline or a shadow if `edged`."""
@@ -124,6 +126,10 @@ class Scenery:
                 area += (tone - area) * (cv2.dilate(edge, np.ones((reach + 2,) * 2, np.uint8)) * np.float32(1 / 255))
             area += (edge_tone - area) * (edge * np.float32(1 / 255))
         shade = np.linspace(-1, 1, len(area), dtype=np.float32)[:, None] * rng.choice((0, 0, 0, rng.uniform(-40, 40)))
+        if rng.random() < 0.08:  # some words in another colour
+            first = rng.randrange(area.shape[1])
+            shade = np.repeat(shade, area.shape[1], 1)
+            shade[:, first : first + rng.randint(30, 200)] += (128 - tone) * rng.uniform(0.2, 0.6)
         area += (tone + shade - area) * (ink * np.float32(1 / 255))
 
     def spoilt(self, picture: Floats, strength: float = 1.0) -> Grey:

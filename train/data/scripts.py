@@ -19,40 +19,49 @@ from newsspot.match.render.fonts import Font, FontStack, bundled_fonts, font_fil
 from newsspot.match.render.glyphs import letters_of
 from newsspot.match.render.shaping import Run, shape, shape_run
 
+from .graphite import needs_graphite
+
 # Name: ISO 15924 code, share of training, and languages. Three letters name a fetched list, two a wordfreq one.
 TRAINED = {
-    "latin": ("Latn", 18, "en en en en en en en en en es fr de de pt tr tr pl cs ro id vi vi vi vi sv hu lt lv is"),
+    "latin": (
+        "Latn",
+        18,
+        "en " * 10 + "vi " * 5 + "es fr de de pt tr tr pl cs sk ro id sv hu lt lv",
+    ),
     "cyrillic": ("Cyrl", 4.5, "ru ru ru ru uk uk bg mk sr-Cyrl"),
     "greek": ("Grek", 2, "el"),
-    "arabic": ("Arab", 12, "ar ar ar ar fa ur"),
-    "nastaliq": ("Arab", 8, "ur"),
+    "arabic": ("Arab", 13, "ar ar ar ar fa ur"),
+    "nastaliq": ("Arab", 11, "ur"),
     "hebrew": ("Hebr", 1.5, "he"),
     "devanagari": ("Deva", 11, "hi hi hi hi mar nep"),
-    "bengali": ("Beng", 7, "bn"),
-    "tamil": ("Taml", 5, "ta"),
-    "telugu": ("Telu", 10.5, "tel"),
+    "bengali": ("Beng", 6, "bn"),
+    "tamil": ("Taml", 4, "ta"),
+    "telugu": ("Telu", 9, "tel"),
     "kannada": ("Knda", 6.5, "kan"),
     "malayalam": ("Mlym", 3, "mal"),
     "gujarati": ("Gujr", 1.5, "guj"),
     "gurmukhi": ("Guru", 1.2, "pan"),
-    "odia": ("Orya", 1, "ori"),
+    "odia": ("Orya", 1.3, "ori"),
     "sinhala": ("Sinh", 2.2, "sin"),
-    "thai": ("Thai", 9, "tha"),
-    "khmer": ("Khmr", 3.5, "khm"),
-    "myanmar": ("Mymr", 0.8, "mya"),
+    "thai": ("Thai", 7.5, "tha"),
+    "khmer": ("Khmr", 4.5, "khm"),
+    "myanmar": ("Mymr", 2, "mya"),
     "ethiopic": ("Ethi", 3, "amh"),
+    "lao": ("Laoo", 1.5, "lao"),
+    "armenian": ("Armn", 1.3, "hye"),
     "georgian": ("Geor", 1.2, "kat"),
     "hangul": ("Hang", 8, "ko"),
-    "han": ("Hani", 10, "zh zh zh zh-Hant zh-Hant ja"),
+    "han": ("Hani", 12, "zh zh zh zh-Hant zh-Hant ja"),
 }
 # Never trained on, to measure what a new script gets from a font alone.
-UNSEEN = {"armenian": ("Armn", 0, "hye"), "lao": ("Laoo", 0, "lao")}
+UNSEEN = {"thaana": ("Thaa", 0, "div"), "syllabics": ("Cans", 0, "iku")}
 # Random words in these teach the encoder to compare shapes, not to remember alphabets.
 RARE = (
-    "Cherokee Coptic Tifinagh CanadianAboriginal Yi Vai OlChiki Bamum Glagolitic Lisu Gothic Runic Deseret Osage "
+    "Cherokee Coptic Tifinagh Yi Vai OlChiki Bamum Glagolitic Lisu Gothic Runic Deseret Osage "
     "Shavian Osmanya KayahLi Miao Elbasan CaucasianAlbanian OldPermic WarangCiti PauCinHau Mro Medefaidrin Carian"
 )
-RARE_SHARE = 3
+RARE_SHARE = 4
+_MOST_LISTED_WORDS = 60_000
 # Families kept for evaluation, with their close relatives, and faces that are not for reading.
 LEFT_OUT = re.compile(
     r"Roboto|Lato|Carlito|Cabin|^PT|Sarai|Mandali|Ramabhadra|Lohit-Tamil|Mukti|KacstOne|Abyssinica|Waree|microhei|"
@@ -61,12 +70,15 @@ LEFT_OUT = re.compile(
     r"ae_(Shado|Graph|Granada|Electron|Ostorah|Nada|Japan|Kayrawan|Sindbad|Dimnah|Metal)|Ponnala|LakkiReddy|RaviPrakash",
     re.IGNORECASE,
 )
+_UNSHAPED = "Latn Cyrl Grek Hebr Ethi Geor Armn Hang Hani Thai Laoo Guru Thaa Cans"
 _NASTALIQ = re.compile("nastaliq|gulzar", re.IGNORECASE)
 # Letters that differ by a dot or a small stroke, besides those that Unicode writes as one base with different marks.
 _NEAR_LETTERS = (
     "بتثنيپٹئ جحخچ دذڈ رزژڑ سش صض طظ عغ فق کگ هة اأإآ وؤ يى iıl dđ oø lł "
     "बव घध भम पष यथ डङ ढद टठ \u0902\u0901 \u0947\u0948 \u094b\u094c\u0949 \u0941\u0942 বর যষ"
 )
+# The share of words that get a letter of a name, or of a language with no word list.
+_UNLISTED_SHARES = {"Arab": 0.04, "Latn": 0.04, "Cyrl": 0.04, "Hani": 0.12, "Hang": 0.08}
 _SPLIT_SARA_AM = re.compile("\u0e4d([\u0e48-\u0e4b]?)\u0e32")
 _TAKES_NUKTA = regex.compile("([कखगजफडढ])(?!\u093c)")
 
@@ -92,7 +104,7 @@ class Script:
 
     @property
     def right_to_left(self) -> bool:
-        return self.code in ("Arab", "Hebr")
+        return self.code in ("Arab", "Hebr", "Thaa")
 
     @property
     def unspaced(self) -> bool:
@@ -108,7 +120,7 @@ class Script:
             return rng.choice("นนนนตคซยลกขรชปพ") + rng.choice("\u0e48\u0e49\u0e49") + "\u0e33"
         if rng.random() < 0.1:
             word = self._with_near_letter(word, rng)
-        elif self.code in ("Arab", "Latn", "Cyrl") and rng.random() < 0.025:  # letters of languages with no word list
+        elif rng.random() < _UNLISTED_SHARES.get(self.code, 0):
             at = rng.randrange(len(word))
             word = word[:at] + rng.choice(self._unlisted_letters) + word[at + 1 :]
         elif rng.random() < (0.4 if self.code == "Thai" else 0.12):  # the Thai list is short enough to learn by heart
@@ -140,7 +152,7 @@ class Script:
 
     @cached_property
     def _unlisted_letters(self) -> list[str]:
-        usual = self.letters[: len(self.letters) // 2]
+        usual = set(self.letters[: len(self.letters) // 2])
         return [letter for letter in letters_of(self.code) if letter.isalpha() and letter not in usual]
 
     @cached_property
@@ -190,6 +202,7 @@ def _is_plain_word(word: str, allowed_scripts: set[str]) -> bool:
 def _words(language: str, code: str, work: Path) -> Words:
     if len(language) == 3:
         listed = (work / "words" / f"{language}.txt").read_text(encoding="utf-8").split()
+        listed = random.Random(0).sample(listed, min(len(listed), _MOST_LISTED_WORDS))
         weights = {word: 1 / max(len(word), 4) ** 2 for word in listed}
     else:
         frequencies = wordfreq.get_frequency_dict("sh" if language == "sr-Cyrl" else language[:2], "small")
@@ -211,7 +224,7 @@ def _shapes_well(font: Font, code: str, sample: list[str]) -> bool:
     """Whether the font covers the sample and, where the script needs it, has rules to shape it."""
     if sum(map(font.covers, sample)) < 0.9 * len(sample):
         return False
-    if code in ("Latn", "Cyrl", "Grek", "Hebr", "Ethi", "Geor", "Armn", "Hang", "Hani", "Thai", "Laoo", "Guru"):
+    if code in _UNSHAPED.split() or needs_graphite(font):
         return True
     shaped = {g.codepoint for word in sample for g in shape_run(Run(word, font, code == "Arab")).glyph_infos}
     return len(shaped - {font.shaper.get_nominal_glyph(ord(letter)) for letter in "".join(sample)}) > 5
@@ -229,16 +242,12 @@ def _families(fonts: list[Font]) -> list[list[Font]]:
     return [family for family in families.values() for _ in range(3 if len(set(family)) > 1 else 1)]
 
 
-def _has_rare_forms(font: Font, name: str) -> bool:
-    """Common on screen and rare in open fonts: Telugu's ra to the left, Arabic's stacked lam and meem."""
+def _stacks_lam_and_meem(font: Font) -> bool:
+    """That form is common on screen and rare in open fonts."""
 
     def width(text: str) -> float:
         return shape(text, FontStack([font]))[1]
 
-    if name == "telugu":
-        return width("ప్ర") > 1.2 * width("ప")
-    if name != "arabic":
-        return False
     forms = ["لم\u200d", "\ufccc"] if font.covers("\ufccc") else ["لم\u200d"]
     return min(map(width, forms)) < 0.8 * (width("ل\u200d") + width("\u200dم\u200d"))
 
@@ -263,7 +272,10 @@ def load_scripts(work: Path, table: dict[str, tuple[str, float, str]] = TRAINED)
         counts = Counter("".join(words.draw(rng) for words in lists for _ in range(20_000 // len(lists))))
         letters = [letter for letter, count in counts.most_common() if count > 1 and scripts_in(letter)]
         families = _families(usable)
-        families += [family for family in families if _has_rare_forms(family[0], name)] * 4
+        if name == "nastaliq":  # there are only three designs, and two of the families are Noto's
+            families += [family for family in families if "Noto" not in family[0].path.name] * 3
+        if name == "arabic":
+            families += [family for family in families if _stacks_lam_and_meem(family[0])] * 4
         scripts.append(Script(name, code, share, lists, families, letters))
     return scripts
 

@@ -1,10 +1,11 @@
 """Set random lines of text as broadcasters and printers do, and remember where each word went."""
 
 import random
+import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 import cv2
@@ -14,8 +15,10 @@ from newsspot.match.render.fonts import Font, FontStack, reference_fonts
 from newsspot.match.render.shaping import PlacedGlyph, draw, shape
 
 from .figures import figure, latin_form
+from .graphite import needs_graphite, shape_right_to_left
 from .scripts import Script
-from .setting import JOINED, Setting
+from .setting import JOINED, Setting, resized
+from .telugu import LeftRa
 
 # A sign that is listed more than once is drawn that much more often.
 _AFTER = (*",,,,,....::::;!!??'’\"”))]*»", "...", "...", "…", '."', ',"', ".”", "?”", "!!", "..")
@@ -39,6 +42,7 @@ _OWN_BEFORE = {"Hani": "（《《「「【““", "Hang": "‘“["}
 _MIRRORED = str.maketrans("()[]«»<>", ")(][»«><")
 # Newspaper and TV faces stack these, but few open fonts do unless asked.
 _LIGATURES = {"لج": "\ufcc9", "لح": "\ufcca", "لخ": "\ufccb", "لم": "\ufccc"}
+_LIGATURE_END = re.compile("(?<=[اآدڈذرڑزژوے])(?=[آ-غف-يٹ-ے])")
 _ARABIC_POINTS = "\u064e\u064f\u0650\u0651\u0652\u064b"
 _SMALL_CAPITAL_HEIGHT = 0.78
 
@@ -70,19 +74,6 @@ class Line:
     depth: float
 
 
-class _SmallFont(Font):
-    """A font whose glyphs are drawn at the size of small capitals."""
-
-    @cached_property
-    def units_per_em(self) -> int:
-        return round(self.shaper.face.upem / _SMALL_CAPITAL_HEIGHT)
-
-
-@cache
-def _small(font: Font) -> Font:
-    return _SmallFont(font.path, font.index, font.weight)
-
-
 @cache
 def _stack(font: Font) -> FontStack:
     return FontStack([font])
@@ -110,9 +101,14 @@ class Typesetter:
         self.tracking = self._drawn_tracking()
         self.setting = Setting.drawn(script.code, printed, rng)
         if script.name == "nastaliq":
-            self.space = rng.uniform(-0.04, 0.32)
+            self.space = rng.uniform(-0.08, 0.32)
         else:
             self.space = rng.triangular(0.16, 0.55, 0.22) + 2 * max(self.tracking, 0) + 1.5 * self.setting.aside
+        # Urdu typesetting often leaves as much room between a word's ligatures as between words.
+        self.inner_space = (
+            rng.uniform(0, max(self.space, 0.1)) if script.name == "nastaliq" and rng.random() < 0.5 else 0
+        )
+        self.left_ra = LeftRa.drawn(self.font, rng) if script.code == "Telu" and rng.random() < 0.45 else None
         self.foreign_share = rng.choice((0, 0, 0, 0, 0.05, 0.2)) if script.code != "Latn" else 0
         self.figure_share = rng.choice((0.03, 0.03, 0.06, 0.3))
         self.digits = rng.choice(script.digits) if script.digits and rng.random() < 0.55 else "0123456789"
@@ -176,10 +172,15 @@ class Typesetter:
         if self.case == "small capitals" and text.isalpha():
             full_size = self.rng.randint(0, 1)
             initial, start = shape(text[:full_size], _stack(font), self.tracking)
-            rest, advance = shape(text[full_size:], _stack(_small(font)), self.tracking)
+            rest, advance = shape(text[full_size:], _stack(resized(font, _SMALL_CAPITAL_HEIGHT)), self.tracking)
             return initial + [glyph._replace(x=glyph.x + start) for glyph in rest], start + advance
         language = "ur" if self.script.name == "nastaliq" else "sr" if self.language.tag == "sr-Cyrl" else ""
-        glyphs, advance = shape(text, _stack(font), self.tracking, language)
+        if needs_graphite(font) and text[0].isalpha() and not text.isascii():
+            glyphs, advance = shape_right_to_left(text, font)
+        elif self.left_ra and "్ర" in text:
+            glyphs, advance = self.left_ra.shape(text, font)
+        else:
+            glyphs, advance = shape(text, _stack(font), self.tracking, language)
         return self.setting.applied(glyphs, advance, self.rng) if text[0].isalpha() else (glyphs, advance)
 
     def _font_for(self, text: str) -> Font | None:
@@ -226,12 +227,19 @@ class Typesetter:
             first, *others = before + texts + after
             pieces = [Piece(first, 0, False) if is_joined or runs_on else self._spaced(first)]
             pieces += [Piece(text, rng.uniform(-0.04, 0.03), False) for text in others]
+            if self.inner_space:
+                pieces = [part for piece in pieces for part in self._ligatures(piece)]
             if after and not joins_next and rng.random() < 0.08:  # French and Hindi set a space before some signs
                 pieces[-1] = self._spaced(after[0])
             yield pieces + [self._spaced(sign) for sign in alone]
             if alone:
                 yield [self._spaced(self._word())]
             is_joined = joins_next
+
+    def _ligatures(self, piece: Piece) -> list[Piece]:
+        first, *others = _LIGATURE_END.split(piece.text)
+        rooms = (self.inner_space * self.rng.uniform(0.3, 1.1) for _ in others)
+        return [piece._replace(text=first), *(Piece(text, next(rooms), False) for text in others)]
 
     def _sign(self, own: Sequence[str] | None, shared: Sequence[str]) -> str:
         sign = self.rng.choice(own if own and self.rng.random() < 0.6 else shared)
