@@ -2,10 +2,13 @@
 
 from bisect import bisect_right
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
 from ..core.arrays import Grey
-from ..core.pictures import packed, packed_exactly, unpacked
+from ..core.pictures import packed, unpacked
 from ..core.records.passages import Origin, Passage
 from ..core.records.samples import Box, Sample
 from ..core.wording import DOUBT
@@ -15,7 +18,7 @@ from ..detect.pages import levelled
 from ..detect.tracking.records import SeenPassage
 from ..detect.tracking.stills import Turn, passages_of_still
 from ..detect.tracking.tracker import Tracker
-from ..match.learned.reader import Reader, reader_for
+from ..match.learned.reader import REMEMBERED_LINES, Reader, reader_for
 
 _FEWEST_LETTERS_COUNTED = 3
 
@@ -37,26 +40,40 @@ def detected(sample: Sample) -> Detected:
     return Detected(sample, contrasted, find_lines(contrasted), [])
 
 
+class _Picture(NamedTuple):
+    """A strip as it is stored. Only these pixels are read, so that reading the archive again agrees exactly."""
+
+    packed: bytes
+    strip: Grey
+
+
+def _picture_of(strip: Grey) -> _Picture:
+    return _remembered_picture(strip.tobytes(), len(strip))
+
+
+@lru_cache(REMEMBERED_LINES)
+def _remembered_picture(pixels: bytes, rows: int) -> _Picture:
+    picture = packed(np.frombuffer(pixels, np.uint8).reshape(rows, -1))
+    return _Picture(picture, unpacked(picture))
+
+
 class _Wordings:
+    """The reader remembers what it has read for tracking, and most strips are then stored unchanged."""
+
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
 
     def wording_of(self, strip: Grey) -> str:
-        return self._reader.wording_of(strip)
+        return self._reader.wording_of(_picture_of(strip).strip)
 
     def separators_in(self, strip: Grey) -> list[tuple[int, int]]:
-        return self._reader.item_edges(strip)
+        return self._reader.item_edges(_picture_of(strip).strip)
 
 
 class _Read(NamedTuple):
     passage: Passage
     words: int
     clear_words: int
-
-
-def _revision(seen: SeenPassage) -> int:
-    """The same strips are stored anew when they settle."""
-    return 2 * seen.revision + seen.is_settled
 
 
 class Screen:
@@ -103,9 +120,7 @@ class Screen:
                 self._read |= {seen.key: known} if known else {}
                 continue
             # A crawl's item gets clearer with each sample, but it says no more once it is whole.
-            is_unchanged = (
-                known and known.passage.is_whole and (seen.speed or _revision(seen) == known.passage.revision)
-            )
+            is_unchanged = known and known.passage.is_whole and (seen.speed or seen.revision == known.passage.revision)
             self._read[seen.key] = known if known and is_unchanged else self._as_read(seen, known)
             if not known or self._read[seen.key].passage != known.passage:
                 changed.append(self._read[seen.key].passage)
@@ -137,31 +152,28 @@ class Screen:
         return [passage for passage in passages if passage.reading.wording]
 
     def _as_read(self, seen: SeenPassage, known: _Read | None) -> _Read:
-        """The reading is made from the pictures as they will be stored, so that reading them again agrees exactly."""
         if seen.is_whole or seen.speed:
             self._unconfirmed.discard(seen.key)
         else:
             self._unconfirmed.add(seen.key)
-        if known and known.passage.revision == _revision(seen):
-            return known._replace(
-                passage=replace(known.passage, end=seen.end, is_whole=seen.is_whole, is_cut=seen.is_cut)
+        if known and known.passage.revision == seen.revision:
+            programme = self._programme_at(seen.start)
+            passage = replace(
+                known.passage, end=seen.end, is_whole=seen.is_whole, is_cut=seen.is_cut, programme=programme
             )
-        if seen.is_settled or not self._origin.is_live:
-            pictures = tuple(map(packed, seen.strips))
-            reading = self._reader.read([unpacked(picture) for picture in pictures])
-        else:  # it is soon replaced, and the reader remembers these very pixels from tracking them
-            pictures = tuple(map(packed_exactly, seen.strips))
-            reading = self._reader.read(seen.strips)
+            return known._replace(passage=passage)
+        pictures = [_picture_of(strip) for strip in seen.strips]
+        reading = self._reader.read([picture.strip for picture in pictures])
         passage = Passage(
             origin=self._origin,
             key=seen.key,
-            revision=_revision(seen),
+            revision=seen.revision,
             kind="crawl" if seen.speed else "caption",
             start=seen.start,
             end=seen.end,
             reading=reading.stored(),
             lines=seen.lines,
-            pictures=pictures,
+            pictures=tuple(picture.packed for picture in pictures),
             speed=seen.speed,
             frame=self._frame,
             page=seen.page,

@@ -1,7 +1,10 @@
 """Follow blocks of standing lines as passages, through sliding in, typing in, blinking and sliding out."""
 
 from functools import reduce
+from operator import is_
 
+from ...core.arrays import Grey
+from ...core.records.passages import Line
 from ...core.records.samples import Box, Sample
 from ...core.wording import is_part_of, is_same_wording
 from .blocks import Block, blocks_of, share_a_plate
@@ -21,6 +24,8 @@ class Caption:
         self.key, self.start = key, start
         self._is_remnant = is_remnant
         self._revision = 0
+        self._lines: tuple[Line, ...] = ()
+        self._strips: tuple[Grey, ...] = ()
         self.grow(block)
 
     @property
@@ -64,14 +69,16 @@ class Caption:
             strips=self._strips,
             is_whole=is_final or self.has_stood_still,
             is_cut=is_final and not self.has_stood_still,
-            is_settled=is_settled,
         )
 
     def _show_clearest(self) -> None:
-        if _clarity(self._clearest) > self._shown_clarity:
-            self._shown_clarity, self._revision = _clarity(self._clearest), self._revision + 1
-            self._lines = tuple(line.line for line in self._clearest)
-            self._strips = tuple(line.strip for line in self._clearest)
+        if _clarity(self._clearest) <= self._shown_clarity:
+            return
+        self._shown_clarity = _clarity(self._clearest)
+        strips = tuple(line.strip for line in self._clearest)
+        if len(strips) != len(self._strips) or not all(map(is_, strips, self._strips)):
+            self._revision += 1
+            self._lines, self._strips = tuple(line.line for line in self._clearest), strips
 
 
 class CaptionTracker:

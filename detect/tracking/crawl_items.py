@@ -125,7 +125,6 @@ class CrawlItems:
                 speed=self.crawl.speed,
                 is_whole=is_final or after is not None,
                 is_cut=before.is_forced or (after.is_forced if after else is_final),
-                is_settled=is_final,
             )
             passages.append(passage)
         return passages

@@ -31,5 +31,3 @@ class SeenPassage:
     page: int | None = None
     is_whole: bool = True
     is_cut: bool = False
-    is_settled: bool = True
-    """False while later samples may still give it clearer strips."""

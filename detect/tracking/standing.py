@@ -4,9 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
+from ...core.arrays import Grey
 from ...core.records.passages import Line
 from ...core.records.samples import Box, Sample
-from ...core.wording import is_same_wording
+from ...core.wording import DOUBT, is_same_wording
 from ..strips import cut, is_vertical, surround
 from .records import Wordings
 from .strokes import power, strokes
@@ -14,18 +15,19 @@ from .strokes import power, strokes
 MOST_AVERAGED = 6
 _UNCHANGED, _CHANGED = 0.1, 0.9  # the power of the difference between two samples' strokes
 _NEAR = 0.25  # of the type's size
+_NOISE_IF_CLEAR, _NOISE_IN_DOUBT = 0.2, 0.03  # of a strip's contrast: how much noise is not worth a second reading
 
 
 class StandingLine:
-    """Its strip is the mean of its first samples, in which noise and moving backgrounds fade."""
+    """Noise and moving backgrounds fade in the mean of its first samples."""
 
     def __init__(self, sample: Sample, box: Box, wordings: Wordings) -> None:
         self.box, self._wordings = box, wordings
         self.start = self.end = sample.time
         self.samples = 1
         self._area = surround(box, sample.picture, sample.page is not None)
-        self.strip = self.first_strip = cut(sample, self._area)
-        self._total = self.strip.astype(np.uint16)
+        self._mean = self.first_strip = cut(sample, self._area)
+        self._total = self._mean.astype(np.uint16)
         self.line = self._line()
         self._own_columns = self._columns_near_ink()
 
@@ -38,6 +40,15 @@ class StandingLine:
     def wording(self) -> str:
         return self._wordings.wording_of(self.first_strip)
 
+    @property
+    def strip(self) -> Grey:
+        """The first has been read already, so the mean takes its place only if it is much clearer."""
+        if self.samples == 1:
+            return self.first_strip
+        noise = np.std(self._mean.astype(np.float32) - self.first_strip)
+        allowed = _NOISE_IN_DOUBT if DOUBT in self.wording else _NOISE_IF_CLEAR
+        return self._mean if noise > allowed * self._mean.std(dtype=np.float32) else self.first_strip
+
     def advance(self, sample: Sample, is_detected: bool) -> bool:
         """Take in the next sample if it shows the same line. Unless a line `is_detected` there, no pixel may change."""
         strip = cut(sample, self._area)
@@ -49,7 +60,7 @@ class StandingLine:
         self.samples, self.end = self.samples + 1, sample.time
         if self.samples <= MOST_AVERAGED:
             self._total += strip
-            self.strip = (self._total // self.samples).astype(np.uint8)
+            self._mean = (self._total // self.samples).astype(np.uint8)
             del self._strokes
         return True
 
@@ -66,10 +77,10 @@ class StandingLine:
 
     @cached_property
     def _strokes(self) -> np.ndarray:
-        return strokes(self.strip[:, self._own_columns])
+        return strokes(self._mean[:, self._own_columns])
 
     def _line(self) -> Line:
-        width = self.strip.shape[1]
+        width = self._mean.shape[1]
         if is_vertical(self.box):
             return Line(self.box, width, self._area.top, self._area.height / width, is_vertical=True)
         return Line(self.box, width, self._area.left, self._area.width / width)

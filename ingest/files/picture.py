@@ -53,4 +53,8 @@ def _chroma_of(frame: av.VideoFrame, planes: tuple[VideoPlane, ...]) -> Grey:
     """At half the frame's width and height, as most video is coded."""
     row_step = 2 if planes[1].height == frame.height else 1
     column_step = 2 if planes[1].width == frame.width else 1
-    return np.asarray(cv2.merge([_pixels_of(plane)[::row_step, ::column_step] for plane in planes[1:]]), np.uint8)
+    blue, red = (_pixels_of(plane)[::row_step, ::column_step] for plane in planes[1:])
+    pairs = red.astype("<u2")  # as 16-bit numbers, which is three times as quick as interleaving bytes
+    pairs <<= 8
+    pairs |= blue
+    return pairs[..., None].view(np.uint8)

@@ -19,7 +19,7 @@ from .layout import CERTAIN, half_width
 from .lines import LineReading, read_line
 from .script_detection import look_alike_script, other_script
 
-_REMEMBERED_LINES = 64
+REMEMBERED_LINES = 256
 _MOST_OTHER_SCRIPTS = 3  # Japanese needs all three
 _LEAST_EVIDENCE = 7.0  # nats: a clear word of three letters, or of two Chinese characters
 _RAREST_WORD, _UNLISTED_WEIGHT = 2e-6, 0.5
@@ -44,7 +44,7 @@ class Reader:
     def __init__(self, languages: tuple[str, ...], own_words: tuple[str, ...] = ()) -> None:
         self.languages = tuple(covering(languages, scripts_in("".join(own_words))))
         self.own_words = own_words
-        self._remembered = lru_cache(_REMEMBERED_LINES)(self._read_pixels)
+        self._remembered = lru_cache(REMEMBERED_LINES)(self._read_pixels)
 
     def read(self, strips: Sequence[Grey]) -> LatticeReading:
         """A passage's lines, in reading order. The same strips always give the same reading."""
