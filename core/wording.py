@@ -4,11 +4,12 @@ A wording is a passage's folded letters and digits without spaces. A letter that
 """
 
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from math import inf
 from typing import NamedTuple
 
-from rapidfuzz import fuzz
+from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 from .records.passages import Passage
@@ -52,6 +53,18 @@ def could_be_same(one: str, is_one_partial: bool, other: str, is_other_partial: 
 
 def is_same_wording(one: str, other: str) -> bool:
     return one == other or _agree(_letters_of(one), _letters_of(other))
+
+
+def near_wordings(wording: str, others: Iterable[str]) -> list[int]:
+    """The places of those others that are worth giving to `is_same_wording`. It would refuse all the rest."""
+    texts = [other.replace(DOUBT, "") for other in others]
+    near = process.extract_iter(
+        wording.replace(DOUBT, ""),
+        texts,
+        scorer=Levenshtein.normalized_distance,
+        score_cutoff=_MOST_CHANGED_SHARE + 0.01,  # with room for rounding
+    )
+    return [place for _, _, place in near]
 
 
 def is_part_of(part: str, whole: str) -> bool:

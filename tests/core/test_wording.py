@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from newsspot.core.wording import could_be_same, is_part_of, is_same_wording
+from newsspot.core.wording import could_be_same, is_part_of, is_same_wording, near_wordings
 
 HEADLINE = "hospitalwardopensinnewdelhi"
 letters = st.lists(st.sampled_from(["a", "b", "c", "d?", "e?", "1", "क", "ि"]), max_size=30).map("".join)
@@ -27,6 +27,13 @@ def test_doubtful_letters_may_differ(other):
 )
 def test_clear_letters_digits_and_currencies_may_not(one, other):
     assert not is_same_wording(one, other)
+
+
+@given(letters, letters, letters)
+def test_near_wordings_leave_out_none_that_is_the_same(shared, one, other):
+    others = ["x" * 100, shared + other]
+    near = near_wordings(shared + one, others)
+    assert near == [1] if is_same_wording(shared + one, others[1]) else 0 not in near
 
 
 def test_a_part_may_have_a_misread_letter_at_each_cut():

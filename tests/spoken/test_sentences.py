@@ -7,8 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from newsspot.core.records.cues import SUBTITLED, Cue, Sound
 from newsspot.core.records.passages import Extent, Origin
+from newsspot.match.readings import text_reading
 from newsspot.pipeline.extractor import ExtractorSettings
 from newsspot.pipeline.transcript import Transcript
+from newsspot.pipeline.transcript.readings import stored_reading
 from subtitle_streams import cues_in, dvb_page, write_subtitles
 
 ORIGIN = Origin("one", "one.ts", 0.0, languages=("en",))
@@ -129,6 +131,22 @@ def test_live_each_word_is_given_at_once_under_one_key():
 
 def test_a_file_gives_each_sentence_once():
     assert [one.text for one in transcribed(rolled_up(" ".join(SENTENCES))).passages] == SENTENCES
+
+
+def test_a_checkpoint_of_a_file_gives_only_what_has_changed_since_the_last():
+    transcript = Transcript(ORIGIN, ExtractorSettings())
+    transcript.feed(Cue(0, "a", ("One. Two",), duration=2))
+    assert [one.text for one in transcript.open().passages] == ["One.", "Two"]
+    transcript.feed(Cue(2, "a", ("three.",), duration=2))
+    assert [one.text for one in transcript.close().passages] == ["Two three."]
+
+
+ODD_WORDS = ["Paris", "L'AILE", "allí,", "inter-", "‐", "-", "♪", "$", "5", "%", "$1.5", "3.", "حرکت", "दिल्ली", "Київ", "今天", "北京。", "ไทย", "\u200d"]
+
+
+@given(st.lists(st.sampled_from(ODD_WORDS), max_size=5).map(" ".join), st.booleans())
+def test_a_sentence_reads_the_same_word_by_word_as_whole(text, is_heard):
+    assert stored_reading(text, ("en",), is_heard, ()) == text_reading(text, ("en",), is_heard).stored()
 
 
 def test_coverage_bridges_pauses_but_shows_where_subtitles_stopped():

@@ -1,10 +1,20 @@
 """What becomes of a stored passage when it is given again."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ....core.records.passages import Line, Passage
 from ....core.records.samples import Box
-from ....core.wording import clear_letters, is_same_passage
+from ....core.wording import clear_letters, is_same_passage, near_wordings
+
+
+def place_of_replayed(given: Passage, stored: Sequence[Passage]) -> int | None:
+    """Of the first stored passage that the given one is a replay of. Many tracks of subtitles overlap at any time."""
+    places: Iterable[int] = range(len(stored))
+    if given.is_whole and not given.is_cut:
+        partial = [place for place, one in enumerate(stored) if one.is_cut or not one.is_whole]
+        places = sorted(partial + near_wordings(given.reading.wording, [one.reading.wording for one in stored]))
+    return next((place for place in places if is_replay(given, stored[place])), None)
 
 
 def is_replay(given: Passage, stored: Passage) -> bool:

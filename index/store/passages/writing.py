@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from math import inf
 from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
@@ -15,7 +16,7 @@ from ..database import Row
 from ..schema import coverage, passages, sources
 from ..sources import TOUCHING, coverage_row, live_identity
 from . import rows
-from .replays import is_better, is_replay, merged
+from .replays import is_better, merged, place_of_replayed
 from .statements import statements_of
 
 if TYPE_CHECKING:
@@ -122,7 +123,7 @@ class _PassageWriter:
         self._added: dict[int | None, list[_Entry]] = defaultdict(list)
 
     def write(self, batches: Sequence[Batch]) -> list[list[Passage]]:
-        given = [[replace(passage, origin=batch.origin) for passage in batch.passages] for batch in batches]
+        given = [[_from_origin(passage, batch.origin) for passage in batch.passages] for batch in batches]
         self._fetch([passage for some in given for passage in some])
         taken = [[self._take(passage) for passage in some] for some in given]
         entries = list({id(entry): entry for some in taken for entry in some}.values())
@@ -139,10 +140,11 @@ class _PassageWriter:
             self._entry_in(row, by_key[row.key].origin)
         unknown = [passage for passage in given if rows.row_key(passage.origin.id, passage.key) not in self._entries]
         earliest: dict[int, float] = {}
+        latest = -inf
         for passage in unknown:
-            source = _id_of(passage.origin)
-            earliest[source] = min(passage.aired.start, earliest.get(source, passage.aired.start))
-        latest = max((passage.aired.end for passage in unknown), default=0.0)
+            source, aired = _id_of(passage.origin), passage.aired
+            earliest[source] = min(aired.start, earliest.get(source, inf))
+            latest = max(aired.end, latest)
         for group, since in _by_minute(earliest):
             place = {"sources": group, "since": float(since), "until": float(latest)}
             for row in self._connection.execute(self._statements.passages_nearby, place):
@@ -158,7 +160,7 @@ class _PassageWriter:
         key = rows.row_key(given.origin.id, given.key)
         entry = self._entries.get(key) or self._replayed_by(given)
         if entry is None:
-            entry = _Entry(replace(given, id=None), None, has_new_reading=True, has_reading=True)
+            entry = _Entry(given, None, has_new_reading=True, has_reading=True)
             self._entries[key] = entry
             self._added[given.origin.id].append(entry)
             return entry
@@ -174,10 +176,11 @@ class _PassageWriter:
         neighbours = self._neighbours[given.origin.id]
         overlapping = [row for row in neighbours if row.start <= given.end and given.start <= row.end]
         stored = [self._entry_in(row, given.origin) for row in sorted(overlapping, key=lambda row: row.id)]
-        for entry in [*stored, *self._added[given.origin.id]]:
-            if is_replay(given, entry.now):
-                return entry
-        return None
+        entries = stored + [
+            one for one in self._added[given.origin.id] if one.now.end >= given.start and one.now.start <= given.end
+        ]
+        place = place_of_replayed(given, [entry.now for entry in entries]) if entries else None
+        return None if place is None else entries[place]
 
     def _save(self, entries: list[_Entry]) -> None:
         added = [entry for entry in entries if entry.before is None]
@@ -211,6 +214,10 @@ class _PassageWriter:
                 entry.now = passage
 
 
+def _from_origin(passage: Passage, origin: Origin) -> Passage:
+    return passage if passage.origin == origin else replace(passage, origin=origin)
+
+
 def _times_of(passage: Passage) -> tuple[object, ...]:
     return passage.start, passage.end, passage.is_whole, passage.programme
 
@@ -225,7 +232,7 @@ def insert_passages(connection: sa.Connection, new: Sequence[Passage]) -> list[P
     if not new:
         return []
     added = [rows.passage_row(passage) for passage in new]
-    numbers = {row.key: row.id for row in connection.execute(_INSERT_PASSAGES, added)}
+    numbers = dict(connection.execute(_INSERT_PASSAGES, added).all())
     return [replace(passage, id=numbers[row["key"]]) for passage, row in zip(new, added, strict=True)]
 
 

@@ -3,8 +3,6 @@
 FFmpeg's decoder mixes a field's two channels and its programme data, and ignores the backspaces of live captioners.
 """
 
-from collections.abc import Iterator
-
 from ..decoder import Screen
 from .grid import Grid
 
@@ -28,23 +26,22 @@ class Field:
         self._current: _Channel | None = self._channels[0]
         self._last_command = 0, 0
 
-    def feed(self, first: int, second: int) -> Iterator[Screen]:
+    def feed(self, first: int, second: int) -> list[Screen]:
         high, low = first & 0x7F, second & 0x7F
         is_damaged = first.bit_count() % 2 == 0 or second.bit_count() % 2 == 0
         if is_damaged or not (high or low):
-            return
+            return []
         is_command = 0x10 <= high < 0x20
         if is_command and (high, low) == self._last_command:  # commands are sent twice
             self._last_command = 0, 0
-            return
+            return []
         self._last_command = (high, low) if is_command else (0, 0)
         if is_command:
             self._current = self._channels[bool(high & _SECOND_CHANNEL)]
-            yield from self._current.feed(high & ~_SECOND_CHANNEL, low)
-        elif 0 < high < 0x10:
+            return self._current.feed(high & ~_SECOND_CHANNEL, low)
+        if 0 < high < 0x10:
             self._current = None  # XDS, until the next caption command
-        elif self._current:
-            yield from self._current.feed(high, low)
+        return self._current.feed(high, low) if self._current else []
 
 
 class _Channel:
@@ -61,13 +58,13 @@ class _Channel:
     def _grid(self) -> Grid:
         return self._hidden if self._is_pop_on else self._shown
 
-    def feed(self, high: int, low: int) -> Iterator[Screen]:
+    def feed(self, high: int, low: int) -> list[Screen]:
         is_in_word = False
         if high in (0x14, 0x15) and 0x20 <= low < 0x30:
             self._control(low)
             is_in_word = low == _BACKSPACE
         elif self._is_text_service:
-            return
+            return []
         elif 0x10 <= high < 0x20 and low >= 0x40:
             self._move(_ROWS[(high & 7) << 1 | low >> 5 & 1], 2 * (low & 0x0E) if low & 0x10 else 0)
         elif high == 0x17 and 0x21 <= low <= 0x23:
@@ -75,10 +72,12 @@ class _Channel:
         else:
             is_in_word = self._write(high, low)
             if self._is_pop_on:  # it is not shown yet
-                return
-        if self._shown.lines != self._lines:
-            self._lines = self._shown.lines
-            yield Screen(self._name, self._lines, is_in_word)
+                return []
+        lines = self._shown.lines
+        if lines == self._lines:
+            return []
+        self._lines = lines
+        return [Screen(self._name, lines, is_in_word)]
 
     def _write(self, high: int, low: int) -> bool:
         """Returns whether it ended within a word."""

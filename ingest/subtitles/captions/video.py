@@ -1,7 +1,7 @@
 """Find closed captions in video packets (ATSC A/53), without decoding any picture."""
 
 import heapq
-from functools import lru_cache
+import re
 from itertools import count
 from math import inf
 from typing import Any
@@ -20,11 +20,24 @@ _MOST_REORDERED = 40
 _TYPING_PAUSE = 0.7
 _HEAD_BYTES = 2048
 _SEARCH_ALL_EVERY = 11  # packets; a prime, so that it falls on every kind of picture in turn
-_VALID, _PACKET_START = 4, 3
+_VALID, _KIND = 4, 3  # bits of a triplet's first byte
+_FIELD_1, _FIELD_2, _PACKET_DATA, _PACKET_START = range(4)
 
 type Lines = tuple[str, ...]
-type Pair = tuple[int, int, int]
-"""Two bytes after their kind: 0 and 1 are the fields of CEA-608, and 2 and 3 are CEA-708."""
+
+
+def _triplet_of(*kinds: int) -> bytes:
+    """A pattern for the first byte of a valid triplet."""
+    return b"[%b]" % re.escape(bytes(flags for flags in range(256) if flags & _VALID and flags & _KIND in kinds))
+
+
+_CEA_608, _CEA_708 = _triplet_of(_FIELD_1, _FIELD_2), _triplet_of(_PACKET_DATA, _PACKET_START)
+_INVALID = b"[%b]" % re.escape(bytes(flags for flags in range(256) if not flags & _VALID))
+_PADDING = _INVALID + b"..|" + _CEA_608 + rb"[\x00\x80]{2}"
+_RUN = re.compile(
+    rb"(?:%b)*+(?:(%b..|%b..(?:%b..)*)|.*)" % (_PADDING, _CEA_608, _CEA_708, _triplet_of(_PACKET_DATA)), re.DOTALL
+)
+"""After any padding, one triplet of CEA-608, or all that follow each other in a packet of CEA-708."""
 
 
 class ClosedCaptions(Decoder):
@@ -34,7 +47,7 @@ class ClosedCaptions(Decoder):
         self._codec = codec
         self._fields = Field(1), Field(2)
         self._services = Services()
-        self._waiting: list[tuple[float, int, tuple[Pair, ...]]] = []
+        self._waiting: list[tuple[float, int, list[bytes]]] = []
         self._arrivals = count()
         self._newest = -inf
         self._given: dict[str, Lines] = {}
@@ -49,8 +62,8 @@ class ClosedCaptions(Decoder):
             self._decode_waiting()
             self._newest = time
         triplets = self._triplets_in(packet) if self._codec in CARRIERS else bytes(packet)
-        if triplets and (pairs := _pairs_in(triplets)):
-            heapq.heappush(self._waiting, (time, next(self._arrivals), pairs))
+        if triplets and (runs := list(filter(None, _RUN.findall(triplets)))):
+            heapq.heappush(self._waiting, (time, next(self._arrivals), runs))
         return self._taken()
 
     def advance(self, time: float) -> list[Cue]:
@@ -69,10 +82,10 @@ class ClosedCaptions(Decoder):
         So only a few packets are searched to their ends, until one has captions further in, as a second field does.
         """
         self._packets += 1
-        if self._has_deep_data:
+        if self._has_deep_data or packet.size <= _HEAD_BYTES:
             return caption_data(bytes(packet), self._codec)
         in_head = caption_data(bytes(memoryview(packet)[:_HEAD_BYTES]), self._codec)
-        if packet.size <= _HEAD_BYTES or not (packet.is_keyframe or self._packets % _SEARCH_ALL_EVERY == 0):
+        if not (packet.is_keyframe or self._packets % _SEARCH_ALL_EVERY == 0):
             return in_head
         in_all = caption_data(bytes(packet), self._codec)
         self._has_deep_data = in_all != in_head
@@ -80,12 +93,15 @@ class ClosedCaptions(Decoder):
 
     def _decode_waiting(self) -> None:
         while self._waiting:
-            time, _, pairs = heapq.heappop(self._waiting)
-            for kind, first, second in pairs:
-                if kind < len(self._fields):
-                    screens = self._fields[kind].feed(first, second)
+            time, _, runs = heapq.heappop(self._waiting)
+            for run in runs:
+                kind = run[0] & _KIND
+                if kind <= _FIELD_2:
+                    screens = self._fields[kind].feed(run[1], run[2])
                 else:
-                    screens = self._services.feed(first, second, starts_packet=kind == _PACKET_START)
+                    pairs = bytearray(run)
+                    del pairs[::3]
+                    screens = self._services.feed(pairs, starts_packet=kind == _PACKET_START)
                 for screen in screens:
                     self._give_whole_words(screen, time)
 
@@ -111,18 +127,6 @@ class ClosedCaptions(Decoder):
     def _taken(self) -> list[Cue]:
         cues, self._cues = self._cues, []
         return cues
-
-
-@lru_cache(256)  # most frames carry the same padding
-def _pairs_in(triplets: bytes) -> tuple[Pair, ...]:
-    """Those that are marked as valid, less the filler of CEA-608."""
-    pairs = []
-    for flags, first, second in zip(triplets[::3], triplets[1::3], triplets[2::3], strict=False):
-        if flags & _VALID:
-            kind = flags & 3
-            if kind > 1 or (first | second) & 0x7F:
-                pairs.append((kind, first, second))
-    return tuple(pairs)
 
 
 def caption_data(frame: bytes, codec: str) -> bytes:
