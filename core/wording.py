@@ -9,12 +9,15 @@ from functools import lru_cache
 from math import inf
 from typing import NamedTuple
 
+import regex
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 from .records.passages import Passage
+from .text import without_accents
 
 DOUBT = "?"
+_SIGNS = regex.compile(r"[\p{Sc}%.]")
 _DOUBTFUL_COST, _MARK_COST, _LETTER_COST = 0.15, 0.5, 1.0
 _LEAST_ALLOWANCE, _ALLOWANCE_A_LETTER = 0.6, 1 / 120  # so a clear letter may differ only in a long passage
 _ALLOWANCE_A_DOUBT = 0.2
@@ -71,6 +74,11 @@ def is_part_of(part: str, whole: str) -> bool:
     """Whether `part` could be `whole` with some of it hidden, as while it slides, scrolls, types in or is wiped."""
     own, other = _letters_of(part), _letters_of(whole)
     return _lies_in(own, other) or _lacks_a_middle(own.text, other.text) or _is_half_wiped(own, other)
+
+
+def plain_letters(wording: str) -> str:
+    """Without signs and accents."""
+    return without_accents(wording if wording.isalnum() else _SIGNS.sub("", wording))
 
 
 def clear_letters(wording: str) -> int:

@@ -36,17 +36,17 @@ def answers(
     store: Store, questions: Sequence[Question], scope: Scope, mutes: Mapping[str, Mutes] | None = None
 ) -> Iterator[Found]:
     """The questions' hits in the scope's channels and period, newest first. An unknown channel is refused."""
-    known = store.sources.channels()
+    with store.reading():
+        known, corrections, aliases = store.sources.channels(), corrections_in(store), store.aliases()
     for question in questions:
         if not isinstance(question.query, Term):
             channels_called(channels_in(question.query), known)
     scope = replace(scope, channels=channels_called(scope.channels, known))
-    corrections = corrections_in(store)
-    evaluator = Evaluator(questions, store.aliases(), corrections, mutes, partial(_reading_in, store))
+    evaluator = Evaluator(questions, aliases, corrections, mutes, partial(_reading_in, store))
     around = _with_neighbours(scope, evaluator.reach)
     confirmed = {correction.passage for correction in corrections if correction.is_right}
     has_terms = any(terms_in(question.query) for question in questions)
-    passages = store.scan(around, evaluator.key_sets, confirmed) if has_terms else ()
+    passages = store.scan(around, evaluator.key_sets, confirmed, letters=evaluator.letter_sets) if has_terms else ()
     hits = evaluator.newest_first(passages, _faces_for(store, evaluator, around))
     return (found for found in hits if _is_in(scope, found))
 

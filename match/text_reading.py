@@ -1,5 +1,6 @@
 """A reading of text, and all that a term means. A reading of pictures adds the words that a lattice allows."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -14,16 +15,23 @@ from .keys import keys_of_shown_word, row_keys, sound_key
 from .language.lexicon import Lexicon, lexicon_of
 from .phrases import Place, phrases, without_overlaps
 from .render.order import row_of, syllables
-from .spellings import Spelling
+from .spellings import Spelling, spellings_of
 from .term_sets import TermSet
 
 _SCORE_BY_EAR = 0.6
 _COMMON_WORD = 5e-6  # of all text; a recogniser that writes a commoner word most likely heard it
 _BREAK = "|"
 _IN_WORDING = regex.compile(rf"{WORD.pattern}|(?<sign>[\p{{Sc}}%٪]|(?<=\d)\.(?=\d))", regex.V1)
+_ASCII_WORD = re.compile("[A-Za-z0-9]+")  # `WORD` in ASCII text, at a fifth of the cost
 _HYPHEN_AND_BREAK = regex.compile(r"[-‐]\s")
 
 type Places = Mapping[str, Sequence[Place]]
+
+
+def letters_needed(term: Term) -> list[str]:
+    """A subtitle that has the term has one of these in the `plain_letters` of its wording."""
+    joined = ["".join(spelling.words) for spelling in spellings_of(term)]
+    return ["" if any(map(is_unspaced, letters)) else without_accents(letters) for letters in joined]
 
 
 class TextReading:
@@ -133,6 +141,8 @@ class TextReading:
     @cached_property
     def _runs(self) -> list[tuple[int, int, str]]:
         """Each run of letters and digits: its start, its end and its folded form."""
+        if self.text.isascii():
+            return [(*found.span(), found[0].lower()) for found in _ASCII_WORD.finditer(self.text)]
         runs = ((found.start(), found.end(), fold_word(found[0])) for found in WORD.finditer(self.text))
         return [(start, end, folded) for start, end, folded in runs if folded]
 
@@ -154,6 +164,8 @@ class TextReading:
         spans = defaultdict(list)
         for start, end, folded in self._runs:
             spans[folded].append((start, end))
+        if "-" not in self.text and "‐" not in self.text:
+            return spans
         for (start, end, first), (next_start, next_end, second) in pairwise(self._runs):
             if _HYPHEN_AND_BREAK.fullmatch(self.text, end, next_start) and (first + second).isalpha():
                 spans[first + second].append((start, next_end))
@@ -200,7 +212,9 @@ class TextReading:
             at = folded.find(word, at + 1)
 
     def _places_of_word(self, word: str, is_prefix: bool, is_loose: bool) -> Iterator[Place]:
-        for shown, spans in self._spans_by_word.items():
+        may_differ = is_prefix or (is_loose and (self._is_heard or not self.text.isascii()))
+        for shown in self._spans_by_word if may_differ else self._spans_by_word.keys() & {word}:
+            spans = self._spans_by_word[shown]
             forms = (shown, without_accents(shown)) if is_loose else (shown,)
             if is_prefix and any(form.startswith(word) for form in forms):
                 yield from (

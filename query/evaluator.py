@@ -122,6 +122,10 @@ class Evaluator:
         """What a search index must shortlist among passages of these languages."""
         return self._finder(languages, own_words).key_sets()
 
+    def letter_sets(self, languages: tuple[str, ...], own_words: tuple[str, ...]) -> KeySets:
+        """A subtitle in these languages has no hit unless its `plain_letters` hold all of one set."""
+        return self._finder(languages, own_words).letter_sets()
+
     def _finder(self, languages: tuple[str, ...], own_words: tuple[str, ...]) -> Finder:
         finder = self._finders.get((languages, own_words))
         if finder is None:

@@ -1,7 +1,8 @@
 """Find the terms of many questions in one passage at once, with their other spellings, mutes and corrections."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from ..core.records.passages import Passage
@@ -9,6 +10,7 @@ from ..core.records.terms import Match, Term
 from ..core.text import fold
 from ..match.readings import Reading
 from ..match.term_sets import TermSet
+from ..match.text_reading import letters_needed
 from .corrections import Corrections
 from .grammar import terms_in
 from .logic import KeySets, key_sets
@@ -68,13 +70,20 @@ class Finder:
 
     def key_sets(self) -> KeySets:
         """What a search index must shortlist for all the questions."""
-        wanted: KeySets = []
-        for number, question in enumerate(self._questions):
-            wanted += key_sets(question.query, lambda term, number=number: self._key_sets_of(number, term))  # type: ignore[misc]
-        return list(dict.fromkeys(wanted))
+        return self._sets_by(self._key_sets_of)
+
+    def letter_sets(self) -> KeySets:
+        """A subtitle that answers a question has all of one set in its `plain_letters`."""
+        return self._sets_by(self._letter_sets_of)
 
     def keys_of(self, spelling: Term) -> KeySets:
         return self._terms.keys_for(spelling, self._languages, self._own_words)
+
+    def _sets_by(self, sets_of: Callable[[int, Term], Iterable[frozenset[str]]]) -> KeySets:
+        wanted: KeySets = []
+        for number, question in enumerate(self._questions):
+            wanted += key_sets(question.query, partial(sets_of, number))
+        return list(dict.fromkeys(wanted))
 
     def _key_sets_of(self, number: int, term: Term) -> Iterator[frozenset[str]]:
         for spelling in self._spellings[number, term]:
@@ -82,6 +91,12 @@ class Finder:
             for correction in self._corrections.confirmations_of(spelling.text):
                 if fold(correction.shown):
                     yield frozenset(fold(correction.shown).split())
+
+    def _letter_sets_of(self, number: int, term: Term) -> Iterator[frozenset[str]]:
+        for spelling in self._spellings[number, term]:
+            yield from (frozenset([letters]) for letters in letters_needed(spelling))
+            if self._corrections.confirmations_of(spelling.text):  # it may be spelt in any way
+                yield frozenset()
 
     def _confirmed(self, passage: Passage, reading: Reading) -> Iterator[Match]:
         for spelling, correction in self._confirmations:

@@ -82,16 +82,22 @@ class Store(Database):
         return write_all(self, batches)
 
     def scan(
-        self, scope: Scope, wanted: Wanted | None = None, also: Collection[int] = (), newest_first: bool = True
+        self,
+        scope: Scope,
+        wanted: Wanted | None = None,
+        also: Collection[int] = (),
+        newest_first: bool = True,
+        letters: Wanted | None = None,
     ) -> Iterator[Passage]:
         """Stream the passages that touch the scope's period, on its channels and of its kinds, without pictures.
 
         They come by their end, newest first, or else by their start, oldest first. `wanted` gives the key sets for a
         reading's languages and own words. A passage that has none of them is left out, unless its reading is stale or
-        its id is in `also`.
+        its id is in `also`. `letters` gives sets likewise, of which a subtitle's wording must hold one. Most subtitles
+        that have a phrase's words lack the phrase, and this spares loading them.
         """
         with self.streaming() as connection:
-            yield from Scan(self, connection, scope, newest_first).passages(wanted, also)
+            yield from Scan(self, connection, scope, newest_first).passages(wanted, also, letters)
 
     def offer_reindex(self) -> None:
         """Said once, when a search meets a stale reading."""

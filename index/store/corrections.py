@@ -11,6 +11,8 @@ from ...core.records.passages import Extent
 from .database import Database, Row
 from .schema import LARGEST_ID, corrections
 
+_ALL = sa.select(corrections).order_by(corrections.c.id)
+
 
 class Corrections:
     def __init__(self, database: Database) -> None:
@@ -34,7 +36,7 @@ class Corrections:
 
     def all(self) -> list[Correction]:
         """Oldest first."""
-        return [_correction_in(row) for row in self._database.rows(sa.select(corrections).order_by(corrections.c.id))]
+        return [_correction_in(row) for row in self._database.rows(_ALL)]
 
     def version(self) -> tuple[int, int | None]:
         """Changes when one is added or removed. It is cheap enough to ask for every second."""

@@ -15,6 +15,7 @@ from .schema import shared_files
 
 ALIASES = "aliases.csv"
 _IS_ALIASES = (shared_files.c.folder == "") & (shared_files.c.name == ALIASES)
+_TIME_OF_ALIASES = sa.select(shared_files.c.time).where(_IS_ALIASES)
 _LONGEST_PIECE = 60.0
 
 
@@ -40,7 +41,7 @@ class Aliases:
     def stamp(self) -> object:
         """Changes when the file does. None if there is no file."""
         if not self._database.is_embedded:
-            return self._database.value(sa.select(shared_files.c.time).where(_IS_ALIASES))
+            return self._database.value(_TIME_OF_ALIASES)
         try:
             status = self._path.stat()
         except FileNotFoundError:

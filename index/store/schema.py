@@ -141,7 +141,7 @@ passages = Table(
     sqlite_autoincrement=True,
 )
 
-# Apart from `passages`, so that lengthening a passage rewrites little.
+# Apart from `passages`, so that lengthening a passage rewrites little. One that came as text has no row.
 passage_data = Table(
     "passage_data",
     metadata,

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from math import inf
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from ...core.records.live import WATCHED
 from ...core.records.passages import Origin
 from ...core.records.samples import Span
 from ...core.spans import without
-from .database import Database, Row
+from .database import Database, Row, among_parameter
 from .passages.rows import ANY_PERIOD, PERIOD_SECONDS
 from .readers import Reader, Readers, Vocabulary
 from .schema import LARGEST_ID, coverage, passage_keys, passages, snapshots, sources
@@ -21,6 +22,7 @@ TOUCHING = 1.5
 """Periods of one state that lie at most this many seconds apart are stored as one."""
 OUTDATED = ""
 """The model of a reading that was made with other languages than its source now has."""
+_CHANNELS = sa.select(sources.c.channel).distinct()
 _ROWS_A_STEP = 500
 
 
@@ -84,7 +86,7 @@ class Sources:
         self._database, self._readers = database, readers
 
     def channels(self) -> list[str]:
-        return sorted(row.channel for row in self._database.rows(sa.select(sources.c.channel).distinct()))
+        return sorted(channel for (channel,) in self._database.rows(_CHANNELS))
 
     def all(self, channels: Collection[str] = ()) -> list[SourceRecord]:
         """In the order in which they were added. No channels stand for all."""
@@ -238,8 +240,13 @@ class Sources:
         return None
 
     def origins(self, connection: sa.Connection, numbers: Iterable[int]) -> dict[int, Origin]:
-        rows = connection.execute(sa.select(sources).where(self._database.among(sources.c.id, numbers))).all()
+        rows = connection.execute(_sources_by_id(self._database.is_embedded), {"numbers": list(numbers)}).all()
         return {row.id: self.record_in(row).origin for row in rows}
+
+
+@cache
+def _sources_by_id(is_embedded: bool) -> sa.Executable:
+    return sa.select(sources).where(among_parameter(sources.c.id, sa.bindparam("numbers"), is_embedded))
 
 
 def coverage_row(source: int | None, zero: float, state: str, span: Span) -> dict[str, Any]:

@@ -11,16 +11,21 @@ from hypothesis import strategies as st
 from made_up import WORDS, ZERO, batch, passage, random_batches, with_word
 from newsspot.index import upkeep
 from newsspot.index.postings import checked_files, whoosh_parts
+from newsspot.index.search import questions_of, search
 from newsspot.index.store import Store
 from newsspot.index.store.passages import postings, scanning
 from newsspot.index.store.passages.keys import KeySets
+from newsspot.match.readings import text_reading
+from newsspot.query.evaluator import Evaluator
 from newsspot.query.scope import Scope
 
 
 @pytest.fixture(autouse=True)
 def small_steps(monkeypatch):
     """So that a small archive takes every path that a large one does."""
-    monkeypatch.setattr(scanning, "NEWEST_TRIED", 7)
+    monkeypatch.setattr(scanning, "_ROWS_AT_ONCE", 7)
+    monkeypatch.setattr(postings.WhooshPostings, "newest_tried", 7)
+    monkeypatch.setattr(postings.PostgresPostings, "newest_tried", 7)
     monkeypatch.setattr(postings, "SMALLEST_PART", 10)
     monkeypatch.setattr(postings, "LARGEST_PART", 200)
     monkeypatch.setattr(postings, "_MOST_SETS_IN_SQL", 10)
@@ -69,6 +74,32 @@ def test_a_scan_is_a_filter_in_time_order(store):
         (everything[one.id],) = store.write(batch(chance.choice([revised, replace(one, end=one.end + 400)])))
     everything |= {one.id: one for one in written(store, 2, 60)}
     check_scans(store, list(everything.values()), chance, 150)
+
+
+def test_a_search_of_subtitles_finds_what_evaluating_each_would(store):
+    chance = random.Random(2)
+    words = ["new", "New-", "york", "York,", "café", "cafe", "$1.5", "5%", "U.S.", "US", "北京", "下雨", "दिल्ली"]
+    readings = [text_reading(" ".join(chance.choices(words, k=4)), ("en",)).stored() for _ in range(200)]
+    said = [
+        replace(passage("", 9 * at, 9 * at + 1), kind="subtitle", lines=(), pictures=(), reading=one)
+        for at, one in enumerate(readings)
+    ]
+    stored = store.write(batch(*said))
+    queries = (
+        '"new york"',
+        "newyork",
+        '"cafe new"',
+        '"$1.5 york"',
+        '"5 US"',
+        "北京下雨",
+        '"york caf*"',
+        "new NOT york",
+        '"दिल्ली new" OR "us us"',
+    )
+    for query in queries:
+        scope = Scope(queries=(query,))
+        expected = {found.hit.id for found in Evaluator(questions_of(store, scope)).evaluate(stored)}
+        assert expected and {found.hit.id for found in search(store, scope)} == expected, query
 
 
 def test_a_scan_sees_one_moment(store):

@@ -25,9 +25,16 @@ LARGEST_PART = 100_000
 _PARTS_A_MERGE = 8
 _MOST_SETS_IN_SQL = 200
 _MOST_FINE_STRETCHES, _MOST_STRETCHES = 8, 64
+_KEYS = sa.ARRAY(sa.Text)
+_HELD = sa.literal_column(KEY_ARRAY, _KEYS)
+_IS_IN_PERIODS = passage_keys.c.period.between(sa.bindparam("first"), sa.bindparam("last"))
+_IS_IN_STRETCHES = _HELD.bool_op("&&")(sa.bindparam("stretches", type_=_KEYS))
 
 
 class Postings(Protocol):
+    newest_tried: int
+    """A common word is met among so many of the newest passages sooner than its postings could be read."""
+
     def lookup(self, connection: sa.Connection, wanted: KeySets) -> Lookup: ...
 
     def update(self, afresh: bool = False, observer: Observer | None = None) -> None:
@@ -41,14 +48,14 @@ def postings_of(database: Database) -> Postings:
 class PostgresPostings:
     """A GIN index, which the server keeps true in each transaction."""
 
+    newest_tried = 100
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def lookup(self, connection: sa.Connection, wanted: KeySets) -> Lookup:
-        held = sa.literal_column(KEY_ARRAY, sa.ARRAY(sa.Text))
-
         def has_any(keys: Iterable[str]) -> sa.ColumnElement[bool]:
-            return held.bool_op("&&")(sa.literal(sorted(keys), sa.ARRAY(sa.Text)))
+            return _HELD.bool_op("&&")(sa.literal(sorted(keys), _KEYS))
 
         query: sa.Select[*tuple[Any, ...]]
         products = wanted.as_products()
@@ -60,12 +67,14 @@ class PostgresPostings:
             query = sa.select(passage_keys.c.passage, passage_keys.c["keys"].label("held"))
             query = query.where(has_any(wanted.longest_keys))
 
+        in_periods = query.where(_IS_IN_PERIODS)
+        in_stretches = in_periods.where(_IS_IN_STRETCHES)
+
         def passages_in(first: int, last: int) -> list[int]:
-            within = query.where(passage_keys.c.period.between(first, last))
-            if stretches := _stretch_keys(first, last):
-                within = within.where(has_any(stretches))
-            found = connection.execute(within)
-            return [row.passage for row in found if is_exact or wanted.admits(row.held)]
+            stretches = _stretch_keys(first, last)
+            window = {"first": first, "last": last, "stretches": stretches}
+            found = connection.execute(in_stretches if stretches else in_periods, window).all()
+            return [row[0] for row in found if is_exact or wanted.admits(row.held)]
 
         return passages_in
 
@@ -87,6 +96,8 @@ class WhooshPostings:
     The database lists the parts, so one that was made for another history of it is never opened. Rows that no sound
     part holds are searched directly.
     """
+
+    newest_tried = 400
 
     def __init__(self, database: Database) -> None:
         self._database = database

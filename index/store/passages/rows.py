@@ -93,26 +93,28 @@ def passage_in(
     row: Row, origin: Origin, reader: Reader, keys: str = "", lattices: bytes = b"", pictures: tuple[bytes, ...] = ()
 ) -> Passage:
     """From a row of `passages`. What the other two tables hold may be left out."""
-    lines, word_times, speed, frame, is_cut = msgspec.msgpack.decode(row.layout)
+    # Taking a row's columns by name would cost as much as all the rest.
+    number, _, key, revision, kind, start, end, _, _, _, is_whole, page, programme, _, text, wording, layout, *_ = row
+    lines, word_times, speed, frame, is_cut = msgspec.msgpack.decode(layout)
     languages, own_words = reader.vocabulary
     if origin.own_words != own_words:  # the reading was made before the source's words were changed
         origin = dataclasses.replace(origin, own_words=own_words)
     return Passage(
         origin=origin,
-        key=row.key.partition("/")[2],
-        revision=row.revision,
-        kind=row.kind,
-        start=row.start,
-        end=row.end,
-        reading=StoredReading(reader.model, languages, row.text, row.wording, tuple(keys.split()), lattices),
-        lines=tuple(Line(Box(*box), *others) for box, *others in lines),
+        key=key.partition("/")[2],
+        revision=revision,
+        kind=kind,
+        start=start,
+        end=end,
+        reading=StoredReading(reader.model, languages, text, wording, tuple(keys.split()), lattices),
+        lines=tuple([Line(Box(*box), *others) for box, *others in lines]),
         pictures=pictures,
         word_times=tuple(map(tuple, word_times)),
         speed=speed,
         frame=tuple(frame),
-        page=row.page,
-        is_whole=row.is_whole,
+        page=page,
+        is_whole=is_whole,
         is_cut=is_cut,
-        programme=row.programme,
-        id=row.id,
+        programme=programme,
+        id=number,
     )

@@ -6,12 +6,15 @@ Each way of finding passages gives light entries in the scan's order. They are m
 import heapq
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from contextlib import ExitStack
+from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sqlalchemy as sa
 
 from ....core.records.passages import Origin, Passage
+from ..database import among_parameter
+from ..readers import Vocabulary
 from ..schema import LONG_SECONDS, passage_keys, passages, sources
 from .keys import KeySets
 from .postings import Lookup
@@ -22,13 +25,21 @@ if TYPE_CHECKING:
     from .. import Store
 
 type Wanted = Callable[[tuple[str, ...], tuple[str, ...]], Iterable[frozenset[str]]]
+type LetterSets = set[frozenset[str]]
 
-NEWEST_TRIED = 400
-"""A common word is met among the newest passages sooner than its postings could be read."""
+_ROWS_AT_ONCE = 400
 _LONGEST_SHORT = LONG_SECONDS + 1  # with room for rounding
 _FIRST_PAGE, _LARGEST_PAGE = 24, 400
 _FIRST_WINDOW = 24  # periods
 _THIN_WINDOW, _FULL_WINDOW = 60, 2000  # passages
+_MOST_SETS_WITH_LETTERS = 500  # each set is tried on each subtitle
+_HELD_KEYS = sa.select(passage_keys.c["keys"]).where(passage_keys.c.passage == passages.c.id).scalar_subquery()
+_SUBTITLE_WORDING = sa.case((passages.c.kind == "subtitle", passages.c.wording))
+_A_SHORT_END = sa.select(passages.c.aired_end).where(passages.c.is_long == sa.false()).limit(1)
+_FIRST_AND_LAST_END = sa.select(
+    _A_SHORT_END.order_by(passages.c.aired_end).scalar_subquery(),
+    _A_SHORT_END.order_by(passages.c.aired_end.desc()).scalar_subquery(),
+)
 
 
 class Entry(NamedTuple):
@@ -46,15 +57,16 @@ class Scan:
         self._time = passages.c.aired_end if newest_first else passages.c.aired_start
         self._open_results = ExitStack()
 
-    def passages(self, wanted: Wanted | None, also: Collection[int]) -> Generator[Passage]:
+    def passages(self, wanted: Wanted | None, also: Collection[int], letters: Wanted | None) -> Generator[Passage]:
         with self._open_results:
-            entries = self._all() if wanted is None else self._wanted(wanted, also)
+            entries = self._all() if wanted is None else self._wanted(wanted, also, letters)
             origins: dict[int, Origin] = {}
             size = _FIRST_PAGE
             while page := [entry.number * self._sign for entry in islice(entries, size)]:
                 yield from self._store.passages.load(self._connection, page, origins=origins)
                 size = min(size * 3 // 2, _LARGEST_PAGE)
 
+    @cached_property
     def _conditions(self) -> list[sa.ColumnElement[bool]]:
         """All that the scope asks, but for its period."""
         conditions: list[sa.ColumnElement[bool]] = []
@@ -71,12 +83,16 @@ class Scan:
             conditions.append(source.in_(chosen))
         return conditions
 
-    def _walk(self, query: sa.Select[*tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
-        """Follow the index by time. The query's first columns make an entry, and it is given with the others."""
+    def _walk(self, query: sa.Select[*tuple[Any, ...]], most: int | None = None) -> Iterator[tuple[Any, ...]]:
+        """Follow the index by time. The query's first columns make an entry, and it is given with the others.
+
+        Where the newest comes first, `most` spares opening cursors. At least so many are given, if there are as many.
+        """
         scope = self._scope
         query = query.where(passages.c.aired_end >= scope.since, passages.c.aired_start <= scope.until)
         order = (self._time.desc(), passages.c.id.desc()) if self._newest_first else (self._time, passages.c.id)
-        query = query.where(*self._conditions()).execution_options(yield_per=NEWEST_TRIED or 1)
+        query = query.where(*self._conditions)
+        query = query.execution_options(yield_per=_ROWS_AT_ONCE) if most is None else query.limit(most)
         short = query.where(passages.c.is_long == sa.false(), passages.c.aired_end <= scope.until + _LONGEST_SHORT)
         long = self._streamed(query.where(passages.c.is_long == sa.true()).order_by(*order))
         if self._newest_first:
@@ -91,37 +107,38 @@ class Scan:
     def _all(self, *conditions: sa.ColumnElement[bool]) -> Iterator[Entry]:
         return (entry for (entry,) in self._walk(sa.select(self._time, passages.c.id).where(*conditions)))
 
-    def _wanted(self, wanted: Wanted, also: Collection[int]) -> Iterator[Entry]:
-        keys, unfiltered = self._keys_and_unfiltered_readers(wanted)
+    def _wanted(self, wanted: Wanted, also: Collection[int], letters: Wanted | None) -> Iterator[Entry]:
+        keys, unfiltered, vocabularies = self._keys_and_readers(wanted)
         last: Entry | None = None
         if self._newest_first:
-            held = sa.select(passage_keys.c["keys"]).where(passage_keys.c.passage == passages.c.id).scalar_subquery()
-            newest = list(
-                islice(self._walk(sa.select(self._time, passages.c.id, passages.c.reader, held)), NEWEST_TRIED)
-            )
+            tried = self._store.postings.newest_tried
+            with_keys = sa.select(self._time, passages.c.id, passages.c.reader, _HELD_KEYS)
+            newest = list(islice(self._walk(with_keys, tried), tried))
             self._open_results.close()
             for last, reader, stored_keys in newest:
                 if reader in unfiltered or -last.number in also or keys.admits(stored_keys):
                     yield last
-            if len(newest) < NEWEST_TRIED:
+            if len(newest) < tried:
                 return
         streams: list[Iterable[Entry]] = [self._entries_of(also)]
         if unfiltered:
             streams.append(self._all(passages.c.reader.in_(unfiltered)))
         if keys.sets:
             lookup = self._store.postings.lookup(self._connection, keys)
-            streams += [self._entries_of(lookup(ANY_PERIOD, ANY_PERIOD)), self._by_period(lookup)]
+            is_narrow = len(keys.sets) <= _MOST_SETS_WITH_LETTERS
+            needed = {one for read_in in vocabularies for one in letters(*read_in)} if letters and is_narrow else None
+            streams += [self._entries_of(lookup(ANY_PERIOD, ANY_PERIOD)), self._by_period(lookup, needed)]
         for entry in heapq.merge(*streams):
             if last is None or entry > last:
                 last = entry
                 yield entry
 
-    def _keys_and_unfiltered_readers(self, wanted: Wanted) -> tuple[KeySets, set[int]]:
-        """Any passage of an unfiltered reader is wanted, as when its keys are of another model."""
+    def _keys_and_readers(self, wanted: Wanted) -> tuple[KeySets, set[int], set[Vocabulary]]:
+        """The keys, the readers that they do not filter, as those of another model, and the others' vocabularies."""
         from ....match.readings import current_models
 
         sets: set[frozenset[str]] = set()
-        unfiltered = set()
+        unfiltered, vocabularies = set(), set()
         for number in self._store.passages.readers_in_use(self._connection, self._scope.since):
             reader = self._store.readers.get(number)
             if reader.model not in current_models():
@@ -131,22 +148,30 @@ class Scan:
                 unfiltered.add(number)
             else:
                 sets |= own_sets
-        return KeySets(sets), unfiltered
+                vocabularies.add(reader.vocabulary)
+        return KeySets(sets), unfiltered, vocabularies
 
-    def _entries_of(self, numbers: Collection[int]) -> list[Entry]:
+    @cached_property
+    def _times_by_id(self) -> sa.Executable:
+        is_asked = among_parameter(passages.c.id, sa.bindparam("numbers"), self._store.is_embedded)
+        return sa.select(passages.c["id", "aired_start", "aired_end"], _SUBTITLE_WORDING).where(
+            is_asked, *self._conditions
+        )
+
+    def _entries_of(self, numbers: Collection[int], letters: LetterSets | None = None) -> list[Entry]:
         """Those of these passages that are in the scope, in order."""
         if not numbers:
             return []
-        query = sa.select(passages.c.id, passages.c.aired_start, passages.c.aired_end)
-        query = query.where(self._store.among(passages.c.id, numbers), *self._conditions())
         since, until = self._scope.since, self._scope.until
         return sorted(
             Entry(-end, -number) if self._newest_first else Entry(start, number)
-            for number, start, end in self._connection.execute(query)
-            if since <= end and start <= until
+            for number, start, end, wording in self._connection.execute(
+                self._times_by_id, {"numbers": list(numbers)}
+            ).all()
+            if since <= end and start <= until and (letters is None or wording is None or _holds(wording, letters))
         )
 
-    def _by_period(self, lookup: Lookup) -> Iterator[Entry]:
+    def _by_period(self, lookup: Lookup, letters: LetterSets | None) -> Iterator[Entry]:
         """Ask the postings for ever wider windows of periods, so that the first hits come soon."""
         first, last = self._periods()
         waiting: list[Entry] = []
@@ -161,7 +186,7 @@ class Scan:
                 found = lookup(first, min(last, first + width - 1))
                 first += width
                 safe_until = first * PERIOD_SECONDS
-            waiting = sorted(waiting + self._entries_of(found))
+            waiting = sorted(waiting + self._entries_of(found, letters))
             ready = [entry for entry in waiting if entry.time < safe_until]
             waiting = waiting[len(ready) :]
             yield from ready
@@ -171,15 +196,18 @@ class Scan:
 
     def _periods(self) -> tuple[int, int]:
         """The first and last periods in which a short passage of the scope may begin."""
-        ends = sa.select(passages.c.aired_end).where(passages.c.is_long == sa.false()).limit(1)
-        bounds = (
-            ends.order_by(order).scalar_subquery() for order in (passages.c.aired_end, passages.c.aired_end.desc())
-        )
-        earliest, latest = self._connection.execute(sa.select(*bounds)).one()
+        earliest, latest = self._connection.execute(_FIRST_AND_LAST_END).one()
         if earliest is None or self._scope.since > latest or self._scope.until < earliest - _LONGEST_SHORT:
             return 1, 0
         since, until = max(earliest, self._scope.since) - _LONGEST_SHORT, min(latest, self._scope.until)
         return int(since // PERIOD_SECONDS), int(until // PERIOD_SECONDS)
+
+
+def _holds(wording: str, letters: LetterSets) -> bool:
+    from ....core.wording import plain_letters
+
+    held = plain_letters(wording)
+    return any(all(map(held.__contains__, needed)) for needed in letters)
 
 
 def _in_order_of_start(by_end: Iterable[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:

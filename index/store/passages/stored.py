@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import groupby
 from math import ceil, inf
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ from ....core.errors import NotFoundError
 from ....core.records.live import WATCHED
 from ....core.records.passages import Origin, Passage
 from ....core.records.samples import Span
+from ..database import among_parameter
 from ..readers import Vocabulary
 from ..schema import LARGEST_ID, coverage, passage_data, passage_keys, passages, readers, snapshots
 from . import rows
@@ -20,12 +22,8 @@ from .keys import KeySets
 if TYPE_CHECKING:
     from .. import Store
 
-_WITHOUT_PICTURES = (
-    sa.select(passages, passage_keys.c["keys"].label("held_keys"), passage_data.c.lattices)
-    .join_from(passages, passage_keys)
-    .join_from(passages, passage_data)
-)
-_WITH_PICTURES = _WITHOUT_PICTURES.add_columns(passage_data.c.pictures)
+_LAST_READ = sa.select(sa.func.max(passages.c.aired_end)).where(passages.c.reader == readers.c.id).scalar_subquery()
+_READERS_SINCE = sa.select(readers.c.id).where(sa.bindparam("since") <= _LAST_READ).order_by(readers.c.id)
 _SNAPSHOT_REACH = 60.0
 _FEWEST_MINUTES = 100  # so that a rare word does not seem common in a small archive
 _PASSAGES_A_STEP = 200
@@ -36,6 +34,14 @@ _SNAPSHOTS = (
     .limit(1)
 )
 _FIRST_SNAPSHOT, _LAST_SNAPSHOT = _SNAPSHOTS.order_by(snapshots.c.time), _SNAPSHOTS.order_by(snapshots.c.time.desc())
+
+
+@cache  # building a statement costs several times as much as running it
+def _passages_by_id(is_embedded: bool, with_pictures: bool) -> sa.Executable:
+    pictures = passage_data.c.pictures if with_pictures else sa.null()
+    query = sa.select(passages, passage_keys.c["keys"], passage_data.c.lattices, pictures)
+    query = query.join_from(passages, passage_keys).outerjoin_from(passages, passage_data)
+    return query.where(among_parameter(passages.c.id, sa.bindparam("numbers"), is_embedded))
 
 
 class Passages:
@@ -62,24 +68,23 @@ class Passages:
         origins: dict[int, Origin] | None = None,
     ) -> list[Passage]:
         """`origins` is a cache by source, which this adds to."""
-        query = _WITH_PICTURES if with_pictures else _WITHOUT_PICTURES
-        found = connection.execute(query.where(self._store.among(passages.c.id, numbers))).all()
+        query = _passages_by_id(self._store.is_embedded, with_pictures)
+        found = connection.execute(query, {"numbers": list(numbers)}).all()
         origins = {} if origins is None else origins
         unknown = {row.source for row in found} - origins.keys()
         if unknown:
             origins |= self._store.sources.origins(connection, unknown)
         loaded = {}
         for row in found:
-            pictures = rows.pictures_in(row.pictures) if with_pictures else ()
+            keys, lattices, packed_pictures = row[-3:]
+            pictures = rows.pictures_in(packed_pictures) if packed_pictures else ()
             reader = self._store.readers.get(row.reader)
-            loaded[row.id] = rows.passage_in(row, origins[row.source], reader, row.held_keys, row.lattices, pictures)
+            passage = rows.passage_in(row, origins[row.source], reader, keys, lattices or b"", pictures)
+            loaded[passage.id] = passage
         return [loaded[number] for number in numbers if number in loaded]
 
     def pictures(self, number: int) -> tuple[bytes, ...]:
-        stored = self._store.value(sa.select(passage_data.c.pictures).where(passage_data.c.passage == number))
-        if stored is None:
-            raise NotFoundError(f"the archive has no passage {number}; it may have been pruned")
-        return rows.pictures_in(stored)
+        return self.get(number).pictures
 
     def snapshot(self, origin_id: int, span: Span, page: int | None = None) -> bytes | None:
         """The first one taken within a span, or else the last one shortly before it. Times count from the zero."""
@@ -104,8 +109,7 @@ class Passages:
         return len(with_keys) / max(minutes, len(with_keys), _FEWEST_MINUTES)
 
     def readers_in_use(self, connection: sa.Connection, since: float = -inf) -> list[int]:
-        newest = sa.select(sa.func.max(passages.c.aired_end)).where(passages.c.reader == readers.c.id).scalar_subquery()
-        return list(connection.scalars(sa.select(readers.c.id).where(newest >= since).order_by(readers.c.id)))
+        return list(connection.scalars(_READERS_SINCE, {"since": since}))
 
     def languages(self) -> list[Vocabulary]:
         """Each pair of languages and own words that some passage was read with."""

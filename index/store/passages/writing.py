@@ -248,7 +248,9 @@ def write_readings(
         connection.execute(statements.delete_data, numbers)
     if added or revised:
         connection.execute(statements.insert_keys, [rows.keys_row(passage) for passage in [*added, *revised]])
-        connection.execute(statements.insert_data, [rows.data_row(passage) for passage in [*added, *revised]])
+    seen = [passage for passage in [*added, *revised] if passage.pictures or passage.reading.lattices]
+    if seen:
+        connection.execute(statements.insert_data, [rows.data_row(passage) for passage in seen])
 
 
 def _write_coverage(store: Store, connection: sa.Connection, batches: Sequence[Batch]) -> None:

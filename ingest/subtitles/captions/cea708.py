@@ -15,7 +15,9 @@ _PARAMETER_COUNTS = bytes([0] * 8 + [1, 1, 1, 1, 1, 1, 0, 0, 2, 3, 2, 0, 0, 0, 0
 _WIDE_CHARACTER = re.compile(rb"\x18(..)| ", re.DOTALL)
 # Most bytes are text, or else padding and styles, which are passed over. Runs of those are taken in one step.
 _RUN = re.compile(
-    rb"(?P<plain>[\x20-\x7e\xa0-\xff]+)[\x00\x03]*|(?P<wide>(?:\x18.. ?)+)[\x00\x03]*|(?:[\x00\x03]|\x90..|\x91...|\x97....)+",
+    rb"(?P<plain>[\x20-\x7e\xa0-\xff]+)[\x00\x03]*"
+    rb"|(?P<wide>(?:\x18.. ?)+)[\x00\x03]*"
+    rb"|(?:[\x00\x03]|\x90..|\x91...|\x97....)+",
     re.DOTALL,
 )
 _EXTENDED_CHARACTERS = {
