@@ -41,7 +41,7 @@ from newsspot.index import upkeep
 from newsspot.index.batch import Batch
 from newsspot.index.store import Store
 from newsspot.match.language.tags import word_frequencies
-from newsspot.match.readings import text_reading
+from newsspot.pipeline.transcript.readings import stored_reading
 from newsspot.query.scope import Scope
 from playwright.sync_api import sync_playwright
 from stories import DAY, MIDNIGHT, two_days
@@ -94,8 +94,11 @@ def fill_large(folder: Path) -> None:
         }
 
         def write(passages: Iterator[Passage]) -> None:
-            for some in batched(passages, 40, strict=False):
-                store.write_all([Batch(one.origin, [shifted(one, MIDNIGHT - zero)]) for one in some])
+            for some in batched(passages, 1000, strict=False):
+                batches = {origin.id: Batch(origin) for origin in origins.values()}
+                for one in some:
+                    batches[one.origin.id].passages.append(shifted(one, MIDNIGHT - zero))
+                store.write_all(list(batches.values()))
 
         write(iter(sorted(shown_passages(origins, filmed), key=lambda one: one.start)))
         copy_back(store, store.passages.count(), range(1, DAYS // 2), 2 * DAY)
@@ -113,7 +116,7 @@ def shown_passages(origins: dict[str, Origin], filmed: list[Passage]) -> Iterato
     """Of two days."""
     chance = random.Random(SEED)
     for number, one in enumerate(two_days(SEED, CHANNELS, 120)[0]):
-        reading = text_reading(one.text, ("en",)).stored()
+        reading = stored_reading(one.text, ("en",), False, ())
         yield Passage(origins[one.channel], f"story {number}", 0, one.kind, *one.span, reading)
     for origin in origins.values():
         for start in range(0, 2 * DAY - FOOTAGE_SECONDS, 3600 // FILMED_AN_HOUR):
@@ -129,7 +132,7 @@ def said_passages(origins: list[Origin]) -> Iterator[Passage]:
         for origin in origins:
             text = " ".join(chance.choices(words, cum_weights=weights, k=chance.randint(5, 16))).capitalize() + "."
             yield Passage(
-                origin, f"said {start}", 0, "subtitle", start, start + 4, text_reading(text, ("en",)).stored()
+                origin, f"said {start}", 0, "subtitle", start, start + 4, stored_reading(text, ("en",), False, ())
             )
 
 
