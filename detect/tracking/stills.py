@@ -56,12 +56,15 @@ def _without_repeats(candidates: list[_Candidate]) -> list[_Candidate]:
     """Of a line that was found at two angles or sizes, the one that reads more clearly."""
     kept: list[_Candidate] = []
     for one in sorted(candidates, key=lambda candidate: -clear_letters(candidate.line.wording)):
-        box = one.placed.box
-        if not any(
-            box.in_row_with(other.placed.box) and box.shared_width(other.placed.box) > 0.7 * box.width for other in kept
-        ):
+        if not any(_show_the_same(one.placed.box, other.placed.box) for other in kept):
             kept.append(one)
     return kept
+
+
+def _show_the_same(one: Box, other: Box) -> bool:
+    """Whether most of the smaller lies in the larger."""
+    shares_rows = one.shared_height(other) > 0.6 * min(one.height, other.height)
+    return shares_rows and one.shared_width(other) > 0.7 * min(one.width, other.width)
 
 
 def _moved_back(line: Line, matrix: np.ndarray) -> Line:

@@ -10,6 +10,8 @@ from newsspot.detect.colour import _contrasted, with_colour_contrast
 from newsspot.detect.lines import find_lines
 from newsspot.detect.pages import levelled, page_lines
 from newsspot.detect.strips import LINE_HEIGHT, cut, is_vertical, surround
+from newsspot.detect.tracking.stills import passages_of_still
+from newsspot.match.learned.reader import reader_for
 from newsspot.match.render.fonts import FontStack, bundled_fonts
 from newsspot.match.render.shaping import render
 
@@ -159,3 +161,14 @@ def test_any_picture_gives_lines_that_can_be_cut(seed, rows, columns, grain, int
     for line in [*find_lines(sample), whole]:
         assert line.union(whole) == whole
         assert len(cut(sample, surround(line, sample.picture))) == LINE_HEIGHT
+
+
+def test_a_line_of_a_still_that_was_found_in_several_boxes_is_one_passage():
+    frame = plate()
+    line = write(frame, "Harbour strike enters its second week", 36, 80, 200)
+    loose = line._replace(top=line.top - 18, bottom=line.bottom + 22)
+    fragment = line._replace(right=line.left + 140)
+    turn = sample_of(frame, page=1), [loose, fragment, line], np.eye(2, 3)
+    reader = reader_for(("en",))
+    (passage,) = passages_of_still([turn], reader)
+    assert reader.read(passage.strips).text == "Harbour strike enters its second week"
