@@ -40,6 +40,7 @@ class Corrections:
             self._by_word[fold(correction.word)].insert(0, correction)
             if correction.is_right:
                 self._confirmed.append(correction)
+        self._misread_words = {one.shown.split()[0] for one in self._confirmed if _is_misreading(one)}
 
     def confirmations_of(self, word: str) -> list[Correction]:
         return [one for one in self._by_word.get(fold(word), ()) if one.is_right] if self._confirmed else []
@@ -72,7 +73,7 @@ class Corrections:
                 yield Extent(words[0].extent.line, min(lefts), max(rights))
 
     def may_rename_in(self, text: str) -> bool:
-        return any(_is_misreading(one) and one.shown.split()[0] in text for one in self._confirmed)
+        return any(map(text.__contains__, self._misread_words))
 
     def text_of(self, passage: Passage, reading: Reading) -> str:
         """The reading's text, with the names that users have given to its words."""

@@ -1,15 +1,15 @@
 """Group wordings that tell one story, by the names and telling words that they share and by nearness in time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache, partial
-from itertools import pairwise, zip_longest
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
+from functools import cache, lru_cache, partial
+from itertools import chain, pairwise
 from math import exp, inf, log, sqrt
 
 from ...core.records.samples import Span
 from ...query.forms.inflection.stems import snowball
 from .phrases import Phrase
-from .wordings import Wording
+from .wordings import Wording, is_cut_at_spaces, tokens_of
 
 # These were chosen with bench/stories.py.
 _NAME_WEIGHT = 4.0
@@ -82,33 +82,37 @@ class _Weighing:
 
     def __init__(self, wordings: Sequence[Wording], phrases: Iterable[Phrase]) -> None:
         named = [phrase for phrase in phrases if phrase.is_name and len(phrase.wordings) > 1]
-        self._names = {phrase.folded[-1]: phrase.tokens[-1].rarity for phrase in named}
-        self._full_names = {pair for phrase in named if phrase.capitalised > 0 for pair in pairwise(phrase.folded)}
-        telling = [terms for terms in map(self._terms_of, wordings) if len(terms) >= _FEWEST_TERMS]
-        holders = Counter(term for terms in telling for term in terms)
-        self._scales = {term: log(2 + len(telling) / count) for term, count in holders.items() if count > 1}
-        self._lone_scale = _LONE_TERM_WEIGHT * log(2 + len(telling))  # it joins nothing, and is often a misreading
+        self.names = {phrase.folded[-1]: phrase.tokens[-1].rarity for phrase in named}
+        self._next_in_name: dict[str, set[str]] = defaultdict(set)
+        for phrase in named:
+            for word, following in pairwise(phrase.folded) if phrase.capitalised > 0 else ():
+                self._next_in_name[word].add(following)
+        self.telling = {one: terms for one in wordings if len(terms := self.terms_of(one)) >= _FEWEST_TERMS}
+        """The wordings that have enough terms, with those."""
+        holders = Counter(term for terms in self.telling.values() for term in terms)
+        self._scales = {term: log(2 + len(self.telling) / count) for term, count in holders.items() if count > 1}
+        self._lone_scale = _LONE_TERM_WEIGHT * log(2 + len(self.telling))  # it joins nothing, and is often misread
 
-    def _terms_of(self, wording: Wording) -> dict[str, float]:
+    def terms_of(self, wording: Wording) -> dict[str, float]:
         """A name of several words is one term: its last word."""
-        stem = _stemmer(wording.airings[0].languages)
+        stem, tokens = _stemmer(wording.airings[0].languages), wording.tokens
         terms = {}
-        for token, following in zip_longest(wording.tokens, wording.tokens[1:]):
-            if not token.is_telling or (following and (token.folded, following.folded) in self._full_names):
+        for following, token in enumerate(tokens, 1):
+            if not token.is_telling:
                 continue
-            if token.folded in self._names:
-                terms[token.folded] = 1 + _NAME_WEIGHT * token.rarity
+            folded = token.folded
+            next_in_name = self._next_in_name.get(folded)
+            if next_in_name and following < len(tokens) and tokens[following].folded in next_in_name:
+                continue
+            if folded in self.names:
+                terms[folded] = 1 + _NAME_WEIGHT * token.rarity
             else:
-                terms[stem(token.folded)] = 1 + token.rarity
+                terms[stem(folded)] = 1 + token.rarity
         return terms
 
-    def group_of(self, wording: Wording) -> Group | None:
-        """None if it has too few telling words."""
-        terms = self._terms_of(wording)
-        if len(terms) < _FEWEST_TERMS:
-            return None
+    def group_of(self, wording: Wording, terms: dict[str, float]) -> Group:
         weights = {term: weight * self._scales.get(term, self._lone_scale) for term, weight in terms.items()}
-        return Group.of(wording, weights, {term: self._names[term] for term in terms if term in self._names})
+        return Group.of(wording, weights, {term: self.names[term] for term in terms if term in self.names})
 
 
 class _Groups:
@@ -125,31 +129,72 @@ class _Groups:
             for term in part.weights:
                 self._by_term[term][group] = None
 
+    def has_term(self, term: str) -> bool:
+        return term in self._by_term
+
     def nearest(self, part: Group, least: float) -> Group | None:
-        candidates: dict[Group, None] = {}
-        for term in part.weights:
-            holders = self._by_term.get(term)
-            if holders and len(holders) <= _MOST_GROUPS_A_TERM:
-                candidates |= holders
-        best = max(candidates, key=part.likeness, default=None)
-        return best if best and part.likeness(best) >= least else None
+        candidates = self.candidates(part.weights, part.names)
+        likenesses = list(map(part.likeness, candidates))
+        best = max(likenesses, default=0.0)
+        return candidates[likenesses.index(best)] if best >= least else None
+
+    def candidates(self, terms: Collection[str], names: Container[str]) -> list[Group]:
+        """The groups that the terms suggest, less those that share only one plain word, which is no likeness."""
+        known = [term for term in terms if term in self._by_term]
+        if len(known) == 1 and known[0] not in names:
+            return []
+        suggested: dict[Group, None] = {}
+        for term in known:
+            if len(self._by_term[term]) <= _MOST_GROUPS_A_TERM:
+                suggested |= self._by_term[term]
+        met: set[Group] = set()
+        likely: set[Group] = set()
+        for term in known if suggested else ():
+            holders = self._by_term[term].keys() & suggested.keys()
+            likely |= holders if term in names else holders & met
+            met |= holders
+        return [group for group in suggested if group in likely] if likely else []
 
 
-def grouped(leads: Sequence[Wording], phrases: Iterable[Phrase], mentions: Iterable[Wording]) -> list[list[Wording]]:
-    """Each story's wordings, the most typical first. Leads and their phrases make groups, and mentions join."""
-    weighing = _Weighing(leads, phrases)
-    singles = {wording: single for wording in leads if (single := weighing.group_of(wording))}
-    groups = _Groups(singles.values(), _JOINS)
-    # A story's first wordings may have too little in common. Its later ones show that the parts belong together.
-    for _ in range(2):
-        groups = _Groups(sorted(groups.all, key=lambda group: -len(group.wordings)), _MERGES)
-    for wording in mentions:
-        single = weighing.group_of(wording)
-        if single and (group := groups.nearest(single, _MENTIONS)):
-            singles[wording] = single
+class Grouping:
+    """Leads and their phrases make groups, and mentions join those."""
+
+    def __init__(self, leads: Sequence[Wording], phrases: Iterable[Phrase]) -> None:
+        self._weighing = weighing = _Weighing(leads, phrases)
+        self._singles = {wording: weighing.group_of(wording, terms) for wording, terms in weighing.telling.items()}
+        self._groups = _Groups(self._singles.values(), _JOINS)
+        # A story's first wordings may have too little in common. Its later ones show that the parts belong together.
+        for _ in range(2):
+            self._groups = _Groups(sorted(self._groups.all, key=lambda group: -len(group.wordings)), _MERGES)
+        self._terms_by_piece = cache(lambda languages: cache(partial(self._known_terms_in, languages=languages)))
+
+    def may_be_mention(self, text: str, languages: tuple[str, ...]) -> bool:
+        """False only if it would join no group. This costs a fraction of making its wording."""
+        if not is_cut_at_spaces(text):
+            return True
+        pieces = text.lower().removesuffix(".").split(" ")
+        terms = set(chain.from_iterable(map(self._terms_by_piece(languages), pieces)))
+        return bool(terms and self._groups.candidates(terms, self._weighing.names))
+
+    def _known_terms_in(self, piece: str, languages: tuple[str, ...]) -> tuple[str, ...]:
+        words = [token.folded for token in tokens_of(piece, languages) if token.is_telling]
+        terms = [word if word in self._weighing.names else _stemmer(languages)(word) for word in words]
+        return tuple(filter(self._groups.has_term, terms))
+
+    def add_mention(self, wording: Wording) -> None:
+        terms = self._weighing.terms_of(wording)
+        if len(terms) < _FEWEST_TERMS:
+            return
+        single = self._weighing.group_of(wording, terms)
+        if group := self._groups.nearest(single, _MENTIONS):
+            self._singles[wording] = single
             group.wordings.append(wording)
 
-    def typicality(wording: Wording, group: Group) -> float:
-        return singles[wording].likeness(group) * sqrt(sqrt(len(wording.airings)))  # a misreading seldom repeats
+    def stories(self) -> list[list[Wording]]:
+        """Each story's wordings, the most typical first."""
 
-    return [sorted(group.wordings, key=partial(typicality, group=group), reverse=True) for group in groups.all]
+        def typicality(wording: Wording, group: Group) -> float:
+            repeats = sqrt(sqrt(len(wording.airings)))  # a misreading seldom repeats
+            return self._singles[wording].likeness(group) * repeats
+
+        return [sorted(one.wordings, key=partial(typicality, group=one), reverse=True) for one in self._groups.all]

@@ -129,7 +129,7 @@ def phrases_in(wordings: Sequence[Wording]) -> list[Phrase]:
             phrase = phrases[folded]
             if wording not in phrase.wordings[-1:]:
                 phrase.wordings.append(wording)
-                phrase.airings += len(wording.airings)
+                phrase.airings += len(wording.airings) * wording.stands_for
             phrase.spellings[spelling] += 1
             if run[0].text.islower():
                 phrase.capitalised -= 1

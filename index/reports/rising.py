@@ -3,16 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from math import inf
 
 from ...query.scope import Scope
 from ..search import search
 from ..store import Store
 from .phrases import Phrase, distinct, phrases_in
-from .wordings import earlier, settled, surprise, tokens_of, watched_ratio, wordings_in
+from .wordings import earlier, of_kinds, settled, surprise, tokens_of, watched_ratio, wordings_in
 
 RISING_COLUMNS = "hits", "expected", "id", "word"
 
 _EARLIER_PERIODS = 7
+_MOST_SAID = 20_000
+"""Nearly every sentence is new, so each costs time. A sample of so many is enough to rank words by."""
 _FEWEST_HITS, _FEWEST_FOR_A_PLAIN_WORD = 2, 3
 
 
@@ -48,7 +51,7 @@ def _counts_before(store: Store, before: Scope, phrases: list[Phrase]) -> Counte
         words = [token.folded for token in tokens_of(text, languages)]
         for place, word in enumerate(words):
             for phrase in by_first_word.get(word, ()):
-                if tuple(words[place : place + len(phrase.tokens)]) == phrase.folded:
+                if len(phrase.tokens) == 1 or tuple(words[place : place + len(phrase.tokens)]) == phrase.folded:
                     counts[phrase] += count
     return counts
 
@@ -61,21 +64,27 @@ def rising(store: Store, scope: Scope, most: int = 20) -> list[RisingWord]:
     """Those most above their rate in the seven periods before. The period is the archive's last day by default."""
     now = settled(store, scope)
     before = earlier(now, _EARLIER_PERIODS)
-    phrases = [one for one in phrases_in(wordings_in(store, now)) if _is_frequent(one)]
+    said = of_kinds(now, is_shown=False)
+    said_every = 1 + store.words.count(said) // _MOST_SAID if said else 1
+    phrases = [one for one in phrases_in(wordings_in(store, now, said_every)) if _is_frequent(one)]
     counts_before = _counts_before(store, before, phrases)
     ratio = watched_ratio(store, now, before)
 
-    def rise(phrase: Phrase) -> float:
+    def rise(phrase: Phrase, most_airings: float = inf) -> float:
         expected = (counts_before[phrase] + 0.5) * (ratio or 1)
-        return surprise(phrase.airings, expected) * (0.5 + phrase.rarity + phrase.is_name)
+        return surprise(min(phrase.airings, most_airings), expected) * (0.5 + phrase.rarity + phrase.is_name)
 
-    chosen = distinct(sorted(filter(rise, phrases), key=rise, reverse=True), most)
+    spare = most // 2 if said_every > 1 else 0  # a sample overrates some words, which their real counts then show
+    chosen = distinct(sorted(filter(rise, phrases), key=rise, reverse=True), most + spare)
     lone_names = {one.folded[0]: one for one in phrases if len(one.tokens) == 1 and one.is_name}
     queries = {}
     for phrase in chosen:  # a name's count takes in its surname standing alone
         forms = dict.fromkeys([phrase, lone_names.get(phrase.folded[-1], phrase)])
         queries[phrase] = " OR ".join(f'"{form.text}"' for form in forms)
     hits, newest = hits_of(store, now, queries.values())
+    if spare:
+        chosen = sorted(chosen, key=lambda phrase: rise(phrase, hits[queries[phrase]]), reverse=True)[:most]
+        queries = {phrase: queries[phrase] for phrase in chosen}
     return [
         RisingWord(phrase.text, query, newest[query], hits[query], round(counts_before[phrase] * ratio, 1))
         for phrase, query in queries.items()

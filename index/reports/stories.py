@@ -13,9 +13,9 @@ from ...core.times import utc
 from ...query.scope import Scope
 from ..store import Store
 from ..store.words import Airing
-from .grouping import could_be_a_story, grouped
+from .grouping import Grouping, could_be_a_story
 from .phrases import Phrase, distinct, phrases_in
-from .wordings import DAY, Wording, earlier, settled, surprise, watched_ratio, wordings_in
+from .wordings import DAY, Wording, earlier, of_kinds, settled, surprise, watched_ratio, wordings_in
 
 STORY_COLUMNS = (
     "first_at", "first_channel", "minutes", "minutes_before", "passages", "mentions", "channels", "id", "names",
@@ -118,12 +118,18 @@ def _phrases_by_group(phrases: Sequence[Phrase], groups: Sequence[Sequence[Wordi
 
 def _stories(store: Store, now: Scope, before: Scope) -> list[tuple[Told, float, float]]:
     """Each story of the period, with its weight in it and in the one before."""
-    wordings = wordings_in(store, replace(now, since=before.since))
+    both = replace(now, since=before.since)
+    shown, said = of_kinds(both, is_shown=True), of_kinds(both, is_shown=False)
     # What was shown makes the stories, and what was said joins them. With nothing shown, what was said makes them.
-    shown, said = [one for one in wordings if one.is_shown], [one for one in wordings if not one.is_shown]
-    leads, mentions = (shown, said) if any(map(could_be_a_story, shown)) else (wordings, [])
+    leads = wordings_in(store, shown) if shown else []
+    if said and not any(map(could_be_a_story, leads)):
+        leads, said = wordings_in(store, both), None
     phrases = phrases_in(leads)
-    groups = grouped(leads, phrases, mentions)
+    grouping = Grouping(leads, phrases)
+    mentions = wordings_in(store, said, is_wanted=grouping.may_be_mention) if said else []
+    for mention in mentions:
+        grouping.add_mention(mention)
+    groups = grouping.stories()
     groups = [some for some in groups if any(one.airings[-1].start >= now.since for one in some)]
     if mentions:  # sentences show which words are names
         phrases = phrases_in([*leads, *(one for group in groups for one in group if not one.is_shown)])

@@ -3,15 +3,15 @@
 import re
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import isfinite, log
 from typing import NamedTuple
 
 import regex
 
-from ...core.records.passages import SHOWN_KINDS
+from ...core.records.passages import KINDS, SHOWN_KINDS
 from ...core.text import WORD, fold, is_unspaced
 from ...match.language.lexicon import lexicon_of
 from ...match.readings import current_models, text_reading
@@ -59,15 +59,16 @@ class Wording:
     text: str
     tokens: list[Token]
     airings: list[Airing] = field(default_factory=list)
+    stands_for: int = 1
+    """How many passages each of its airings counts as, if they are a sample."""
 
     @property
     def is_shown(self) -> bool:
         return self.airings[0].kind in SHOWN_KINDS
 
 
-@lru_cache(_MOST_REMEMBERED)
 def _token(word: str, languages: tuple[str, ...], follows: bool) -> Token:
-    folded = fold(_INITIAL.sub("", word))
+    folded = fold(_INITIAL.sub("", word) if " " in word else word)
     frequency = lexicon_of(languages).frequency_of(folded)
     is_short = len(folded) < (3 if folded.isascii() else 2)
     is_telling = frequency < _EVERYDAY and not is_short and any(map(str.isalpha, folded))
@@ -82,21 +83,29 @@ def _word_places(text: str, languages: tuple[str, ...]) -> list[tuple[int, int]]
     return [(word.extent.left, word.extent.right) for word in text_reading(text, languages).words]
 
 
+def is_cut_at_spaces(text: str) -> bool:
+    """Whether the pieces between its spaces have the same words alone as within it."""
+    return not _JOINS_ACROSS_SPACES.search(text)
+
+
 def tokens_of(text: str, languages: tuple[str, ...]) -> list[Token]:
     """Its words, but for those of clocks and dates."""
-    if _JOINS_ACROSS_SPACES.search(text):
+    if not is_cut_at_spaces(text):
         return list(_cut(without_clock(text), languages, False)[0])
     # Most texts can be cut a piece at a time, and most pieces have been met before.
     tokens: list[Token] = []
     is_after_word = False
+    cutters = _piece_cutters(languages)
     for piece in text.split(" "):
-        own, is_after_word = _cut_piece(piece, languages, is_after_word)
+        own, is_after_word = cutters[is_after_word](piece)
         tokens += own
     return tokens
 
 
 def _cut(text: str, languages: tuple[str, ...], is_after_word: bool) -> tuple[tuple[Token, ...], bool]:
     """The tokens, and whether the text ends with one. `is_after_word` says that a word and a space come before it."""
+    if text.isascii() and text.isalpha():
+        return (_token(text, languages, is_after_word),), True
     text = _NOT_WORDS.sub(";", text)
     tokens, previous_end = [], 0
     for start, end in _word_places(text, languages):
@@ -106,7 +115,11 @@ def _cut(text: str, languages: tuple[str, ...], is_after_word: bool) -> tuple[tu
     return tuple(tokens), bool(tokens) and previous_end == len(text)
 
 
-_cut_piece = lru_cache(_MOST_REMEMBERED)(_cut)
+@lru_cache(16)
+def _piece_cutters(languages: tuple[str, ...]) -> list[Callable[[str], tuple[tuple[Token, ...], bool]]]:
+    """`_cut` by `is_after_word`. A cache is quickest when its key is one string."""
+    cutters = (partial(_cut, languages=languages, is_after_word=is_after_word) for is_after_word in (False, True))
+    return [lru_cache(_MOST_REMEMBERED // 2)(cutter) for cutter in cutters]
 
 
 @lru_cache(4096)
@@ -130,17 +143,26 @@ def _corrected(store: Store, airings: Iterable[Airing]) -> Iterator[Airing]:
         yield airing._replace(text=texts[key])
 
 
-def wordings_in(store: Store, scope: Scope) -> list[Wording]:
-    """Of a settled scope, in the order of their first airing. Logos, clocks and programmes' titles are left out."""
+def wordings_in(
+    store: Store, scope: Scope, said_every: int = 1, is_wanted: Callable[[str, tuple[str, ...]], bool] | None = None
+) -> list[Wording]:
+    """Of a settled scope, in the order of their first airing. Logos, clocks and programmes' titles are left out.
+
+    Of the sentences that were said, one in `said_every` is taken. `is_wanted` is given a text and its languages.
+    """
     wordings: dict[tuple[str, bool], Wording] = {}
     minutes: dict[str, set[int]] = defaultdict(set)
-    for airing in _corrected(store, store.words.airings(scope)):
-        key = airing.text, airing.kind in SHOWN_KINDS
-        if key not in wordings:
+    for airing in _corrected(store, store.words.airings(scope, said_every)):
+        if is_wanted and not is_wanted(airing.text, airing.languages):
+            continue
+        is_shown = airing.kind in SHOWN_KINDS
+        wording = wordings.get((airing.text, is_shown))
+        if wording is None:
             brands, tokens = _brands_of(airing.channel), tokens_of(airing.text, airing.languages)
             unbranded = [token for token in tokens if token.folded not in brands or not token.text.isupper()]
-            wordings[key] = Wording(airing.text, unbranded)
-        wordings[key].airings.append(airing)
+            wording = Wording(airing.text, unbranded, [], 1 if is_shown else said_every)
+            wordings[airing.text, is_shown] = wording
+        wording.airings.append(airing)
         minutes[airing.channel].update(_minutes_of(airing))
     logos = _logos_among(wordings.values(), minutes)
     worded = [one for one in wordings.values() if one.tokens]
@@ -183,6 +205,12 @@ def settled(store: Store, scope: Scope, length: float = DAY) -> Scope:
         until = float(int(store.words.last_aired(scope) or time.time()) + 1)
     since = scope.since if isfinite(scope.since) else until - length
     return replace(scope, since=since, until=max(since, until))
+
+
+def of_kinds(scope: Scope, is_shown: bool) -> Scope | None:
+    """The part of a scope that was shown, or the part that was said. None if it has no such part."""
+    kinds = tuple(kind for kind in scope.kinds or KINDS if (kind in SHOWN_KINDS) == is_shown)
+    return replace(scope, kinds=kinds) if kinds else None
 
 
 def stale_warning(store: Store) -> str | None:

@@ -1,12 +1,13 @@
 """The texts of passages without their readings and pictures, which is all that counting words needs."""
 
 from collections.abc import Iterator
+from functools import cache
 from math import isfinite
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sqlalchemy as sa
 
-from ...core.records.passages import Kind
+from ...core.records.passages import SHOWN_KINDS, Kind
 from ...query.scope import Scope
 from .schema import LONG_SECONDS, passages, sources
 
@@ -50,16 +51,21 @@ class Words:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def airings(self, scope: Scope) -> Iterator[Airing]:
-        """Oldest first."""
+    def airings(self, scope: Scope, said_every: int = 1) -> Iterator[Airing]:
+        """Oldest first. Of the sentences that were said, an even sample of one in `said_every`."""
         query = _select(
             scope,
-            passages.c["id", "kind", "aired_start", "aired_end", "programme", "text", "reader"],
-            sources.c["channel", "is_dated"],
+            passages.c.id,
+            sources.c.channel,
+            passages.c["kind", "aired_start", "aired_end"],
+            sources.c.is_dated,
+            passages.c["programme", "text", "reader"],
         )
-        for row in self._streamed(query.order_by(passages.c.aired_start, passages.c.id)):
-            number, kind, start, end, programme, text, reader, channel, is_dated = row
-            yield Airing(number, channel, kind, start, end, is_dated, programme, text, self._languages(reader))
+        if said_every > 1:
+            query = query.where(passages.c.kind.in_(SHOWN_KINDS) | _is_sampled(said_every))
+        languages = cache(self._languages)
+        for *columns, reader in self._streamed(query.order_by(passages.c.aired_start, passages.c.id)):
+            yield Airing._make((*columns, languages(reader)))
 
     def count(self, scope: Scope) -> int:
         return int(self._store.value(_select(scope, sa.func.count())))
@@ -68,8 +74,8 @@ class Words:
         """Of a long period, estimated from an even sample of its passages."""
         every = 1 + self.count(scope) // _MOST_COUNTED
         query = _select(scope, passages.c["text", "reader"], sa.func.count(), sa.func.max(passages.c.id))
-        if every > 1:  # ids are scattered first, or a looping ticker could keep step with the sample
-            query = query.where(passages.c.id % _PRIME * _SCATTER % _PRIME % every == 0)
+        if every > 1:
+            query = query.where(_is_sampled(every))
         for text, reader, count, number in self._streamed(query.group_by(passages.c.text, passages.c.reader)):
             yield TextCount(text, self._languages(reader), count * every, number)
 
@@ -86,7 +92,13 @@ class Words:
 
     def _streamed(self, query: sa.Select[*tuple[Any, ...]]) -> Iterator[sa.Row[*tuple[Any, ...]]]:
         with self._store.streaming() as connection:
-            yield from connection.execute(query.execution_options(yield_per=_ROWS_AT_ONCE))
+            for rows in connection.execute(query.execution_options(yield_per=_ROWS_AT_ONCE)).partitions():
+                yield from rows
+
+
+def _is_sampled(every: int) -> sa.ColumnElement[bool]:
+    """Ids are scattered first, or a looping ticker could keep step with the sample."""
+    return passages.c.id % _PRIME * _SCATTER % _PRIME % every == 0
 
 
 def _select(scope: Scope, *columns: Any) -> sa.Select[*tuple[Any, ...]]:

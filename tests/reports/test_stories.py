@@ -4,6 +4,7 @@ import newsspot
 import stories as generated
 from aired_text import CRAWL, DAY, EVENING, SUBTITLE, air, archive, still  # noqa: F401
 from newsspot.index.corrections import correct
+from newsspot.index.reports.grouping import Grouping
 from newsspot.index.reports.rising import rising
 from newsspot.index.reports.stories import new_stories
 from newsspot.index.reports.unlisted import unlisted_scope, unlisted_words
@@ -32,6 +33,13 @@ def test_a_name_rises_whole_and_the_usual_words_logos_and_clocks_do_not(store):
     words = {word.word: word for word in rising(store, Scope())}
     assert set(words) == {"Dave Calhoun", "Boeing"}
     assert words["Dave Calhoun"].hits == 6
+
+
+def test_words_that_rise_in_a_sample_of_sentences_have_their_real_counts(store, monkeypatch):
+    monkeypatch.setattr("newsspot.index.reports.rising._MOST_SAID", 30)
+    said = ["They met Zorblatt there.", "It was in Vadorin.", "We saw Zorblatt."] * 30 + ["Ask Quenmark."] * 2
+    air(store, "one", one_by_one(said, others=SUBTITLE))
+    assert [(word.word, word.hits) for word in rising(store, Scope(), most=2)] == [("Zorblatt", 60), ("Vadorin", 30)]
 
 
 def test_words_rise_in_scripts_without_capitals_or_spaces(archive):
@@ -72,6 +80,15 @@ def test_stories_span_channels_and_the_new_one_comes_first(store):
     assert set(boeing.story.names) == {"Dave Calhoun", "Boeing"}
     assert (cricket.story.minutes, cricket.story.minutes_before) == (4, 4)
     assert [one.id for one in new_stories(store, EVENING, EVENING + DAY)] == [story.id, boeing.story.id]
+
+
+def test_skipping_sentences_that_share_too_little_changes_no_story(archive, monkeypatch):
+    aired, _ = generated.two_days(seed=7, channels=2, story_count=8)
+    generated.write(archive, [one._replace(kind="subtitle") if at % 3 else one for at, one in enumerate(aired)])
+    found = newsspot.stories(data=archive.name)
+    monkeypatch.setattr(Grouping, "may_be_mention", lambda *_: True)
+    assert newsspot.stories(data=archive.name) == found
+    assert all(story.mentions for story in found[:3])
 
 
 def test_one_leader_does_not_make_one_story(archive):
