@@ -36,7 +36,7 @@ def test_a_name_rises_whole_and_the_usual_words_logos_and_clocks_do_not(store):
 
 
 def test_words_that_rise_in_a_sample_of_sentences_have_their_real_counts(store, monkeypatch):
-    monkeypatch.setattr("newsspot.index.reports.rising._MOST_SAID", 30)
+    monkeypatch.setitem(rising.__globals__, "_MOST_SAID", 30)
     said = ["They met Zorblatt there.", "It was in Vadorin.", "We saw Zorblatt."] * 30 + ["Ask Quenmark."] * 2
     air(store, "one", one_by_one(said, others=SUBTITLE))
     assert [(word.word, word.hits) for word in rising(store, Scope(), most=2)] == [("Zorblatt", 60), ("Vadorin", 30)]
