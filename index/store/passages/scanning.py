@@ -154,9 +154,8 @@ class Scan:
     @cached_property
     def _times_by_id(self) -> sa.Executable:
         is_asked = among_parameter(passages.c.id, sa.bindparam("numbers"), self._store.is_embedded)
-        return sa.select(passages.c["id", "aired_start", "aired_end"], _SUBTITLE_WORDING).where(
-            is_asked, *self._conditions
-        )
+        query = sa.select(passages.c.id, passages.c.aired_start, passages.c.aired_end, _SUBTITLE_WORDING)
+        return query.where(is_asked, *self._conditions)
 
     def _entries_of(self, numbers: Collection[int], letters: LetterSets | None = None) -> list[Entry]:
         """Those of these passages that are in the scope, in order."""

@@ -232,7 +232,7 @@ def insert_passages(connection: sa.Connection, new: Sequence[Passage]) -> list[P
     if not new:
         return []
     added = [rows.passage_row(passage) for passage in new]
-    numbers = dict(connection.execute(_INSERT_PASSAGES, added).all())
+    numbers: dict[str, int] = dict(connection.execute(_INSERT_PASSAGES, added).all())
     return [replace(passage, id=numbers[row["key"]]) for passage, row in zip(new, added, strict=True)]
 
 
