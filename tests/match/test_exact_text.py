@@ -114,7 +114,7 @@ def test_glyphs_turn_back_into_their_text(language):
     assert len(wrong) <= len(words) / 200, wrong
 
 
-ALPHABETS = "de fr es pl ro hu tr az is vi ha yo ru uk sr kk el hy ka he ar fa ur hi mr bn ta te th"
+ALPHABETS = "de fr es pl cs sk ro hu tr az is vi ha yo ru uk sr kk el hy ka he ar fa ur hi mr bn ta te th lo"
 
 
 @pytest.mark.parametrize("language", ALPHABETS.split())
