@@ -24,6 +24,8 @@ from newsspot.query.scope import Scope
 def small_steps(monkeypatch):
     """So that a small archive takes every path that a large one does."""
     monkeypatch.setattr(scanning, "_ROWS_AT_ONCE", 7)
+    monkeypatch.setattr(scanning, "_CROWDED_WINDOW", 3)
+    monkeypatch.setattr(scanning, "_FIRST_PAGE", 4)
     monkeypatch.setattr(postings.WhooshPostings, "newest_tried", 7)
     monkeypatch.setattr(postings.PostgresPostings, "newest_tried", 7)
     monkeypatch.setattr(postings, "SMALLEST_PART", 10)

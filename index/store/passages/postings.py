@@ -16,8 +16,11 @@ from .keys import KeySets
 
 log = logging.getLogger(__name__)
 
-type Lookup = Callable[[int, int], list[int]]
-"""From a first and a last period to the wanted passages that are filed under them: exactly those."""
+type Lookup = Callable[[int, int, int | None], list[int]]
+"""From a first and a last period to the wanted passages that are filed under them: exactly those.
+
+Where the third number is given and there are more than that, it gives any so many of them.
+"""
 
 SMALLEST_PART = 5_000
 """Fewer passages than this are searched quickly without postings."""
@@ -28,6 +31,8 @@ _MOST_FINE_STRETCHES, _MOST_STRETCHES = 8, 64
 _KEYS = sa.ARRAY(sa.Text)
 _HELD = sa.literal_column(KEY_ARRAY, _KEYS)
 _IS_IN_PERIODS = passage_keys.c.period.between(sa.bindparam("first"), sa.bindparam("last"))
+# In a subquery, so that the planner does not take a limit as a reason to leave the index for the table.
+_MOST = sa.select(sa.bindparam("most", type_=sa.BigInteger)).scalar_subquery()
 _IS_IN_STRETCHES = _HELD.bool_op("&&")(sa.bindparam("stretches", type_=_KEYS))
 
 
@@ -67,14 +72,14 @@ class PostgresPostings:
             query = sa.select(passage_keys.c.passage, passage_keys.c["keys"].label("held"))
             query = query.where(has_any(wanted.longest_keys))
 
-        in_periods = query.where(_IS_IN_PERIODS)
+        in_periods = query.where(_IS_IN_PERIODS).limit(_MOST)
         in_stretches = in_periods.where(_IS_IN_STRETCHES)
 
-        def passages_in(first: int, last: int) -> list[int]:
+        def passages_in(first: int, last: int, most: int | None) -> list[int]:
             stretches = _stretch_keys(first, last)
-            window = {"first": first, "last": last, "stretches": stretches}
+            window = {"first": first, "last": last, "stretches": stretches, "most": most if is_exact else None}
             found = connection.execute(in_stretches if stretches else in_periods, window).all()
-            return [row[0] for row in found if is_exact or wanted.admits(row.held)]
+            return [row[0] for row in found if is_exact or wanted.admits(row.held)][:most]
 
         return passages_in
 
@@ -109,9 +114,9 @@ class WhooshPostings:
         found = sorted(self._wanted_rows(connection, wanted))
         periods = [period for period, _ in found]
 
-        def passages_in(first: int, last: int) -> list[int]:
+        def passages_in(first: int, last: int, most: int | None) -> list[int]:
             within = found[bisect.bisect_left(periods, first) : bisect.bisect_right(periods, last)]
-            return [passage for _, passage in within]
+            return [passage for _, passage in within[:most]]
 
         return passages_in
 

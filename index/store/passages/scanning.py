@@ -30,8 +30,9 @@ type LetterSets = set[frozenset[str]]
 _ROWS_AT_ONCE = 400
 _LONGEST_SHORT = LONG_SECONDS + 1  # with room for rounding
 _FIRST_PAGE, _LARGEST_PAGE = 24, 400
-_FIRST_WINDOW = 24  # periods
-_THIN_WINDOW, _FULL_WINDOW = 60, 2000  # passages
+_LEAST_COMMON_SHARE = 0.05  # of passages
+_FIRST_WINDOW, _NARROWEST_WINDOW = 24, 8  # periods
+_THIN_WINDOW, _CROWDED_WINDOW, _FULL_WINDOW = 60, 500, 2000  # passages
 _MOST_SETS_WITH_LETTERS = 500  # each set is tried on each subtitle
 _HELD_KEYS = sa.select(passage_keys.c["keys"]).where(passage_keys.c.passage == passages.c.id).scalar_subquery()
 _SUBTITLE_WORDING = sa.case((passages.c.kind == "subtitle", passages.c.wording))
@@ -110,16 +111,19 @@ class Scan:
     def _wanted(self, wanted: Wanted, also: Collection[int], letters: Wanted | None) -> Iterator[Entry]:
         keys, unfiltered, vocabularies = self._keys_and_readers(wanted)
         last: Entry | None = None
-        if self._newest_first:
-            tried = self._store.postings.newest_tried
-            with_keys = sa.select(self._time, passages.c.id, passages.c.reader, _HELD_KEYS)
-            newest = list(islice(self._walk(with_keys, tried), tried))
-            self._open_results.close()
-            for last, reader, stored_keys in newest:
-                if reader in unfiltered or -last.number in also or keys.admits(stored_keys):
-                    yield last
+        tried = self._store.postings.newest_tried if self._newest_first else 0
+        while tried:
+            newest = self._newest(tried)
+            met = [
+                one for one, reader, held in newest if reader in unfiltered or -one.number in also or keys.admits(held)
+            ]
+            yield from (entry for entry in met if last is None or entry > last)
             if len(newest) < tried:
                 return
+            last = newest[-1][0]
+            # A word that is common enough is sought among as many more as should give the first page.
+            is_common = tried * _LEAST_COMMON_SHARE <= len(met) < _FIRST_PAGE
+            tried = 2 * _FIRST_PAGE * tried // len(met) if is_common else 0
         streams: list[Iterable[Entry]] = [self._entries_of(also)]
         if unfiltered:
             streams.append(self._all(passages.c.reader.in_(unfiltered)))
@@ -127,11 +131,18 @@ class Scan:
             lookup = self._store.postings.lookup(self._connection, keys)
             is_narrow = len(keys.sets) <= _MOST_SETS_WITH_LETTERS
             needed = {one for read_in in vocabularies for one in letters(*read_in)} if letters and is_narrow else None
-            streams += [self._entries_of(lookup(ANY_PERIOD, ANY_PERIOD)), self._by_period(lookup, needed)]
+            streams += [self._entries_of(lookup(ANY_PERIOD, ANY_PERIOD, None)), self._by_period(lookup, needed)]
         for entry in heapq.merge(*streams):
             if last is None or entry > last:
                 last = entry
                 yield entry
+
+    def _newest(self, count: int) -> list[tuple[Any, ...]]:
+        """The entry, the reader and the keys of each."""
+        with_keys = sa.select(self._time, passages.c.id, passages.c.reader, _HELD_KEYS)
+        newest = list(islice(self._walk(with_keys, count), count))
+        self._open_results.close()
+        return newest
 
     def _keys_and_readers(self, wanted: Wanted) -> tuple[KeySets, set[int], set[Vocabulary]]:
         """The keys, the readers that they do not filter, as those of another model, and the others' vocabularies."""
@@ -171,18 +182,27 @@ class Scan:
         )
 
     def _by_period(self, lookup: Lookup, letters: LetterSets | None) -> Iterator[Entry]:
-        """Ask the postings for ever wider windows of periods, so that the first hits come soon."""
+        """Ask the postings for ever wider windows of periods, so that the first hits come soon.
+
+        After a quiet time, a wide window may hold far more than is wanted. It is then given up for a narrower one.
+        """
         first, last = self._periods()
         waiting: list[Entry] = []
-        width = _FIRST_WINDOW
+        width, most, fastest_growth = _FIRST_WINDOW, _CROWDED_WINDOW, 6
         while first <= last:
+            width = min(width, last - first + 1)
+            window = (last - width + 1, last) if self._newest_first else (first, first + width - 1)
+            may_narrow = width > _NARROWEST_WINDOW
+            found = lookup(*window, most if may_narrow else None)
+            if may_narrow and len(found) == most:
+                width, fastest_growth = max(width // 6, _NARROWEST_WINDOW), 2
+                continue
+            most += 4 * len(found)
             if self._newest_first:
-                found = lookup(max(first, last - width + 1), last)
                 last -= width
                 # A passage of an earlier period may end later than some of these.
                 safe_until = -((last + 1) * PERIOD_SECONDS + _LONGEST_SHORT)
             else:
-                found = lookup(first, min(last, first + width - 1))
                 first += width
                 safe_until = first * PERIOD_SECONDS
             waiting = sorted(waiting + self._entries_of(found, letters))
@@ -190,7 +210,7 @@ class Scan:
             waiting = waiting[len(ready) :]
             yield from ready
             if len(found) < _FULL_WINDOW:
-                width *= 6 if len(found) < _THIN_WINDOW else 2
+                width *= fastest_growth if len(found) < _THIN_WINDOW else 2
         yield from waiting
 
     def _periods(self) -> tuple[int, int]:

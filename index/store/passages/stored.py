@@ -101,7 +101,7 @@ class Passages:
         if wanted.wants_all:
             return 1.0
         with self._store.reading() as connection:
-            numbers = self._store.postings.lookup(connection, wanted)(rows.ANY_PERIOD, LARGEST_ID)
+            numbers = self._store.postings.lookup(connection, wanted)(rows.ANY_PERIOD, LARGEST_ID, None)
             starts = sa.select(passages.c.source, passages.c.start).where(self._store.among(passages.c.id, numbers))
             with_keys = {(source, start // 60) for source, start in connection.execute(starts)}
             seconds = sa.select(sa.func.sum(coverage.c.end - coverage.c.start)).where(coverage.c.state == WATCHED)
