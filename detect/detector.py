@@ -6,12 +6,13 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..core.arrays import Grey
+from ..core.arrays import Floats, Grey
 from ..core.records.samples import Box
 from ..core.runtime.networks import Network
+from .regions import TILE, text_regions
 from .spines import CELL_HEIGHT, CELL_WIDTH, lines_in
 
-_STRIDE = 32
+_BLOCK = 4
 _SURE_LOGIT = 0.9
 _network = Network(Path(__file__).with_name("detector.onnx"))
 
@@ -27,10 +28,14 @@ class Detection(NamedTuple):
         return self.logit > _SURE_LOGIT
 
 
-def detect(picture: Grey, within: Box) -> list[Detection]:
-    """What the network finds in a picture. The boxes are in the frame of which the picture shows `within`."""
+def detect(picture: Grey, within: Box, everywhere: bool = True) -> list[Detection]:
+    """What the network finds in a picture. The boxes are in the frame of which the picture shows `within`.
+
+    Unless it is to look `everywhere`, it looks only at the regions that may hold text.
+    """
     rows, columns = picture.shape
-    maps = _network(in_blocks(picture)[None])[0]
+    blocks = in_blocks(picture)
+    maps = _network(blocks[None])[0] if everywhere else _maps_of_regions(blocks)
     found = lines_in(maps[:, : -(-rows // CELL_HEIGHT), : -(-columns // CELL_WIDTH)])
     scale = np.array([within.width / columns, within.height / rows] * 2)
     corner, far_corner = np.array(within[:2] * 2), np.array(within[2:] * 2)
@@ -38,12 +43,26 @@ def detect(picture: Grey, within: Box) -> list[Detection]:
     return [Detection(Box(*own), logit) for own, logit in zip(edges, found[:, 4].tolist(), strict=True)]
 
 
+def _maps_of_regions(blocks: Grey) -> Floats:
+    """Elsewhere the spine's logit is minus infinity, and the other two maps are not set."""
+    maps = np.empty((3, len(blocks) * _BLOCK // CELL_HEIGHT, blocks.shape[1] * _BLOCK // CELL_WIDTH), np.float32)
+    maps[0] = -np.inf
+    for region in text_regions(blocks):
+        part = blocks[_cells_of(region, _BLOCK, _BLOCK)]
+        maps[:, *_cells_of(region, CELL_HEIGHT, CELL_WIDTH)] = _network(part[None])[0]
+    return maps
+
+
+def _cells_of(region: Box, height: int, width: int) -> tuple[slice, slice]:
+    return slice(region.top // height, region.bottom // height), slice(region.left // width, region.right // width)
+
+
 def in_blocks(picture: Grey) -> Grey:
     """Padded, and with each 4 by 4 pixels as 16 channels, since a single channel of bytes is slow to convolve."""
     rows, columns = picture.shape
-    padded = cv2.copyMakeBorder(picture, 0, -rows % _STRIDE, 0, -columns % _STRIDE, cv2.BORDER_REPLICATE)
+    padded = cv2.copyMakeBorder(picture, 0, -rows % TILE, 0, -columns % TILE, cv2.BORDER_REPLICATE)
     fours = padded.view(np.int32)
-    return cv2.merge([fours[row::4] for row in range(4)]).view(np.uint8)
+    return cv2.merge([fours[row::_BLOCK] for row in range(_BLOCK)]).view(np.uint8)
 
 
 def scaled(picture: Grey, columns: float, rows: float) -> Grey:

@@ -31,7 +31,7 @@ def find_lines(sample: Sample, rows: int | None = None) -> list[Box]:
     rows = rows or max(VIDEO_ROWS, min(height // 2, _MOST_VIDEO_ROWS))
     scale = min(1.0, rows / height)
     small = scaled(picture[::2] if sample.interlaced else picture, width * scale, height * scale)
-    detections = detect(small, Box(0, 0, width, height))
+    detections = detect(small, Box(0, 0, width, height), everywhere=sample.page is not None)
     boxes = _sure_boxes(detections)
     upright = vertical_lines(picture, detections, scale)
     lines = _joined([box for box in boxes if not any(_is_crossed(box, column) for column in upright)])

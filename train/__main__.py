@@ -1,4 +1,4 @@
-"""Fetch fonts and words, train both networks, and write them into the package. A stopped run resumes."""
+"""Fetch fonts and words, train the networks, and write them into the package. A stopped run resumes."""
 
 from pathlib import Path
 
@@ -12,15 +12,24 @@ from .encoder import export_encoder, train_encoder
 from .loop import Plan
 from .places import WORK
 from .quantise.networks import write_packaged
+from .regions import export_regions, train_regions
 
 
 @click.command(help=__doc__, context_settings={"show_default": True})
 @click.option("--work", type=Path, default=WORK, help="For checkpoints.")
 @click.option("--encoder-minutes", default=300.0, help="The run's whole length. 0 leaves the model alone.")
 @click.option("--detector-minutes", default=26.0, help="The same, for the detector.")
+@click.option("--regions-minutes", default=5.0, help="The same, for the network that proposes regions to the detector.")
 @click.option("--generators", default=1, help="The processes that make samples. A GPU wants a dozen or more.")
 @click.option("--from-shipped", is_flag=True, help="Start from the shipped weights, not from random weights.")
-def main(work: Path, encoder_minutes: float, detector_minutes: float, generators: int, from_shipped: bool) -> None:
+def main(
+    work: Path,
+    encoder_minutes: float,
+    detector_minutes: float,
+    regions_minutes: float,
+    generators: int,
+    from_shipped: bool,
+) -> None:
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)  # tiny chances would otherwise be slow to compute with
     cv2.setNumThreads(1)
@@ -28,6 +37,9 @@ def main(work: Path, encoder_minutes: float, detector_minutes: float, generators
     if detector_minutes:
         train_detector(Plan(work, detector_minutes, generators, from_shipped))
         export_detector(work)
+    if regions_minutes:
+        train_regions(Plan(work, regions_minutes, generators, from_shipped))
+        export_regions(work)
     if encoder_minutes:
         train_encoder(Plan(work, encoder_minutes, generators, from_shipped))
         export_encoder(work)

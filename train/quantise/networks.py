@@ -68,6 +68,15 @@ def detector(frames: np.ndarray) -> onnx.ModelProto:
     return model
 
 
+def region_proposer(frames: np.ndarray) -> onnx.ModelProto:
+    model = _folded(WEIGHTS / "regions.onnx")
+    first = next(node for node in model.graph.node if node.op_type == "Conv")
+    rewriter = _rewriter(model, np.array([*map(in_blocks, frames)], np.float32))
+    rewriter.take_bytes(first.input[0], 1 / 64, 128)
+    rewriter.rewrite(kept=("/head",))
+    return model
+
+
 def line_encoder(strips: np.ndarray) -> onnx.ModelProto:
     model = _folded(WEIGHTS / "line_encoder.onnx")
     _rewriter(model, strips[:, None]).rewrite(kept=("/trunk/trunk.0", "/head"))
@@ -79,4 +88,6 @@ def write_packaged(work: Path) -> None:
     lines, frames = LineSampler(scripts[0], scenery, lambda word: [0]), FrameSampler(scripts, scenery)
     strips = [normalised(lines.sample(script, _HARDNESS).picture) for script in scripts * _LINES_PER_SCRIPT]
     onnx.save(line_encoder(np.stack(strips)), PROJECT / "match/learned/line_encoder.onnx")
-    onnx.save(detector(np.stack([frames.sample()[0] for _ in range(_FRAMES)])), PROJECT / "detect/detector.onnx")
+    pictures = np.stack([frames.sample()[0] for _ in range(_FRAMES)])
+    onnx.save(detector(pictures), PROJECT / "detect/detector.onnx")
+    onnx.save(region_proposer(pictures), PROJECT / "detect/regions.onnx")
