@@ -7,8 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from newsspot.core.records.samples import Box, Sample
 from newsspot.detect.colour import _contrasted, with_colour_contrast
+from newsspot.detect.detector import in_blocks
 from newsspot.detect.lines import find_lines
 from newsspot.detect.pages import levelled, page_lines
+from newsspot.detect.regions import text_regions
 from newsspot.detect.strips import LINE_HEIGHT, cut, is_vertical, surround
 from newsspot.detect.tracking.stills import passages_of_still
 from newsspot.match.learned.reader import reader_for
@@ -172,3 +174,20 @@ def test_a_line_of_a_still_that_was_found_in_several_boxes_is_one_passage():
     reader = reader_for(("en",))
     (passage,) = passages_of_still([turn], reader)
     assert reader.read(passage.strips).text == "Harbour strike enters its second week"
+
+
+@pytest.mark.parametrize(("em", "ink"), [(10, WHITE), (20, (80, 100, 160)), (32, WHITE), (90, WHITE)])
+def test_small_faint_and_large_lines_are_found_in_a_small_part_of_the_frame(em, ink):
+    frame = plate(size=(853, 480))
+    true = [write(frame, "LIVE", em, 560, 20, ink), write(frame, "Rail strike", em, 40, 350, ink)]
+    sample = sample_of(frame)
+    assert all(map(is_near, find_lines(sample), true, strict=True))
+    regions = text_regions(in_blocks(sample.picture))
+    assert len(regions) == 2
+    assert sum(region.width * region.height for region in regions) < 0.5 * sample.picture.size
+
+
+def test_a_frame_without_text_has_no_regions():
+    sample = sample_of(plate())
+    assert text_regions(in_blocks(sample.picture)) == []
+    assert find_lines(sample) == []

@@ -124,6 +124,16 @@ def test_a_label_outlasts_what_passes_in_its_margin_but_not_a_new_letter(later, 
     assert [passage.text for passage in passages_in(samples)] == texts
 
 
+@pytest.mark.parametrize(("first_ink", "keeps_first"), [(250, True), (110, False)])
+def test_a_caption_is_stored_as_first_read_unless_later_samples_are_much_clearer(first_ink, keeps_first):
+    inks = [first_ink] + [255] * 7
+    frames = [written(np.full((120, 480), 30, np.uint8), "Senate delays vote", 50, ink) for ink in inks]
+    samples = [Sample(second, frame) for second, frame in enumerate(frames)]
+    [glimpsed], [watched] = passages_in(samples[:1]), passages_in(samples)
+    assert watched.text == "Senate delays vote"
+    assert (watched.pictures == glimpsed.pictures) == keeps_first
+
+
 class _Unread:
     """Takes every strip for the same text, so that only pixels are tested."""
 
