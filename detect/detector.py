@@ -9,7 +9,7 @@ import numpy as np
 from ..core.arrays import Floats, Grey
 from ..core.records.samples import Box
 from ..core.runtime.networks import Network
-from .regions import TILE, text_regions
+from .regions.proposer import TILE, text_regions
 from .spines import CELL_HEIGHT, CELL_WIDTH, lines_in
 
 _BLOCK = 4

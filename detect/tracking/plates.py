@@ -105,7 +105,7 @@ def _grounds_of(sample: Sample, box: Box) -> Floats:
     for plane, across, down in _planes_of(sample):
         gain = 1 if plane is sample.picture else _COLOUR_GAIN
         grounds.append(plane[(rows * down).astype(int)][:, (columns * across).astype(int)] * np.float32(gain))
-    return np.stack(grounds)
+    return np.ascontiguousarray(grounds)
 
 
 def _ink_of(sample: Sample, box: Box) -> Floats:

@@ -46,7 +46,7 @@ def warp_all(lattice: Lattice, least: float) -> tuple[Warped, list[str]]:
     """Every row of glyphs between two gaps that has at least some chance, and each one's characters."""
     grown = np.empty((_MOST_GROWN, 4), np.int32)
     found = _warped(lattice, _NO_TREE, grown, least / 3, least)
-    backwards = _rows_backwards(grown, found.words).tobytes().decode("utf-32-le")
+    backwards = _rows_backwards(grown, found.words.copy()).tobytes().decode("utf-32-le")
     return found, backwards[::-1].split("\0")[:0:-1]
 
 

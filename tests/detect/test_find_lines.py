@@ -10,7 +10,7 @@ from newsspot.detect.colour import _contrasted, with_colour_contrast
 from newsspot.detect.detector import in_blocks
 from newsspot.detect.lines import find_lines
 from newsspot.detect.pages import levelled, page_lines
-from newsspot.detect.regions import text_regions
+from newsspot.detect.regions.proposer import text_regions
 from newsspot.detect.strips import LINE_HEIGHT, cut, is_vertical, surround
 from newsspot.detect.tracking.stills import passages_of_still
 from newsspot.match.learned.reader import reader_for

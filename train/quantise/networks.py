@@ -69,7 +69,7 @@ def detector(frames: np.ndarray) -> onnx.ModelProto:
 
 
 def region_proposer(frames: np.ndarray) -> onnx.ModelProto:
-    model = _folded(WEIGHTS / "regions.onnx")
+    model = _folded(WEIGHTS / "proposer.onnx")
     first = next(node for node in model.graph.node if node.op_type == "Conv")
     rewriter = _rewriter(model, np.array([*map(in_blocks, frames)], np.float32))
     rewriter.take_bytes(first.input[0], 1 / 64, 128)
@@ -90,4 +90,4 @@ def write_packaged(work: Path) -> None:
     onnx.save(line_encoder(np.stack(strips)), PROJECT / "match/learned/line_encoder.onnx")
     pictures = np.stack([frames.sample()[0] for _ in range(_FRAMES)])
     onnx.save(detector(pictures), PROJECT / "detect/detector.onnx")
-    onnx.save(region_proposer(pictures), PROJECT / "detect/regions.onnx")
+    onnx.save(region_proposer(pictures), PROJECT / "detect/regions/proposer.onnx")

@@ -6,9 +6,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..core.arrays import Grey
-from ..core.records.samples import Box
-from ..core.runtime.networks import Network
+from ...core.arrays import Grey
+from ...core.records.samples import Box
+from ...core.runtime.networks import Network
 
 CELL = 16
 """The pixels, each way, for which the network gives one logit."""
@@ -18,7 +18,7 @@ TILE = 2 * CELL
 
 _LEAST_LOGIT = -1.0  # which hides less than one in a thousand of the generated lines that the detector finds
 _CONTEXT = np.ones((3, 5), np.uint8)  # in cells, around each that may hold text
-_network = Network(Path(__file__).with_name("regions.onnx"))
+_network = Network(Path(__file__).with_name("proposer.onnx"))
 
 
 def text_regions(blocks: Grey) -> list[Box]:

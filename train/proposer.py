@@ -8,7 +8,7 @@ import torch
 from newsspot.core.arrays import Floats, Grey
 from newsspot.core.records.samples import Box
 from newsspot.detect.detector import in_blocks
-from newsspot.detect.regions import CELL
+from newsspot.detect.regions.proposer import CELL
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -62,7 +62,7 @@ def _cells_of(box: Box, inset: float) -> tuple[slice, slice]:
     return slice(top, bottom), slice(left, right)
 
 
-def train_regions(plan: Plan) -> None:
+def train_proposer(plan: Plan) -> None:
     sampler = FrameSampler(load_scripts(plan.work), Scenery(random.Random(), 400))
 
     def new_frame(_: int) -> tuple[Grey, Floats]:
@@ -73,7 +73,7 @@ def train_regions(plan: Plan) -> None:
     stock.keep_filled(new_frame, sampler.rng, plan.generators)
     model = RegionProposer()
     if plan.from_shipped:
-        load_exported(model, WEIGHTS / "regions.onnx")
+        load_exported(model, WEIGHTS / "proposer.onnx")
 
     def step(_: float) -> list[tuple[str, float]]:
         rows = stock.rows(np.zeros(1, np.int32), _BATCH, noise)[0]
@@ -86,10 +86,10 @@ def train_regions(plan: Plan) -> None:
         loss.backward()  # type: ignore[no-untyped-call]
         return [("proposing", loss.item())]
 
-    train(model, step, stock, plan.work / "regions.pt", plan.minutes, rate=8e-3)
+    train(model, step, stock, plan.work / "proposer.pt", plan.minutes, rate=8e-3)
 
 
-def export_regions(work: Path) -> None:
+def export_proposer(work: Path) -> None:
     model = RegionProposer()
-    model.load_state_dict(torch.load(work / "regions.pt", map_location="cpu")["model"])
-    export(model, torch.zeros(1, *_BLOCKS), [1, 2], [2, 3], WEIGHTS / "regions.onnx")
+    model.load_state_dict(torch.load(work / "proposer.pt", map_location="cpu")["model"])
+    export(model, torch.zeros(1, *_BLOCKS), [1, 2], [2, 3], WEIGHTS / "proposer.onnx")

@@ -1,0 +1,1 @@
+"""The network that spares the detector most of a frame."""
