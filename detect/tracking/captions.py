@@ -76,7 +76,7 @@ class Caption:
             return
         self._shown_clarity = _clarity(self._clearest)
         strips = tuple(line.strip for line in self._clearest)
-        if len(strips) != len(self._strips) or not all(map(is_, strips, self._strips)):
+        if len(strips) != len(self._strips) or not all(map(is_, strips, self._strips, strict=True)):
             self._revision += 1
             self._lines, self._strips = tuple(line.line for line in self._clearest), strips
 
