@@ -24,7 +24,7 @@ _network = Network(Path(__file__).with_name("proposer.onnx"))
 def text_regions(blocks: Grey) -> list[Box]:
     """Of a picture `in_blocks`. No two overlap."""
     may_be_text = _network(blocks[None])[0, 0] > _LEAST_LOGIT
-    cells = cv2.dilate(may_be_text.view(np.uint8), _CONTEXT)
+    cells = np.asarray(cv2.dilate(may_be_text.view(np.uint8), _CONTEXT), bool)
     tiles = cells[::2, ::2] | cells[::2, 1::2] | cells[1::2, ::2] | cells[1::2, 1::2]
     whole = Box(0, 0, tiles.shape[1], len(tiles))
     return [Box(*(TILE * edge for edge in box)) for box in _cut_apart(tiles, whole)]
