@@ -8,7 +8,7 @@ from ...core.records.passages import Line
 from ...core.records.samples import Box, Sample
 from ...core.wording import is_part_of, is_same_wording
 from .blocks import Block, blocks_of, share_a_plate
-from .crawl import Crawl
+from .crawls.crawl import Crawl
 from .records import SeenPassage
 from .standing import MOST_AVERAGED, StandingLine
 

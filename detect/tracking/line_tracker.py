@@ -5,7 +5,7 @@ from functools import reduce
 
 from ...core.records.samples import Box, Sample
 from ..strips import is_vertical, surround
-from .crawl import Crawl
+from .crawls.crawl import Crawl
 from .plates import plate_edges_in, split_at
 from .records import Wordings
 from .standing import StandingLine

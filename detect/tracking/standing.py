@@ -15,7 +15,7 @@ from .strokes import power, strokes
 MOST_AVERAGED = 6
 _UNCHANGED, _CHANGED = 0.1, 0.9  # the power of the difference between two samples' strokes
 _NEAR = 0.25  # of the type's size
-_NOISE_IF_CLEAR, _NOISE_IN_DOUBT = 0.2, 0.03  # of a strip's contrast: how much noise is not worth a second reading
+_NOISE_IF_CLEAR, _NOISE_IN_DOUBT = 0.2, 0.1  # of a strip's contrast: how much noise is not worth a second reading
 
 
 class StandingLine:

@@ -3,8 +3,8 @@
 from ...core.records.samples import Box, Sample
 from ...core.wording import is_part_of
 from .captions import Caption, CaptionTracker
-from .crawl import Crawl
-from .crawl_items import CrawlItems
+from .crawls.crawl import Crawl
+from .crawls.crawl_items import CrawlItems
 from .line_tracker import LineTracker
 from .records import SeenPassage, Wordings
 from .standing import StandingLine

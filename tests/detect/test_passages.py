@@ -101,6 +101,17 @@ def test_a_crawls_items_are_the_same_whether_or_not_they_were_asked_for_early():
     assert len(live) > 6
 
 
+def test_a_crawl_whose_separator_changes_is_cut_at_each():
+    items = [f"{text} {number}" for number in (1, 2) for text in CRAWL[:4]]
+    text = " • ".join(items[:5]) + "  |  " + "  |  ".join(items[5:])
+    tape = written(np.full((60, 3600), 30, np.uint8), text, 20, 255, em=20, left=5)
+    last = np.flatnonzero(tape.max(0) > 100)[-1] - 450
+    samples = [Sample(second, tape[:, left : left + 640].copy()) for second, left in enumerate(range(0, last, 110))]
+    from_file, live = (passages_in(samples, is_live=is_live) for is_live in (False, True))
+    assert [one.text for one in from_file] == items
+    assert [one.pictures for one in from_file] == [one.pictures for one in live]
+
+
 def test_a_crawl_is_clearer_than_any_one_of_its_samples():
     noise = np.random.default_rng(0)
     samples = samples_of(Footage([], ["a story that goes on and on " * 6], format=SMALL), 8)

@@ -1,14 +1,17 @@
 """Cut a crawl's tape into its items, each of which is a passage."""
 
+from bisect import insort
 from dataclasses import dataclass
 from itertools import zip_longest
 
 import numpy as np
 
-from ..strips import LINE_HEIGHT
+from ....core.arrays import Floats
+from ...strips import LINE_HEIGHT
+from ..records import SeenPassage, Wordings
+from ..strokes import power, strokes
 from .crawl import Crawl
-from .records import SeenPassage, Wordings
-from .strokes import power, strokes
+from .separators import stretches_like, template_of
 
 # All are in columns of the tape.
 _SCANNED_EVERY, _SCANNED_TWICE = 30 * LINE_HEIGHT, 6 * LINE_HEIGHT
@@ -28,6 +31,8 @@ class _Separator:
     """Of the next item. It stays when the separator is placed better."""
     is_forced: bool = False
     """The text goes on across it."""
+    is_early: bool = False
+    """No regular scan has placed it yet."""
 
 
 class CrawlItems:
@@ -35,21 +40,27 @@ class CrawlItems:
 
     A reading changes with the very columns at which its picture is cut. So where an item is asked for early, as it
     is live, the separators that were found for that are placed again by the regular scan.
+
+    Most crawls repeat one separator. Once that is known, a scan reads only the places that look like it. Any other
+    separator is found when the item that holds it is read, and the next scan then reads everything again.
     """
 
     def __init__(self, crawl: Crawl, wordings: Wordings) -> None:
         self.crawl, self._wordings = crawl, wordings
         self._separators = [_Separator(0, 0, 0, is_forced=True)]
         self._scanned_until = 0
+        self._template: Floats | None = None
 
     def finished(self) -> list[SeenPassage]:
         """The items that have scrolled out of sight since the last call."""
         if self.crawl.end_column - self._scanned_until >= _SCANNED_EVERY:
             self._scan()
         settled = min(self.crawl.first_visible_column, self._next_scan_start)
-        count = sum(separator.left <= settled for separator in self._separators[1:])
-        if not count:
+        ends = [one for one in self._separators[1:] if one.left <= settled and not one.is_early]
+        if not ends:
             return []
+        self._split_items(until=ends[-1].left)
+        count = sum(separator.left <= ends[-1].left for separator in self._separators[1:])
         passages = self._passages(is_final=True, count=count)
         self._separators = self._separators[count:]
         self.crawl.drop_before(min(self._separators[0].right, settled))
@@ -57,14 +68,14 @@ class CrawlItems:
 
     def on_screen(self, scan: bool = True) -> list[SeenPassage]:
         """Unless it is to `scan`, the last one may still hold a separator."""
-        if scan and self.crawl.end_column > self._scanned_until:
-            for left, right in self._separators_from(self._separators[-1].right):
-                if left > self._scanned_until - _SCANNED_TWICE + _WITHOUT_CONTEXT:
-                    self._separators.append(_Separator(left, right, right))
+        if scan:
+            for left, right in self._separators_in(self._separators[-1].right, self.crawl.end_column):
+                self._separators.append(_Separator(left, right, right, is_early=True))
         return self._passages(is_final=False)
 
     def close(self) -> list[SeenPassage]:
         self._scan()
+        self._split_items(until=self.crawl.end_column)
         return self._passages(is_final=True)
 
     @property
@@ -76,13 +87,34 @@ class CrawlItems:
         if end <= self._scanned_until:
             return
         self._scanned_until = end
-        for left, right in self._separators_from(start):
-            self._place(left, right, is_left_sure=left > start + _WITHOUT_CONTEXT)
-        if end - self._separators[-1].right > _LONGEST_ITEM:
+        tape = self.crawl.tape_between(start, end)
+        for first, last in [(0, end - start)] if self._template is None else stretches_like(self._template, tape):
+            for left, right in self._separators_in(start + first, start + last):
+                self._place(left, right, is_left_sure=left > start + first + _WITHOUT_CONTEXT)
+                if self._template is None:
+                    self._template = template_of(tape, left - start, right - start)
+        if self._template is not None and end - self._regular[-1].right > _LONGEST_ITEM:
+            self._split(self._regular[-1].right, end)
+        if end - self._regular[-1].right > _LONGEST_ITEM:
             self._break_between_words(end)
 
-    def _separators_from(self, first: int) -> list[tuple[int, int]]:
-        end = self.crawl.end_column
+    @property
+    def _regular(self) -> list[_Separator]:
+        return [one for one in self._separators if not one.is_early]
+
+    def _split_items(self, until: int) -> None:
+        """Of those that end by this column. They are about to be read anyway, and the reader remembers them."""
+        for before, after in zip_longest(self._regular, self._regular[1:]):
+            end = after.left if after else self.crawl.end_column
+            if end <= until:
+                self._split(before.right, end)
+
+    def _split(self, first: int, end: int) -> None:
+        for left, right in self._separators_in(first, end):
+            self._place(left, right, is_left_sure=True)
+            self._template = None
+
+    def _separators_in(self, first: int, end: int) -> list[tuple[int, int]]:
         if end - first < _WITHOUT_CONTEXT:
             return []
         found = self._wordings.separators_in(self.crawl.strip_of(first, end))
@@ -102,10 +134,10 @@ class CrawlItems:
     def _break_between_words(self, end: int) -> None:
         """Some crawls never pause."""
         first = end - _SEARCHED_FOR_A_BREAK
-        strip = self.crawl.strip_of(first, end - _SCANNED_TWICE)
-        edges = power(np.diff(strokes(strip[:, ::-1] if self.crawl.is_mirrored else strip), axis=1), _WORD_GAP)
+        edges = power(np.diff(strokes(self.crawl.tape_between(first, end - _SCANNED_TWICE)), axis=1), _WORD_GAP)
         gap = first + int(edges.argmin())
-        self._separators.append(_Separator(gap + _WORD_GAP, gap - _WORD_GAP, gap, is_forced=True))
+        forced = _Separator(gap + _WORD_GAP, gap - _WORD_GAP, gap, is_forced=True)
+        insort(self._separators, forced, key=lambda one: one.right)
 
     def _passages(self, is_final: bool, count: int | None = None) -> list[SeenPassage]:
         """The first so many items, or all."""

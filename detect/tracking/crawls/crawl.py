@@ -3,12 +3,12 @@
 import numba
 import numpy as np
 
-from ...core.arrays import Floats, Grey
-from ...core.records.passages import Line
-from ...core.records.samples import Box, Sample, Span
-from ..sliding import best_shift, slid
-from ..strips import LINE_HEIGHT, cut
-from .strokes import power, strokes
+from ....core.arrays import Floats, Grey
+from ....core.records.passages import Line
+from ....core.records.samples import Box, Sample, Span
+from ...sliding import best_shift, slid
+from ...strips import LINE_HEIGHT, cut
+from ..strokes import power, strokes
 
 _MOVING, _INKED, _SAME_INK = 0.15, 0.1, 0.6  # powers of strokes
 _SPEED_SAMPLES = 8
@@ -84,8 +84,11 @@ class Crawl:
 
     def strip_of(self, first: int, end: int) -> Grey:
         """Some columns of the tape, the right way round."""
-        part = self._tape[:, first - self.first_column : end - self.first_column]
+        part = self.tape_between(first, end)
         return np.ascontiguousarray(part[:, ::-1] if self.is_mirrored else part)
+
+    def tape_between(self, first: int, end: int) -> Grey:
+        return self._tape[:, first - self.first_column : end - self.first_column]
 
     def course_of(self, first: int, end: int) -> tuple[Span, Line]:
         """When any of these columns is on screen, and where they lie at the start of that time."""

@@ -1,0 +1,1 @@
+"""Lines that scroll sideways, and the items that they hold."""
