@@ -15,7 +15,7 @@ from .strokes import power, strokes
 MOST_AVERAGED = 6
 _UNCHANGED, _CHANGED = 0.1, 0.9  # the power of the difference between two samples' strokes
 _NEAR = 0.25  # of the type's size
-_NOISE_IF_CLEAR, _NOISE_IN_DOUBT = 0.2, 0.1  # of a strip's contrast: how much noise is not worth a second reading
+_HARMLESS_NOISE = 0.2  # of the contrast of a strip that was read without doubt
 
 
 class StandingLine:
@@ -42,12 +42,12 @@ class StandingLine:
 
     @property
     def strip(self) -> Grey:
-        """The first has been read already, so the mean takes its place only if it is much clearer."""
+        """The first has been read already, so the mean takes its place only if it may read better."""
         if self.samples == 1:
             return self.first_strip
         noise = np.std(self._mean.astype(np.float32) - self.first_strip)
-        allowed = _NOISE_IN_DOUBT if DOUBT in self.wording else _NOISE_IF_CLEAR
-        return self._mean if noise > allowed * self._mean.std(dtype=np.float32) else self.first_strip
+        harmless = 0 if DOUBT in self.wording else _HARMLESS_NOISE * self._mean.std(dtype=np.float32)
+        return self._mean if noise > harmless else self.first_strip
 
     def advance(self, sample: Sample, is_detected: bool) -> bool:
         """Take in the next sample if it shows the same line. Unless a line `is_detected` there, no pixel may change."""
