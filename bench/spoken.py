@@ -23,7 +23,7 @@ from newsspot.core.records.passages import Origin
 from newsspot.core.text import fold
 from newsspot.ingest.speech.models import loaded
 from newsspot.ingest.speech.sound import SoundTrack
-from newsspot.ingest.subtitles.captioning import Captioner
+from newsspot.ingest.subtitles.captioning import Captioner, with_triplets
 from newsspot.ingest.subtitles.captions.video import caption_data
 from newsspot.ingest.subtitles.tracks import DEMUXER_OPTIONS, SubtitleTracks
 from newsspot.match.learned.reader import reader_for
@@ -117,15 +117,24 @@ def caption_data_in(path):
 
 @main.command()
 @click.argument("folder", type=Path)
-def channel(folder):
-    """Two `watch` processes at once, on the same 576i footage with and without roll-up captions of 160 words a minute."""
+@click.argument("file", type=Path, required=False)
+def channel(folder, file):
+    """Two `watch` processes at once, on the same 576i footage with and without captions.
+
+    Those are the closed captions of FILE, or else roll-up captions of 160 words a minute.
+    """
     (plain,) = videos_in(folder, 1)
     chance = random.Random(0)
     sentences = [chance.sample([word for word in vocabulary("en") if len(word) < 8], 8) for _ in range(20)]
     for number, words in enumerate(sentences[::4]):
         words[3 + number] = f"zorblatt{'abcde'[number]}"
     captioner = Captioner((3 * number, " ".join(words).capitalize() + ".") for number, words in enumerate(sentences))
-    captioned = with_captions(plain, captioner, folder / "captioned.ts")
+    frames = caption_data_in(file) if file else []
+
+    def from_file(packet, seconds):
+        return with_triplets(packet, frames[round(seconds * RATE) % len(frames)])
+
+    captioned = with_captions(plain, from_file if file else captioner.added_to, folder / "captioned.ts")
     typed_at = {}
     for cue in items_in(captioned, SubtitleTracks):
         for word in fold(" ".join(cue.lines)).split():
@@ -153,6 +162,8 @@ def channel(folder):
     print(
         f"watch: {costs[0]:.1f} CPU ms a second without captions, {costs[1]:.1f} with them and {len(received)} webhooks"
     )
+    if file:
+        return
     delays = [
         (message["time"] - senders[1].began - typed_at[re.search(r"zorblatt.", alert["caption"])[0]]) % LOOP
         for message in received
@@ -163,14 +174,14 @@ def channel(folder):
     )
 
 
-def with_captions(source, captioner, target):
+def with_captions(source, add, target):
     with av.open(source) as given, av.open(target, "w") as made:
         video = given.streams.video[0]
         stream = made.add_stream_from_template(video)
         for packet in given.demux(video):
             if packet.size:
                 packet.stream = stream
-                made.mux(captioner.added_to(packet, float((packet.pts - video.start_time) * packet.time_base)))
+                made.mux(add(packet, float((packet.pts - video.start_time) * packet.time_base)))
     return target
 
 

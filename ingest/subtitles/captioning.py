@@ -33,14 +33,18 @@ class Captioner:
         frame = round(seconds * frame_rate)
         first, end = (round(number * _PAIRS_A_SECOND / frame_rate) for number in (frame, frame + 1))
         pairs = [self._pairs[slot] for slot in range(first, end) if slot in self._pairs]
-        if not pairs:
-            return packet
-        captioned = av.Packet(with_caption_data(bytes(packet), b"".join(b"\xfc" + pair for pair in pairs)))
-        if packet.stream:
-            captioned.stream = packet.stream
-        captioned.pts, captioned.dts, captioned.duration = packet.pts, packet.dts, packet.duration
-        captioned.time_base, captioned.is_keyframe = packet.time_base, packet.is_keyframe
-        return captioned
+        return with_triplets(packet, b"".join(b"\xfc" + pair for pair in pairs))
+
+
+def with_triplets(packet: av.Packet[Any], triplets: bytes) -> av.Packet[Any]:
+    if not triplets:
+        return packet
+    captioned = av.Packet(with_caption_data(bytes(packet), triplets))
+    if packet.stream:
+        captioned.stream = packet.stream
+    captioned.pts, captioned.dts, captioned.duration = packet.pts, packet.dts, packet.duration
+    captioned.time_base, captioned.is_keyframe = packet.time_base, packet.is_keyframe
+    return captioned
 
 
 def with_caption_data(frame: bytes, triplets: bytes, is_hevc: bool = False) -> bytes:

@@ -11,7 +11,7 @@ import sentencex
 
 from ...core.records.passages import Kind, Origin, Passage, StoredReading
 from ...core.text import is_unspaced
-from ...core.wording import could_be_same, near_wordings
+from ...core.wording import could_be_same
 from .readings import stored_reading
 
 _PAUSE_AFTER_STOP, _PAUSE_WITHIN = 2.0, 5.0
@@ -58,7 +58,7 @@ class Sentence:
         if not self.word_times or time > self.word_times[-1][1]:
             self.word_times.append((len(self.text), time))
         self.text += words
-        self.has_full_stop = not words[-1].isalnum() and bool(_FULL_STOP.search(self.text[-8:]))
+        self.has_full_stop = not words[-1].isalnum() and _has_full_stop(self.text[-8:])
         self.reading = None
 
     def ends_before(self, word: str, time: float, language: str) -> bool:
@@ -66,7 +66,7 @@ class Sentence:
             return True
         if len(self.text) > _LONGEST_TEXT or time - self.start > _LONGEST_SECONDS:
             return True
-        if not self.has_full_stop or _GOES_ON.match(word):
+        if not self.has_full_stop or _GOES_ON.match(word, concurrent=False):
             return False
         # The segmenter knows each language's abbreviations, such as Mr. and z. B.
         words = " ".join([*self.text.split()[-3:], word])
@@ -173,21 +173,22 @@ class Sentences:
         wording = self._reading(sentence).wording
         first = bisect_left(self._given, sentence.start - _TWIN_DELAY, key=_start_of)
         end = bisect_right(self._given, sentence.start + _TWIN_DELAY, key=_start_of)
-        others = [other for other in self._given[first:end] if other.track != sentence.track]
-        if not others:
-            return False
-        wordings = [self._reading(other).wording for other in others]
-        is_partial = not sentence.is_whole
-        # A settled sentence has its last chance, so it cannot wait for the other to catch up.
-        may_wait = not sentence.is_settled
-        near = range(len(others)) if is_partial else near_wordings(wording, wordings)
-        growing = [place for place, other in enumerate(others) if not other.is_whole] if may_wait else []
-        return any(
-            _could_be_same(wordings[place], place in growing, wording, is_partial) for place in (*near, *growing)
-        )
+        for other in self._given[first:end]:
+            # Twins begin alike, since a sentence grows only at its end. Few others need be compared.
+            if other.track != sentence.track and other.given and other.given.reading.wording[0] == wording[0]:
+                # A settled sentence has its last chance, so it cannot wait for the other to catch up.
+                may_catch_up = not other.is_whole and not sentence.is_settled
+                if _could_be_same(self._reading(other).wording, may_catch_up, wording, not sentence.is_whole):
+                    return True
+        return False
 
 
 _could_be_same = lru_cache(1024)(could_be_same)  # a twin is compared again at each cue and each frame
+
+
+def _has_full_stop(ending: str) -> bool:
+    # Letting other threads run during so short a match would cost more than the match.
+    return ending[-1] in ".?!" or _FULL_STOP.search(ending, concurrent=False) is not None
 
 
 def _stretches(text: str) -> list[str]:

@@ -62,7 +62,7 @@ class ClosedCaptions(Decoder):
             self._decode_waiting()
             self._newest = time
         triplets = self._triplets_in(packet) if self._codec in CARRIERS else bytes(packet)
-        if triplets and (runs := list(filter(None, _RUN.findall(triplets)))):
+        if triplets and (runs := _runs_in(triplets)):
             heapq.heappush(self._waiting, (time, next(self._arrivals), runs))
         return self._taken()
 
@@ -127,6 +127,12 @@ class ClosedCaptions(Decoder):
     def _taken(self) -> list[Cue]:
         cues, self._cues = self._cues, []
         return cues
+
+
+def _runs_in(triplets: bytes) -> list[bytes]:
+    # Most of a frame's triplets are the usual padding at its end, which is quicker to strip than to match.
+    length = len(triplets.rstrip(b"\xfa\0"))
+    return list(filter(None, _RUN.findall(triplets, 0, length + -length % 3)))
 
 
 def caption_data(frame: bytes, codec: str) -> bytes:
