@@ -15,7 +15,7 @@ from .render.order import rows_of
 from .spellings import Spelling, spellings_of
 
 if TYPE_CHECKING:
-    from .learned.tree import Tree
+    from .learned.warping.tree import Tree
 
 _NO_KEY = ""
 
@@ -76,7 +76,7 @@ class TermSet:
     @cached_property
     def tree(self) -> Tree:
         """The rendered words of all terms."""
-        from .learned.tree import tree_of
+        from .learned.warping.tree import tree_of
 
         return tree_of(self.rows)
 

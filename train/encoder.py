@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from newsspot.core.arrays import Ints
 from newsspot.detect.strips import LINE_HEIGHT, normalised
-from newsspot.match.learned.lattice import SHARPNESS
+from newsspot.match.learned.lattices.lattice import SHARPNESS
 from newsspot.match.render.glyphs import TILE
 from torch import Tensor, nn
 from torch.nn import functional

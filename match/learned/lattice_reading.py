@@ -29,16 +29,16 @@ from ..render.order import row_of
 from ..spellings import Spelling
 from ..term_sets import TermSet
 from ..text_reading import Places, TextReading
-from .bank import bank_of
-from .decision import boosts, opposed, scores
-from .features import COLUMN_WIDTH, learned_columns
-from .layout import CERTAIN, Layout, coded, column_offsets, decoded, half_width
+from .encoding.bank import bank_of
+from .encoding.features import COLUMN_WIDTH, learned_columns
+from .lattices.layout import CERTAIN, Layout, coded, column_offsets, decoded, half_width
 from .model import lattice_model
+from .warping.decision import boosts, opposed, scores
 
 if TYPE_CHECKING:
-    from .lattice import Lattice
-    from .lines import LineReading
-    from .warp import Warped
+    from .lattices.lattice import Lattice
+    from .lattices.lines import LineReading
+    from .warping.warp import Warped
 
 _LEAST_UNLISTED, _LEAST_PART = 0.004, 0.02  # the chances below which a word, and a part of one, are not filed
 _NEIGHBOURS = 12  # cells, among which the next glyph surely is
@@ -93,8 +93,8 @@ class LatticeReading(TextReading):
 
     @cached_property
     def lattice(self) -> Lattice:
-        from .lattice import Lattice
-        from .lines import joined_lattice
+        from .lattices.lattice import Lattice
+        from .lattices.lines import joined_lattice
 
         if isinstance(self._source, bytes):
             return Lattice.from_planes(self._stored_parts[0])
@@ -119,8 +119,8 @@ class LatticeReading(TextReading):
     @cached_property
     def rivals(self) -> Warped:
         """Each place where a word of the lexicon may stand."""
-        from .tree import lexicon_tree
-        from .warp import warp
+        from .warping.tree import lexicon_tree
+        from .warping.warp import warp
 
         return warp(self.lattice, lexicon_tree(self.lexicon))
 
@@ -156,7 +156,7 @@ class LatticeReading(TextReading):
     @cached_property
     def _unlisted(self) -> tuple[Warped, list[str], Floats]:
         """The hits of words that the lexicon lacks, with the row and the score of each."""
-        from .warp import warp_all
+        from .warping.warp import warp_all
 
         found, rows = warp_all(self.lattice, _LEAST_UNLISTED)
         found_scores = self.scores(found, rows)
@@ -195,9 +195,9 @@ class LatticeReading(TextReading):
 
     def _likely_parts(self) -> Iterator[str]:
         """The keys of any word that may run on with others."""
-        from .lattice import UNSPACED
-        from .tree import tree_of
-        from .warp import warp
+        from .lattices.lattice import UNSPACED
+        from .warping.tree import tree_of
+        from .warping.warp import warp
 
         lattice = self.lattice
         is_likely = (lattice.chances > _LEAST_PART / 2) & (lattice.kinds[lattice.labels] == UNSPACED)
@@ -231,7 +231,7 @@ class LatticeReading(TextReading):
         return spellings, seen
 
     def _warped_hits(self, terms: TermSet) -> dict[str, list[Place]]:
-        from .warp import warp
+        from .warping.warp import warp
 
         found = warp(self.lattice, terms.tree)
         rows = [terms.rows[number] for number in found.words.tolist()]
@@ -268,10 +268,10 @@ class LatticeReading(TextReading):
 
     def _seen_in_pictures(self, word: str, threshold: float) -> list[Place]:
         """Read the pictures again, with the word's own glyphs in the bank."""
-        from .lattice import Cells
-        from .lines import read_line
-        from .tree import tree_of
-        from .warp import warp
+        from .lattices.lattice import Cells
+        from .lattices.lines import read_line
+        from .warping.tree import tree_of
+        from .warping.warp import warp
 
         scripts = frozenset(script for language in self.languages for script in scripts_of(language))
         bank = bank_of(scripts).with_letters(word)

@@ -4,10 +4,10 @@ import hashlib
 from functools import cache
 
 from ..render.inventory import inventory_digest
-from .bank import glyph_encoder
-from .decision import CALIBRATION
-from .features import line_encoder
-from .script_detection import LIMITS
+from .encoding.bank import glyph_encoder
+from .encoding.features import line_encoder
+from .lattices.script_detection import LIMITS
+from .warping.decision import CALIBRATION
 
 _FORMAT = 6
 """Rises when the same networks would give another text, other keys or other bytes."""

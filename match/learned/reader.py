@@ -11,13 +11,13 @@ from ...core.arrays import Floats, Grey
 from ...core.text import WORD, fold_word, is_unspaced, scripts_in
 from ..language.lexicon import Lexicon, lexicon_of, surprise_of
 from ..language.tags import covering, scripts_of
-from .bank import Bank, bank_of
-from .features import COLUMN_WIDTH, learned_columns
-from .lattice import Cells
+from .encoding.bank import Bank, bank_of
+from .encoding.features import COLUMN_WIDTH, learned_columns
 from .lattice_reading import LatticeReading
-from .layout import CERTAIN, half_width
-from .lines import LineReading, read_line
-from .script_detection import look_alike_script, other_script
+from .lattices.lattice import Cells
+from .lattices.layout import CERTAIN, half_width
+from .lattices.lines import LineReading, read_line
+from .lattices.script_detection import look_alike_script, other_script
 
 REMEMBERED_LINES = 256
 _MOST_OTHER_SCRIPTS = 3  # Japanese needs all three

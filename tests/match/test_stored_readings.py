@@ -15,7 +15,7 @@ from newsspot.core.errors import KeywordError
 from newsspot.core.records.terms import THRESHOLD, Term
 from newsspot.core.text import fold
 from newsspot.match.language.tags import word_frequencies
-from newsspot.match.learned.bank import script_bank
+from newsspot.match.learned.encoding.bank import script_bank
 from newsspot.match.readings import current_models, reading_of, text_reading
 from newsspot.match.render.fonts import FontStack, bundled_fonts
 from newsspot.match.term_sets import TermSet
@@ -115,7 +115,7 @@ from newsspot.match.render import glyphs
 regex.__version__ += ".changed"
 {change}
 from newsspot.core.records.terms import Term
-from newsspot.match.learned.bank import script_bank
+from newsspot.match.learned.encoding.bank import script_bank
 from newsspot.match.readings import TermSet, current_models, reading_of
 passage = pickle.load(sys.stdin.buffer)
 found = reading_of(passage).find(TermSet([Term("airports")]))

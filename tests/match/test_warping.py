@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from newsspot.match.learned.lattice import Lattice
-from newsspot.match.learned.tree import tree_of
-from newsspot.match.learned.warp import warp, warp_all
+from newsspot.match.learned.lattices.lattice import Lattice
+from newsspot.match.learned.warping.tree import tree_of
+from newsspot.match.learned.warping.warp import warp, warp_all
 
 BLANK, GAP = "", " "
 

@@ -1,4 +1,4 @@
-"""Fit the finding of scripts by sight, `match.learned.script_detection.LIMITS`."""
+"""Fit the finding of scripts by sight, `match.learned.lattices.script_detection.LIMITS`."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from newsspot.core.arrays import Floats, Grey
 from newsspot.core.text import scripts_in
-from newsspot.match.learned.features import learned_columns
+from newsspot.match.learned.encoding.features import learned_columns
+from newsspot.match.learned.lattices.script_detection import LIMITS, Limits, other_script
 from newsspot.match.learned.reader import bank_for
-from newsspot.match.learned.script_detection import LIMITS, Limits, other_script
 
 from ..data.line_samples import Sample
 from ..data.scripts import Script

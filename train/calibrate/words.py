@@ -1,4 +1,4 @@
-"""Fit the score of a word, `match.learned.decision.CALIBRATION`."""
+"""Fit the score of a word, `match.learned.warping.decision.CALIBRATION`."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,11 +8,11 @@ import numpy as np
 from newsspot.core.records.terms import THRESHOLD
 from newsspot.core.text import fold
 from newsspot.match.language.lexicon import surprise_of
-from newsspot.match.learned.decision import CALIBRATION, Calibration, boosts, opposed, scores
 from newsspot.match.learned.lattice_reading import LatticeReading
 from newsspot.match.learned.reader import reader_for
-from newsspot.match.learned.tree import tree_of
-from newsspot.match.learned.warp import Warped, warp
+from newsspot.match.learned.warping.decision import CALIBRATION, Calibration, boosts, opposed, scores
+from newsspot.match.learned.warping.tree import tree_of
+from newsspot.match.learned.warping.warp import Warped, warp
 from newsspot.match.render.order import row_of
 
 from ..data.line_samples import Sample

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints
-from ...core.runtime.cache import Arrays, cached
-from ..render.inventory import COMMON_SCRIPTS, rendering
-from .bank import FIRST_GLYPH, glyph_encoder, script_bank
+from ....core.arrays import Floats, Ints
+from ....core.runtime.cache import Arrays, cached
+from ...render.inventory import COMMON_SCRIPTS, rendering
+from ..encoding.bank import FIRST_GLYPH, glyph_encoder, script_bank
 
 _MOST_COLUMNS, _FEWEST_GLYPHS = 12, 2
 _GLYPH_APART = 3  # columns

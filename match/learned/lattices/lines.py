@@ -7,13 +7,13 @@ import numba
 import numpy as np
 import regex
 
-from ...core.arrays import Floats, Ints
-from ...core.text import WORD, fold_word, is_unspaced
-from ..language.conventions import as_typed
-from ..language.lexicon import Lexicon, surprise_of
-from ..render.glyphs import BLANK, GAP
-from ..render.order import text_of
-from .bank import Bank
+from ....core.arrays import Floats, Ints
+from ....core.text import WORD, fold_word, is_unspaced
+from ...language.conventions import as_typed
+from ...language.lexicon import Lexicon, surprise_of
+from ...render.glyphs import BLANK, GAP
+from ...render.order import text_of
+from ..encoding.bank import Bank
 from .decoding import likeliest_glyphs
 from .lattice import Cells, Lattice
 from .layout import coded, column_offsets, decoded

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints
-from .features import COLUMN_WIDTH
+from ....core.arrays import Floats, Ints
+from ..encoding.features import COLUMN_WIDTH
 
 CERTAIN = 0.9
 """A character that is less likely than this is in doubt."""

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from ...core.arrays import Ints
-from ...core.runtime import compiling as compiling
-from ..language.lexicon import Lexicon
+from ....core.arrays import Ints
+from ....core.runtime import compiling as compiling
+from ...language.lexicon import Lexicon
 
 ROOT, NOWHERE = 0, -1
 

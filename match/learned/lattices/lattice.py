@@ -8,11 +8,11 @@ from typing import NamedTuple, Self
 import numba
 import numpy as np
 
-from ...core.arrays import Floats, Ints
-from ...core.runtime import compiling as compiling
-from ...core.text import is_unspaced, script_of
-from ..render.glyphs import BLANK, GAP
-from .bank import BLANK_NAME, GAP_NAME, Bank
+from ....core.arrays import Floats, Ints
+from ....core.runtime import compiling as compiling
+from ....core.text import is_unspaced, script_of
+from ...render.glyphs import BLANK, GAP
+from ..encoding.bank import BLANK_NAME, GAP_NAME, Bank
 from .layout import coded, decoded
 
 SHARPNESS = 32.0

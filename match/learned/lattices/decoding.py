@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from ...core.arrays import Floats, Ints
-from ...core.text import WORD, is_unspaced
-from ..language.lexicon import Lexicon
-from ..render.glyphs import BLANK, GAP
-from ..render.inventory import REPH, TRAILING
-from ..render.order import role_of
-from .bank import Bank
+from ....core.arrays import Floats, Ints
+from ....core.text import WORD, is_unspaced
+from ...language.lexicon import Lexicon
+from ...render.glyphs import BLANK, GAP
+from ...render.inventory import REPH, TRAILING
+from ...render.order import role_of
+from ..encoding.bank import Bank
+from ..warping.tree import NOWHERE, ROOT, descend, lexicon_tree
 from .lattice import FOREIGN, Cells, characters_of
-from .tree import NOWHERE, ROOT, descend, lexicon_tree
 
 # What a glyph is. A symbol is a sign that seldom touches a letter. Those from _SMALL on belong to words.
 _SPACE, _SIGN, _STOP, _SYMBOL, _SMALL, _CAPITAL, _DIGIT, _CASELESS, _UNSPACED = range(9)

@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints
-from ...core.runtime.cache import Arrays, cached
-from ...core.runtime.networks import Network
-from ...core.text import WORD, fold_word, script_of
-from ..render.fonts import reference_fonts
-from ..render.glyphs import Glyph, glyph_tile, spell
-from ..render.inventory import inventory_of, rendering
-from ..render.written import written
+from ....core.arrays import Floats, Ints
+from ....core.runtime.cache import Arrays, cached
+from ....core.runtime.networks import Network
+from ....core.text import WORD, fold_word, script_of
+from ...render.fonts import reference_fonts
+from ...render.glyphs import Glyph, glyph_tile, spell
+from ...render.inventory import inventory_of, rendering
+from ...render.written import written
 
-glyph_encoder = Network(Path(__file__).with_name("glyph_encoder.onnx"))
+glyph_encoder = Network(Path(__file__).parent.with_name("glyph_encoder.onnx"))
 
 BLANK_NAME, GAP_NAME = "", " "
 FIRST_GLYPH = 2

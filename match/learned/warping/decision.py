@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints
+from ....core.arrays import Floats, Ints
 
 if TYPE_CHECKING:
     from .warp import Warped

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from ...core.arrays import Floats, Ints
-from ..render.glyphs import BLANK, GAP
-from .lattice import UNSPACED, Lattice
+from ....core.arrays import Floats, Ints
+from ...render.glyphs import BLANK, GAP
+from ..lattices.lattice import UNSPACED, Lattice
 from .tree import NOWHERE, ROOT, Tree, descend
 
 LEAST_CHANCE = 1e-4

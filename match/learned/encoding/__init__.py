@@ -1,0 +1,1 @@
+"""Turn strips and rendered glyphs into vectors that can be compared."""

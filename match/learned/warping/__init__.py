@@ -1,0 +1,1 @@
+"""Warp words over a lattice, and score each against its rivals."""
