@@ -6,6 +6,7 @@ from itertools import pairwise
 from ..files.reader import ProgrammeReader
 
 _SHORTEST, _USUAL, _LONGEST = 0.04, 0.2, 1.0
+_WITH_SUBTITLES = 0.5  # a word may also wait 0.7 s to be known as whole, and its alert is due within 2 s
 _MARGIN = 0.03  # frames come out of order, so the stream's time moves in steps
 
 
@@ -31,4 +32,4 @@ class Pauses:
         if until_due < 0:  # the longer it is overdue, the less is gained by looking often
             return min(max(-until_due / 2, _SHORTEST), _USUAL)
         has_subtitles = reader.subtitles and reader.subtitles.has_tracks
-        return min(max(until_due, _SHORTEST), _USUAL if has_subtitles else _LONGEST)
+        return min(max(until_due, _SHORTEST), _WITH_SUBTITLES if has_subtitles else _LONGEST)

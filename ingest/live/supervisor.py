@@ -4,6 +4,7 @@ import contextlib
 import logging
 import multiprocessing
 import os
+import select
 import signal
 import socket
 import threading
@@ -96,9 +97,11 @@ class Supervisor:
 
     def _listen(self, pipe: Connection) -> str:
         deadline = time.monotonic() + _LONGEST_OPENING
+        readable = select.poll()  # `pipe.poll` would make a new one for each message
+        readable.register(pipe, select.POLLIN)
         while not self._stopping.is_set() and time.monotonic() < deadline:
             try:
-                message = pipe.recv() if pipe.poll(1) else None
+                message = pipe.recv() if readable.poll(1000) else None
             except EOFError, OSError:
                 return "the decoder crashed"
             match message:
