@@ -20,7 +20,7 @@ from .quantise.networks import write_packaged
 @click.option("--encoder-minutes", default=300.0, help="The run's whole length. 0 leaves the model alone.")
 @click.option("--detector-minutes", default=26.0, help="The same, for the detector.")
 @click.option(
-    "--proposer-minutes", default=5.0, help="The same, for the region proposer."
+    "--proposer-minutes", default=8.0, help="The same, for the region proposer."
 )
 @click.option("--generators", default=1, help="The processes that make samples. A GPU wants a dozen or more.")
 @click.option("--from-shipped", is_flag=True, help="Start from the shipped weights, not from random weights.")

@@ -16,7 +16,7 @@ CELL = 16
 TILE = 2 * CELL
 """The detector's stride. Regions are made of whole tiles, so that it sees a line just as in the whole frame."""
 
-_LEAST_LOGIT = -1.0  # which hides less than one in a thousand of the generated lines that the detector finds
+_LEAST_LOGIT = -1.0  # low, since a false region only costs time, whereas a missed line is lost
 _CONTEXT = np.ones((3, 5), np.uint8)  # in cells, around each that may hold text
 _network = Network(Path(__file__).with_name("proposer.onnx"))
 
