@@ -13,7 +13,7 @@ from .data.frame_samples import COLUMNS, ROWS, FrameSampler, targets
 from .data.scenery import Scenery
 from .data.scripts import load_scripts
 from .encoder_network import Residual, as_batch, unit
-from .loop import DEVICE, HAS_GPU, Plan, export, load_exported, on_device, train
+from .loop import HAS_GPU, Plan, export, in_half_precision, load_exported, on_device, train
 from .places import WEIGHTS
 from .stock import Stock
 
@@ -64,7 +64,7 @@ def train_detector(plan: Plan) -> None:
         rows = stock.rows(np.zeros(1, np.int32), _BATCH, noise)[0]
         spine, weight, up, down = on_device(stock.samples["targets"][rows]).float().unbind(1)
         frames = as_batch(on_device(stock.samples["picture"][rows]).float())
-        with torch.autocast(DEVICE.type, torch.bfloat16):
+        with in_half_precision():
             found = model(frames)
         finding = functional.binary_cross_entropy_with_logits(found[:, 0], spine, weight) * 8
         on = spine * weight > 0

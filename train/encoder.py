@@ -22,7 +22,7 @@ from .data.scripts import Script, load_scripts, rare_scripts, reference_stack
 from .difficulty import Difficulty
 from .encoder_network import GlyphEncoder, LineEncoder, as_batch
 from .glyph_bank import UNKNOWN, GlyphBank
-from .loop import DEVICE, HAS_GPU, Plan, export, load_exported, on_device, train
+from .loop import DEVICE, HAS_GPU, Plan, export, in_half_precision, load_exported, on_device, train
 from .places import GLYPH_ENCODER, WEIGHTS
 from .rivals import Rivals
 from .stock import Stock
@@ -94,7 +94,7 @@ class _Trainer:
         """Returns each line's loss for a label, and by how much each label was missed."""
         strips, labels, lengths, loose_starts, loose_ends, _ = map(on_device, lines.values())
         choice = self._rivals.chosen(on_device(scripts), labels.long().view(_GROUPS, _LINES_IN_A_GROUP, -1))
-        with torch.autocast(DEVICE.type, torch.bfloat16):
+        with in_half_precision():
             columns = self._model.lines(as_batch(_varied(strips)))
             glyphs = self._model.glyphs(self._rivals.tiles_of(choice.numbers))
         logits = columns.view(_GROUPS, -1, columns.shape[2]) @ (SHARPNESS * glyphs)[choice.classes].mT

@@ -16,6 +16,7 @@ from .stock import Stock
 
 HAS_GPU = torch.cuda.is_available()
 DEVICE = torch.device("cuda" if HAS_GPU else "cpu")
+_HAS_HALVES = HAS_GPU or torch.cpu._is_avx512_bf16_supported()  # other processors imitate them, slowly
 _CHECKPOINT_SECONDS = 30 if HAS_GPU else 120
 _WARM_UP_STEPS = 200
 
@@ -29,6 +30,10 @@ class Plan:
     minutes: float
     generators: int = 1
     from_shipped: bool = False
+
+
+def in_half_precision() -> torch.autocast:
+    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=_HAS_HALVES)
 
 
 def on_device(values: np.ndarray) -> Tensor:
@@ -45,7 +50,7 @@ class Muon:
     def step(self, rate: float) -> None:
         for weight, momentum in self._momenta.items():
             momentum.lerp_(weight.grad, 0.07)
-            x = weight.grad.lerp(momentum, 0.93).flatten(1).bfloat16()
+            x = weight.grad.lerp(momentum, 0.93).flatten(1).to(torch.bfloat16 if _HAS_HALVES else torch.float32)
             tall = x.shape[0] > x.shape[1]
             x = (x.T if tall else x) / (x.norm() + 1e-7)
             for _ in range(4):  # Newton-Schulz steps, which bring the singular values near to 1

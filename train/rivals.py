@@ -8,7 +8,7 @@ from torch import Tensor
 
 from .encoder_network import GlyphEncoder, as_batch
 from .glyph_bank import GlyphBank
-from .loop import DEVICE, HAS_GPU
+from .loop import DEVICE, HAS_GPU, in_half_precision
 
 _CLASSES, _GLYPHS_FOR_A_GROUP = (768, 128) if HAS_GPU else (384, 48)
 _LARGE_ALPHABET = 700
@@ -38,7 +38,7 @@ class Rivals:
     @torch.no_grad()
     def find_look_alikes(self, encoder: GlyphEncoder) -> None:
         parts = torch.arange(len(self._tiles), device=DEVICE).split(_AT_ONCE)
-        with torch.autocast(DEVICE.type, torch.bfloat16):
+        with in_half_precision():
             vectors = torch.cat([encoder(self.tiles_of(part))[GAP + 1 :] for part in parts])
         for part in parts:
             self._look_alikes[part] = (vectors[part] @ vectors.T).topk(_LOOK_ALIKES + 1).indices[:, 1:]
