@@ -8,7 +8,7 @@ import torch
 
 from .data.sources import fetch
 from .detector import export_detector, train_detector
-from .encoder import export_encoder, train_encoder
+from .encoder.training import export_encoder, train_encoder
 from .loop import Plan
 from .places import WORK
 from .proposer import export_proposer, train_proposer
@@ -19,9 +19,7 @@ from .quantise.networks import write_packaged
 @click.option("--work", type=Path, default=WORK, help="For checkpoints.")
 @click.option("--encoder-minutes", default=300.0, help="The run's whole length. 0 leaves the model alone.")
 @click.option("--detector-minutes", default=26.0, help="The same, for the detector.")
-@click.option(
-    "--proposer-minutes", default=8.0, help="The same, for the region proposer."
-)
+@click.option("--proposer-minutes", default=8.0, help="The same, for the region proposer.")
 @click.option("--generators", default=1, help="The processes that make samples. A GPU wants a dozen or more.")
 @click.option("--from-shipped", is_flag=True, help="Start from the shipped weights, not from random weights.")
 def main(

@@ -12,7 +12,7 @@ from torch.nn import functional
 from .data.frame_samples import COLUMNS, ROWS, FrameSampler, targets
 from .data.scenery import Scenery
 from .data.scripts import load_scripts
-from .encoder_network import Residual, as_batch, unit
+from .encoder.network import Residual, as_batch, unit
 from .loop import HAS_GPU, Plan, export, in_half_precision, load_exported, on_device, train
 from .places import WEIGHTS
 from .stock import Stock

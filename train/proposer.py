@@ -15,7 +15,7 @@ from torch.nn import functional
 from .data.frame_samples import COLUMNS, ROWS, FrameSampler
 from .data.scenery import Scenery
 from .data.scripts import load_scripts
-from .encoder_network import Residual, unit
+from .encoder.network import Residual, unit
 from .loop import Plan, export, load_exported, on_device, train
 from .places import WEIGHTS
 from .stock import Stock

@@ -15,17 +15,17 @@ from newsspot.match.render.glyphs import TILE
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ..data.line_samples import WINDOW, LineSampler
+from ..data.scenery import Scenery
+from ..data.scripts import Script, load_scripts, rare_scripts, reference_stack
+from ..loop import DEVICE, HAS_GPU, Plan, export, in_half_precision, load_exported, on_device, train
+from ..places import GLYPH_ENCODER, WEIGHTS
+from ..stock import Stock
 from .alignment import MOST_LOOSE, alignment_losses
-from .data.line_samples import WINDOW, LineSampler
-from .data.scenery import Scenery
-from .data.scripts import Script, load_scripts, rare_scripts, reference_stack
 from .difficulty import Difficulty
-from .encoder_network import GlyphEncoder, LineEncoder, as_batch
 from .glyph_bank import UNKNOWN, GlyphBank
-from .loop import DEVICE, HAS_GPU, Plan, export, in_half_precision, load_exported, on_device, train
-from .places import GLYPH_ENCODER, WEIGHTS
+from .network import GlyphEncoder, LineEncoder, as_batch
 from .rivals import Rivals
-from .stock import Stock
 
 _GROUPS, _STOCK = (48, 1_500_000) if HAS_GPU else (3, 30_000)
 _LINES_IN_A_GROUP, _MOST_LABELS = 32, 72

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from newsspot.core.arrays import Floats, Ints
 
-from .stock import shared_zeros
+from ..stock import shared_zeros
 
 _MEMORY = 300  # showings of a glyph
 

@@ -6,9 +6,9 @@ import torch
 from newsspot.match.render.glyphs import BLANK, GAP
 from torch import Tensor
 
-from .encoder_network import GlyphEncoder, as_batch
+from ..loop import DEVICE, HAS_GPU, in_half_precision
 from .glyph_bank import GlyphBank
-from .loop import DEVICE, HAS_GPU, in_half_precision
+from .network import GlyphEncoder, as_batch
 
 _CLASSES, _GLYPHS_FOR_A_GROUP = (768, 128) if HAS_GPU else (384, 48)
 _LARGE_ALPHABET = 700

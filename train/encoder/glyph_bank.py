@@ -9,7 +9,7 @@ from newsspot.match.render.fonts import FontStack
 from newsspot.match.render.glyphs import GAP, TILE, Glyph, alphabet, glyph_tile, spell
 from newsspot.match.render.written import SIGNS, written
 
-from .data.scripts import Script
+from ..data.scripts import Script
 
 UNKNOWN = -1
 """The label of a glyph that is in no script's alphabet."""

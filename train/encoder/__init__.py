@@ -1,0 +1,1 @@
+"""Train the line encoder and the glyph encoder together."""
