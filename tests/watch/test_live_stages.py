@@ -195,16 +195,16 @@ def test_only_what_may_alert_is_written_at_once(tmp_path):
         ]
 
 
-def test_early_pictures_are_read_as_stored_and_are_replaced_by_small_ones():
+def test_early_pictures_are_read_as_stored_and_a_clear_caption_keeps_its_first():
     footage = Footage([Shown("Zorblatt wins the election", 1, 4)], CRAWL, "WORLD NEWS", SMALL)
     given = [passage for update in updates_from(samples_of(footage, 9)) for passage in update.batch.passages]
-    early = [passage for passage in given if passage.pictures[0].startswith(b"\x89PNG")]
+    early = [passage for passage in given if not passage.is_whole]
     assert {passage.kind for passage in early} == {"caption", "crawl"}
-    for passage in early:
+    for passage in given:
         assert Reader(("en",)).read([unpacked(one) for one in passage.pictures]).stored() == passage.reading
     last = {passage.key: passage for passage in given if passage.is_whole}
-    assert not any(passage in early for passage in last.values())
-    assert all(last[one.key].revision > one.revision for one in early if one.key in last)
+    assert all(last[one.key].revision > one.revision for one in early if one.kind == "crawl")
+    assert len({one.pictures for one in given if one.text == "Zorblatt wins the election"}) == 1
 
 
 def test_a_busy_worker_reads_crawls_less_often_and_ends_with_the_same_passages_and_alerts(tmp_path):
