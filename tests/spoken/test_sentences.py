@@ -141,7 +141,27 @@ def test_a_checkpoint_of_a_file_gives_only_what_has_changed_since_the_last():
     assert [one.text for one in transcript.close().passages] == ["Two three."]
 
 
-ODD_WORDS = ["Paris", "L'AILE", "allí,", "inter-", "‐", "-", "♪", "$", "5", "%", "$1.5", "3.", "حرکت", "दिल्ली", "Київ", "今天", "北京。", "ไทย", "\u200d"]
+ODD_WORDS = [
+    "Paris",
+    "L'AILE",
+    "allí,",
+    "inter-",
+    "‐",
+    "-",
+    "♪",
+    "$",
+    "5",
+    "%",
+    "$1.5",
+    "3.",
+    "حرکت",
+    "दिल्ली",
+    "Київ",
+    "今天",
+    "北京。",
+    "ไทย",
+    "\u200d",
+]
 
 
 @given(st.lists(st.sampled_from(ODD_WORDS), max_size=5).map(" ".join), st.booleans())
