@@ -1,5 +1,6 @@
 """The one way from a source's frames, subtitles and sound to passages: for files, `watch` and Kafka workers alike."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from math import inf
 from typing import TYPE_CHECKING
@@ -61,11 +62,19 @@ class Extractor:
                 return self._feed_frame(detected(item))
             case Detected():
                 return self._feed_frame(item)
+        return self._in_programme(self._said().feed(item))
+
+    def take_cues(self, cues: Iterable[Cue]) -> None:
+        """As `feed`, but their sentences are given with the next item, and so only once."""
+        for cue in cues:
+            self._said().take(cue)
+
+    def _said(self) -> Transcript:
         if self._transcript is None:
             from .transcript import Transcript
 
             self._transcript = Transcript(self._origin, self._settings)
-        return self._in_programme(self._transcript.feed(item))
+        return self._transcript
 
     def open(self) -> Batch:
         """All that is still on air."""

@@ -1,6 +1,6 @@
 """What a live channel's ingest hands on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .cues import Cue, Sound
 from .samples import Sample, Span
@@ -24,6 +24,14 @@ class Frame:
     """The title of what is on air, where the stream gives it."""
     trouble: str = ""
     """Why nothing is being recorded, if that is so."""
+    cues: tuple[Cue, ...] = ()
+    """Subtitles that came before the sample. They share its message, since each message costs every stage time."""
+
+    def without_picture(self) -> Frame | None:
+        """What must go on when a picture is dropped or is not wanted."""
+        if not isinstance(self.sample, Sample):
+            return self
+        return replace(self, sample=self.cues[-1], cues=self.cues[:-1]) if self.cues else None
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,6 @@ import threading
 import time
 from collections.abc import Iterator
 from multiprocessing.connection import Connection
-from typing import NamedTuple
 
 import cv2
 
@@ -18,12 +17,13 @@ from ...core.records.samples import Sample
 from ...core.secrets import is_url, redacted
 from ..files.container import ContainerMedia
 from ..files.media import Arrival, Media
-from ..files.source import DashError, Item, open_media
+from ..files.source import DashError, open_media
 from ..files.streams import Wanted
 from ..hls.media import PlaylistMedia
 from ..recording.recorder import Recorder
 from .anchor import Anchor
 from .feed import Feed
+from .outbox import Ended, Opened, Outbox, Received, Warned
 from .pauses import Pauses
 from .remuxer import remuxed
 from .udp import Datagrams, plain_address
@@ -41,59 +41,39 @@ _OPTIONS_BY_SCHEME = {
 _MOST_HELD = 5000
 
 
-class Opened(NamedTuple):
-    patience: float
-    """The seconds without an item after which the channel is down."""
-
-
-class Received(NamedTuple):
-    zero: float
-    item: Item
-    title: str | None
-    trouble: str
-
-
-class Warned(NamedTuple):
-    text: str
-
-
-class Ended(NamedTuple):
-    reason: str
-
-
 def run(feed: Feed, pipe: Connection) -> None:
     """Send one `Opened`, then `Received` and `Warned` as they come, and at last `Ended`."""
     # A group, to be killed with any ffmpeg. Linux would give a whole session as much CPU as all the workers together.
     os.setpgid(0, 0)
     cv2.setNumThreads(1)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    prefix = f"{redacted(feed.url)}: "
-    logging.getLogger("newsspot").handlers = [_Forwarder(pipe, prefix)]
+    outbox, prefix = Outbox(pipe), f"{redacted(feed.url)}: "
+    logging.getLogger("newsspot").handlers = [_Forwarder(outbox, prefix)]
     try:
         try:
             pauses = Pauses()
             media, patience = _open(feed, pauses)
             if not media.readers[0].streams.video and not feed.speech:
                 patience = _SUBTITLE_PATIENCE
-            pipe.send(Opened(patience))
+            outbox.send(Opened(patience))
             for received in _receive(feed, media, patience):
-                pipe.send(received)
+                outbox.send(received)
                 if isinstance(received.item, Sample):
                     pauses.note_sample(media.readers[0])
-            pipe.send(Ended(media.failure or "the stream ended"))
+            outbox.send(Ended(media.failure or "the stream ended"))
         except SourceError as error:
-            pipe.send(Ended(str(error).removeprefix(prefix)))
+            outbox.send(Ended(str(error).removeprefix(prefix)))
     except ConnectionError:  # the supervisor has gone
         return
 
 
 class _Forwarder(logging.Handler):
-    def __init__(self, pipe: Connection, prefix: str) -> None:
+    def __init__(self, outbox: Outbox, prefix: str) -> None:
         super().__init__(logging.WARNING)
-        self._pipe, self._prefix = pipe, prefix
+        self._outbox, self._prefix = outbox, prefix
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._pipe.send(Warned(record.getMessage().removeprefix(self._prefix)))
+        self._outbox.send(Warned(record.getMessage().removeprefix(self._prefix)))
 
 
 def _end_with_parent() -> None:
@@ -137,7 +117,8 @@ def _receive(feed: Feed, media: Media, patience: float) -> Iterator[Received]:
             for item in items:
                 title = reader.programme.title_at(item.time)
                 yield Received(zero + (reader.zero or 0), item, title, recorder.trouble if recorder else "")
-            if recorder and items:  # the recording reaches as far as what has been seen
+            # The recording reaches as far as what has been seen. Subtitles mostly wait for a picture.
+            if recorder and items and not all(isinstance(item, Cue) and item.track for item in items):
                 recorder.flush()
     finally:
         if recorder:

@@ -4,14 +4,18 @@ from collections import deque
 from itertools import pairwise
 
 from ..files.reader import ProgrammeReader
+from .outbox import LONGEST_HOLD
 
 _SHORTEST, _USUAL, _LONGEST = 0.04, 0.2, 1.0
-_WITH_SUBTITLES = 0.5  # a word may also wait 0.7 s to be known as whole, and its alert is due within 2 s
+_LONGEST_UNDECIDED = LONGEST_HOLD - 0.1
 _MARGIN = 0.03  # frames come out of order, so the stream's time moves in steps
 
 
 class Pauses:
-    """Between two samples nothing is urgent but subtitles. So sleep until the next is due, and then look often."""
+    """Sleep until the next sample is due, and then look often.
+
+    Nothing is urgent meanwhile, but for words that a subtitle decoder holds back until it sees what follows them.
+    """
 
     def __init__(self) -> None:
         self._reader: ProgrammeReader | None = None
@@ -31,5 +35,6 @@ class Pauses:
         until_due = self._sampled[-1] + interval - _MARGIN - reader.clock.latest
         if until_due < 0:  # the longer it is overdue, the less is gained by looking often
             return min(max(-until_due / 2, _SHORTEST), _USUAL)
-        has_subtitles = reader.subtitles and reader.subtitles.has_tracks
-        return min(max(until_due, _SHORTEST), _WITH_SUBTITLES if has_subtitles else _LONGEST)
+        if reader.subtitles:
+            until_due = min(until_due, reader.subtitles.held_since + _LONGEST_UNDECIDED - reader.clock.latest)
+        return min(max(until_due, _SHORTEST), _LONGEST)

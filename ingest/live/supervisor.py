@@ -16,8 +16,9 @@ from ...core.records.cues import Cue
 from ...core.records.live import Frame, Outage
 from ...core.records.samples import Sample, Span
 from . import connection
-from .connection import PATIENCE, Ended, Opened, Received, Warned
+from .connection import PATIENCE
 from .feed import Feed
+from .outbox import Ended, Opened, Received, Warned
 
 log = logging.getLogger(__name__)
 
@@ -120,8 +121,8 @@ class Supervisor:
 
     def _pass_on(self, received: Received) -> bool:
         """Whether it shows the channel to be up. Subtitles that go on do not make up for a lost picture."""
-        zero, item, title, trouble = received
-        frame = Frame(self.feed.channel, zero, self._pictures, time.time(), item, title, trouble)
+        zero, item, title, trouble, cues = received
+        frame = Frame(self.feed.channel, zero, self._pictures, time.time(), item, title, trouble, cues)
         self._pictures += isinstance(item, Sample)
         is_up = isinstance(item, Sample) or (isinstance(item, Cue) and not item.track)
         if is_up:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from math import inf
 from typing import Any, NamedTuple
 
 import av
@@ -19,6 +20,11 @@ class Decoder(ABC):
     def advance(self, time: float) -> Iterable[Cue]:
         """Give the cues that were held back in case more followed. The time is infinite at the stream's end."""
         return ()
+
+    @property
+    def held_since(self) -> float:
+        """The earliest time at which something that is held back may have been shown."""
+        return inf
 
 
 class Screen(NamedTuple):

@@ -53,6 +53,10 @@ class DvbBitmaps(Decoder):
         if self._held and not 0 <= max(time, self._held.time) - self._given.time < _GROWTH_INTERVAL:
             yield from self._give(self._held)
 
+    @property
+    def held_since(self) -> float:
+        return self._given.time if self._held else inf
+
     def _grey(self, bitmap: BitmapSubtitle) -> Grey:
         numbers = np.frombuffer(bitmap.planes[0], np.uint8).reshape(bitmap.height, bitmap.width)
         palette = self._palettes.at(bitmap.x, bitmap.y, bitmap.nb_colors)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from math import inf
 from typing import Any
 
 import av
@@ -64,6 +65,10 @@ class Teletext(Decoder):
         for magazine, changed_at in list(self._changed.items()):
             if time - changed_at > _LONGEST_SENDING:
                 yield from self._show(magazine)
+
+    @property
+    def held_since(self) -> float:
+        return min((self._receiving[magazine].time for magazine in self._changed), default=inf)
 
     def _line(self, sent: bytes, time: float) -> Iterator[Cue]:
         line = sent.translate(_REVERSED)

@@ -43,6 +43,10 @@ class SubtitleTracks:
         """Closed captions count once some have been seen."""
         return self._has_teletext or any("unreadable" not in track for track in self._tracks.values())
 
+    @property
+    def held_since(self) -> float:
+        return min((decoder.held_since for decoder in self._decoders.values()), default=inf)
+
     def feed(self, packet: av.Packet[Any], time: float) -> list[Cue]:
         """`time` is when the packet is presented. A packet of any other stream only tells the time."""
         index = packet.stream_index

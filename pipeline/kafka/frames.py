@@ -30,6 +30,7 @@ class _OnAir(msgspec.Struct, tag_field="kind", kw_only=True):
     received: float
     programme: str | None
     trouble: str
+    cues: tuple[Cue, ...]
 
 
 class _Picture(_OnAir, tag="frame", kw_only=True):
@@ -88,7 +89,6 @@ def unpacked_frame(value: bytes | None) -> Frame | Outage:
             return Outage(message.channel, message.span, message.reason)
         case _Cue():
             item = message.cue
-            check_numbers(item.duration or 0.0)
         case _Sound():
             item = message.sound
             if len(item.samples) % 2:
@@ -96,6 +96,9 @@ def unpacked_frame(value: bytes | None) -> Frame | Outage:
         case _Picture():
             item = _sample(message)
     check_numbers(message.zero, message.received, item.time)
+    for cue in *message.cues, item:
+        if isinstance(cue, Cue):
+            check_numbers(cue.time, cue.duration or 0.0)
     return Frame(sample=item, **{name: getattr(message, name) for name in _OnAir.__struct_fields__})
 
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from ...core.records.cues import Sound
 from ...core.records.live import Frame, Outage
-from ...core.records.samples import Sample
 from ...index.store.live import Recorder
 from ..live.ingest import Ingest, keep_pruning
 from ..live.settings import Settings
@@ -54,18 +53,19 @@ class IngestRole:
         """A dropped frame leaves a gap in its channel's numbers, which the worker puts in the coverage."""
         if self._producer is None:
             return
-        channel, value = message.channel, packed_frame(message)
-        were_taken = [self._producer.offer(topic, channel, value) for topic in self._topics_for(message)]
+        channel, by_topic = message.channel, self._by_topic(message)
+        were_taken = [self._producer.offer(topic, channel, packed_frame(one)) for topic, one in by_topic.items()]
         if all(were_taken):
             self._dropping.discard(channel)
         elif channel not in self._dropping:
             self._dropping.add(channel)
             log.warning("%s: frames are dropped until Kafka takes more", channel)
 
-    def _topics_for(self, message: Frame | Outage) -> list[str]:
+    def _by_topic(self, message: Frame | Outage) -> dict[str, Frame | Outage]:
         """Speech workers also get the subtitles, to skip what those cover, and the outages."""
-        item = message.sample if isinstance(message, Frame) else None
-        if isinstance(item, Sound):
-            return [SOUND]
+        if isinstance(message, Frame) and isinstance(message.sample, Sound):
+            return {SOUND: message}
         feed = self._settings.feeds.get(message.channel)
-        return [FRAMES, SOUND] if feed and feed.speech and not isinstance(item, Sample) else [FRAMES]
+        if feed and feed.speech and (said := message.without_picture() if isinstance(message, Frame) else message):
+            return {FRAMES: message, SOUND: said}
+        return {FRAMES: message}

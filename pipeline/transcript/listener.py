@@ -50,10 +50,13 @@ class Listener:
         """All sound before this time has been recognised or given up. Infinite while none waits."""
         return inf if self._heard_until >= self._fed_until else self._heard_until
 
-    def feed(self, item: Cue | Sound) -> Batch:
+    def take(self, cue: Cue) -> None:
         """Cues only say which stretches need not be heard."""
+        self._subtitled.note(cue)
+
+    def feed(self, item: Cue | Sound) -> Batch:
         if isinstance(item, Cue):
-            self._subtitled.note(item)
+            self.take(item)
             return self.advance(item.time)
         if self._fed_until == -inf:
             self._heard_until = item.time

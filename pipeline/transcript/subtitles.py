@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.pictures import unpacked
 from ...core.records.cues import SUBTITLED, Cue
-from ...core.records.passages import Origin
+from ...core.records.passages import Origin, Passage
 from ...core.records.samples import Box, Sample, Span
 from ...detect.strips import cut, surround
 from ...index.batch import Batch
@@ -35,10 +35,19 @@ class Subtitles:
         self._has_clock = is_live
         """Whether pictures or sound tell the time. If not, the cues do."""
         self._subtitled_until = -inf
+        self._subtitled: list[Span] = []
+        """The coverage that is yet to be given."""
 
     def feed(self, cue: Cue) -> Batch:
         if not cue.track:
             return self.advance(cue.time)
+        self.take(cue)
+        if not self._has_clock and cue.time - self._lateness > self._time + 1:
+            self._time = cue.time - self._lateness
+            return self._batch()
+        return self._batch() if self._is_live else Batch(self._origin)  # a recording's are given as time passes
+
+    def take(self, cue: Cue) -> None:
         self._extend_standing(cue.time, cue.track)
         self._standing.pop(cue.track, None)
         lines = cue.lines or self._read(cue)
@@ -48,16 +57,14 @@ class Subtitles:
             sentences += self._sentences.add(cue.track, text, cue.time, end, cue.language, joins_last_word)
         if lines and cue.duration is None:
             self._standing[cue.track] = cue.time, sentences
-        if not self._has_clock and cue.time - self._lateness > self._time + 1:
-            self._time = cue.time - self._lateness
-            batch = self._batch()
-        else:  # a recording's sentences are given only as time passes
-            batch = self._batch() if self._is_live else Batch(self._origin)
         if sentences and end > self._subtitled_until:
-            is_unbroken = cue.time - self._subtitled_until < _LONGEST_PAUSE
-            batch.coverage.append((SUBTITLED, Span(self._subtitled_until if is_unbroken else cue.time, end)))
-            self._subtitled_until = end
-        return batch
+            self._cover(cue.time, end)
+
+    def _cover(self, start: float, end: float) -> None:
+        if start - self._subtitled_until < _LONGEST_PAUSE:
+            start = self._subtitled.pop().start if self._subtitled else self._subtitled_until
+        self._subtitled.append(Span(start, end))
+        self._subtitled_until = end
 
     def advance(self, time: float) -> Batch:
         self._has_clock = True
@@ -70,12 +77,16 @@ class Subtitles:
     def close(self) -> Batch:
         for track in self._standing:
             self._extend_standing(self._time + self._lateness, track)
-        return Batch(self._origin, self._sentences.due(inf))
+        return self._with_coverage(self._sentences.due(inf))
 
     def _batch(self, with_open: bool = False) -> Batch:
         for track in self._standing:
             self._extend_standing(self._time, track)
-        return Batch(self._origin, self._sentences.due(self._time, with_open))
+        return self._with_coverage(self._sentences.due(self._time, with_open))
+
+    def _with_coverage(self, passages: list[Passage]) -> Batch:
+        spans, self._subtitled = self._subtitled, []
+        return Batch(self._origin, passages, coverage=[(SUBTITLED, span) for span in spans])
 
     def _extend_standing(self, time: float, track: str) -> None:
         since, sentences = self._standing.get(track, (0.0, []))

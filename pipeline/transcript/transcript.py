@@ -16,11 +16,17 @@ _LONGEST_CLOSING = 0.5
 
 
 class Transcript:
-    """Each method gives the sentences that are over. Live, it also gives each one that has grown."""
+    """Its methods give the sentences that are over. Live, they also give each one that has grown."""
 
     def __init__(self, origin: Origin, settings: ExtractorSettings) -> None:
         self._subtitles = Subtitles(origin, settings.is_live)
         self._listener = Listener(origin, settings.speech, settings.is_live) if settings.speech else None
+
+    def take(self, cue: Cue) -> None:
+        """What it changes is given by the next call of another method."""
+        self._subtitles.take(cue)
+        if self._listener:
+            self._listener.take(cue)
 
     def feed(self, item: Cue | Sound) -> Batch:
         batch = self._subtitles.feed(item) if isinstance(item, Cue) else self._subtitles.advance(item.time)

@@ -1,16 +1,20 @@
 """Subtitles and speech through the commands."""
 
+import multiprocessing
 import socket
 import subprocess
 import time
 
 import newsspot
+import numpy as np
 from live import Running, Sender, eventually, free_port
 from live_stages import ZERO, SinkStage
 from newsspot.core.records.alerts import Rule
 from newsspot.core.records.cues import Cue
 from newsspot.core.records.live import Frame
+from newsspot.core.records.samples import Sample
 from newsspot.index.store import Store
+from newsspot.ingest.live import outbox
 from newsspot.ingest.subtitles.captioning import Captioner
 from newsspot.pipeline.live.settings import ChannelSettings
 from newsspot.pipeline.live.work.channel import ChannelWorker
@@ -56,6 +60,26 @@ def test_a_live_word_alerts_before_its_sentence_ends(tmp_path):
         sink = SinkStage(store, Rule("word", "zorblatt"))
         sink.take(*worker.take(Frame("one", ZERO, 0, time.time(), cue), ChannelSettings(("en",))))
     assert [alert.caption for alert in sink.alerts] == ["Officials say that Zorblatt"]
+
+
+def test_cues_go_with_the_next_picture_or_else_alone(monkeypatch):
+    monkeypatch.setattr(outbox, "LONGEST_HOLD", 600)
+    theirs, ours = multiprocessing.Pipe(duplex=False)
+    cues = [Cue(number / 10, "CC1", (" ".join(SAID.split()[:number]),)) for number in range(1, 8)]
+    picture, now = Sample(1.0, np.zeros((96, 160), np.uint8)), time.time()
+    with theirs, ours:
+        box = outbox.Outbox(ours)
+        for item in *cues[:-1], picture:
+            box.send(outbox.Received(now, item, None, ""))
+        with_picture = theirs.recv()
+        box.send(outbox.Received(now - 600, cues[-1], None, ""))  # it aired long ago, and no picture follows
+        alone = theirs.recv()
+    assert (with_picture.item.time, with_picture.cues) == (1.0, tuple(cues[:-1]))
+    assert (alone.item, alone.cues) == (cues[-1], ())
+
+    frame = Frame("one", ZERO, 0, now, picture, cues=with_picture.cues)
+    (update,) = ChannelWorker("one").take(frame, ChannelSettings(("en",)))
+    assert [one.text for one in update.batch.passages] == ["Officials say that the harbour at"]
 
 
 def test_a_live_channels_captions_alert_by_word_phrase_and_kind(tmp_path):

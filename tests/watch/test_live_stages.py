@@ -99,13 +99,16 @@ def test_overload_thins_every_channel_alike_and_drops_no_subtitle():
     queue = FrameQueue()
     for second in range(100):
         for channel in "ab":
-            queue.put(replace(frame(second, channel), received=time.time() + 600))
+            cues = (Cue(second, "CC2"), Cue(second, "CC3")) if channel == "b" else ()
+            queue.put(replace(frame(second, channel), received=time.time() + 600, cues=cues))
         queue.put(replace(frame(second, "a"), sample=Cue(second, "CC1")))
     queue.close()
     polled = [message for messages in iter(queue.poll, None) for message in messages]
     pictures = [(one.channel, one.number) for one in polled if isinstance(one.sample, Sample)]
     assert pictures == [(channel, number) for number in range(84, 100) for channel in "ab"]
-    assert len(polled) - len(pictures) == 100
+    cues = [item for one in polled for item in (*one.cues, one.sample) if isinstance(item, Cue)]
+    for track in "CC1", "CC2", "CC3":
+        assert [cue.time for cue in cues if cue.track == track] == list(range(100))
 
 
 def test_dropped_frames_and_outages_show_in_the_coverage(store):

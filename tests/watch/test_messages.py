@@ -45,7 +45,11 @@ def test_a_frame_keeps_its_colour():
 
 @pytest.mark.parametrize(
     "message",
-    [Outage("एक", Span(1.0, 2.0), "gone"), frame(Cue(1.0, "CC1", ("Hello",), (b"x",), 2.0)), frame(Sound(1.0, b"ab"))],
+    [
+        Outage("एक", Span(1.0, 2.0), "gone"),
+        replace(frame(Cue(1.0, "CC1", ("Hello",), (b"x",), 2.0)), cues=(Cue(0.5, "CC3", ("Hola",)),)),
+        frame(Sound(1.0, b"ab")),
+    ],
 )
 def test_other_messages_of_a_channel_come_back_as_they_went(message):
     assert unpacked_frame(packed_frame(message)) == message

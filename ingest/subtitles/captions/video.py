@@ -76,6 +76,10 @@ class ClosedCaptions(Decoder):
                 self._give_if_changed(typed_at, track, lines)
         return self._taken()
 
+    @property
+    def held_since(self) -> float:
+        return min((typed_at for typed_at, _ in self._unfinished.values()), default=inf)
+
     def _triplets_in(self, packet: av.Packet[Any]) -> bytes:
         """Captions come before a picture's slices, and searching those would cost more than all else here.
 
@@ -109,8 +113,9 @@ class ClosedCaptions(Decoder):
         track, lines = screen.track, tidy_lines(screen.rows)
         if track in self._unfinished:
             typed_at, typed = self._unfinished.pop(track)
-            if not lines or lines[:-1] != typed[:-1]:  # typing has left that row, so its last word was whole
-                self._give_if_changed(typed_at, track, typed)
+            has_left_row = not lines or lines[:-1] != typed[:-1]
+            if has_left_row or (lines == typed and not screen.is_in_word) or lines[-1].startswith(typed[-1] + " "):
+                self._give_if_changed(typed_at, track, typed)  # its last word was whole
         if screen.is_in_word and lines:
             self._unfinished[track] = time, lines
             finished_words = lines[-1].rpartition(" ")[0]

@@ -43,6 +43,7 @@ class _Connection:
             self.extractor.gives_crawls_early = not (is_busy and can_wait)
             if self.extractor.gives_crawls_early:
                 self.crawls_read = item.time
+        self.extractor.take_cues(frame.cues)
         return self.extractor.feed(item, frame.programme)
 
     def cover(self, state: str, span: Span) -> None:
@@ -81,8 +82,9 @@ class ChannelWorker:
         keeps_time = isinstance(item, Sample) or (isinstance(item, Cue) and not item.track)
         if keeps_time and connection.last_time is not None and item.time <= connection.last_time:  # sent twice
             return updates
-        if isinstance(item, Cue) and (item.lines or item.pictures):
-            self._subtitled_until = message.zero + item.time + (item.duration or 0.0)
+        for cue in *message.cues, item:
+            if isinstance(cue, Cue) and (cue.lines or cue.pictures):
+                self._subtitled_until = message.zero + cue.time + (cue.duration or 0.0)
         batch = connection.feed(message, is_busy)
         status = self._account_for(message, connection) if keeps_time else None
         if status or not is_empty(batch):

@@ -24,6 +24,8 @@ class SpeechWorker:
         if self._listener is None:
             self._listener = Listener(origin, settings.speech, is_live=True)
             self._listening_to = origin, settings.speech
+        for cue in message.cues:
+            self._listener.take(cue)
         batch = self._listener.feed(message.sample)
         return updates if is_empty(batch) else [*updates, Update(batch)]
 
