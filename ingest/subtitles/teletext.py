@@ -53,12 +53,18 @@ class Teletext(Decoder):
         self._changed: dict[int, float] = {}
 
     def feed(self, packet: av.Packet[Any], time: float) -> Iterator[Cue]:
-        data = bytes(packet)
-        place = 1
-        while place + 2 + _UNIT_LENGTH <= len(data):
-            kind, length = data[place], data[place + 1]
-            if kind in _TELETEXT_UNITS and length == _UNIT_LENGTH:
-                yield from self._line(data[place + 4 : place + 2 + length], time)
+        units = bytes(packet)
+        lines = units.translate(_REVERSED)
+        place, last = 1, len(units) - 2 - _UNIT_LENGTH
+        while place <= last:
+            length = units[place + 1]
+            if length == _UNIT_LENGTH and units[place] in _TELETEXT_UNITS:
+                low, high = _NIBBLES.get(lines[place + 4]), _NIBBLES.get(lines[place + 5])
+                if low is not None and high is not None:
+                    magazine, row = low & 7 or 8, low >> 3 | high << 1
+                    # Most lines are of pages that are not subtitles.
+                    if magazine in self._receiving or row in (0, _MAGAZINE_SETTINGS):
+                        yield from self._line(magazine, row, lines[place + 6 : place + 2 + length], time)
             place += 2 + length
 
     def advance(self, time: float) -> Iterator[Cue]:
@@ -70,19 +76,14 @@ class Teletext(Decoder):
     def held_since(self) -> float:
         return min((self._receiving[magazine].time for magazine in self._changed), default=inf)
 
-    def _line(self, sent: bytes, time: float) -> Iterator[Cue]:
-        line = sent.translate(_REVERSED)
-        if line[0] not in _NIBBLES or line[1] not in _NIBBLES:
-            return
-        address = _NIBBLES[line[0]] | _NIBBLES[line[1]] << 4
-        magazine, row, data = address & 7 or 8, address >> 3, line[2:]
+    def _line(self, magazine: int, row: int, data: bytes, time: float) -> Iterator[Cue]:
         if row == 0:
             yield from self._header(magazine, data, time)
         elif row == _MAGAZINE_SETTINGS:
             region = _stated_region(data)
             if region is not None:
                 self._regions[magazine] = region
-        elif magazine in self._receiving:
+        else:
             page = self._receiving[magazine]
             if magazine not in self._changed:
                 page.time = time
@@ -95,13 +96,14 @@ class Teletext(Decoder):
                 page.region = _stated_region(data)
 
     def _header(self, magazine: int, data: bytes, time: float) -> Iterator[Cue]:
-        yield from self._show(magazine)
-        self._receiving.pop(magazine, None)
-        if any(byte not in _NIBBLES for byte in data[:8]):
+        if magazine in self._receiving:
+            yield from self._show(magazine)
+            del self._receiving[magazine]
+        is_subtitle = _NIBBLES.get(data[5], 0) & 8
+        if not is_subtitle or any(byte not in _NIBBLES for byte in data[:8]):
             return
-        units, tens, _, erase_flags, _, kind_flags, _, set_flags = (_NIBBLES[byte] for byte in data[:8])
-        is_subtitle = kind_flags & 8
-        if not is_subtitle or units > 9 or tens > 9:
+        units, tens, _, erase_flags, _, _, _, set_flags = (_NIBBLES[byte] for byte in data[:8])
+        if units > 9 or tens > 9:
             return
         number = f"{magazine}{tens}{units}"
         page = self._pages.setdefault(number, _Page(number))

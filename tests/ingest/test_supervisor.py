@@ -42,7 +42,9 @@ class Watching:
         self._supervisors = [Supervisor(feed, lambda one: self.given[one.channel].append(one)) for feed in feeds]
 
     def frames(self, channel, kind=Sample):
-        return [one for one in self.given[channel][:] if isinstance(one, Frame) and isinstance(one.sample, kind)]
+        given = [one for one in self.given[channel][:] if isinstance(one, Frame)]
+        items = [replace(one, sample=item, cues=()) for one in given for item in (*one.cues, one.sample)]
+        return [one for one in items if isinstance(one.sample, kind)]
 
     def reasons(self, channel):
         return {one.reason for one in self.given[channel][:] if isinstance(one, Outage)}
