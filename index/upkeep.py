@@ -57,11 +57,11 @@ def _read_again(passage: Passage) -> Passage:
 
 
 def reindex(store: Store, everything: bool = False, observer: Observer | None = None) -> int:
-    """Read stale passages again, or all of them, and make the postings afresh. Returns how many were read."""
+    """Read stale passages again, or all of them, and bring the postings up to date. Returns how many were read."""
     if store.is_read_only:
         raise ArchiveError(f"{store.name}: {UNWRITABLE}")
     count = reread(store, everything=everything, observer=observer)
-    store.postings.update(afresh=True, observer=observer)
+    store.postings.update("afresh" if everything else "thorough", observer)
     return count
 
 

@@ -149,7 +149,7 @@ def test_one_sameness_serves_tracking_replays_cooldowns_and_corrections(broadcas
 def test_derived_data_only_saves_time(broadcast, location):
     expected = all_hits(broadcast.indexed(location))
     with Store.open(location) as store:
-        store.postings.update(afresh=True)
+        store.postings.update("afresh")
         for part in store.folder.glob("postings/*"):
             part.write_bytes(bytes(part.stat().st_size))
         assert all_hits(location) == expected

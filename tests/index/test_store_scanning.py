@@ -169,7 +169,7 @@ def test_postings_of_another_history_are_not_believed(tmp_path):
         upkeep.update_postings(store)
         upkeep.back_up(store, tmp_path / "backup")
         written(store, 2, 50)
-        store.postings.update(afresh=True)
+        store.postings.update("afresh")
     shutil.copy(tmp_path / "backup" / "archive.db", data)
     with Store.open(data) as store:
         everything += written(store, 3, 120)

@@ -152,7 +152,7 @@ def test_readings_of_another_model_are_not_believed(data, caplog):
         passages = store.passages.get_all([one.id for one in store.scan(Scope())], with_pictures=True)
         nonsense = StoredReading("older", ("en",), "hospital", "hospital", ("hospital",), b"?")
         store.passages.replace_readings([replace(one, reading=nonsense) for one in passages])
-        store.postings.update(afresh=True)
+        store.postings.update("afresh")
         assert hits() == before != []
         assert "newsspot reindex" in caplog.text
         assert upkeep.reindex(store) == len(passages)

@@ -4,7 +4,7 @@ import bisect
 import logging
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import sqlalchemy as sa
 
@@ -21,6 +21,9 @@ type Lookup = Callable[[int, int, int | None], list[int]]
 
 Where the third number is given and there are more than that, it gives any so many of them.
 """
+
+type Effort = Literal["routine", "thorough", "afresh"]
+"""A thorough update checks every part, takes in the newest rows however few, and waits for any other update."""
 
 SMALLEST_PART = 5_000
 """Fewer passages than this are searched quickly without postings."""
@@ -42,7 +45,7 @@ class Postings(Protocol):
 
     def lookup(self, connection: sa.Connection, wanted: KeySets) -> Lookup: ...
 
-    def update(self, afresh: bool = False, observer: Observer | None = None) -> None:
+    def update(self, effort: Effort = "routine", observer: Observer | None = None) -> None:
         """Take in what is new, and mend what is damaged. No search's result depends on it."""
 
 
@@ -83,7 +86,7 @@ class PostgresPostings:
 
         return passages_in
 
-    def update(self, afresh: bool = False, observer: Observer | None = None) -> None:
+    def update(self, effort: Effort = "routine", observer: Observer | None = None) -> None:
         """There is nothing to do."""
 
 
@@ -145,16 +148,16 @@ class WhooshPostings:
             self._soundness[part.name] = False
             return None
 
-    def update(self, afresh: bool = False, observer: Observer | None = None) -> None:
+    def update(self, effort: Effort = "routine", observer: Observer | None = None) -> None:
         from filelock import FileLock, Timeout
 
         if self._database.is_read_only:
             return
         try:
             self._folder.mkdir(exist_ok=True)
-            with FileLock(self._database.folder / "postings.lock", timeout=-1 if afresh else 0):
-                self._drop_unsound(afresh)
-                self._fill_gaps(1 if afresh else SMALLEST_PART, observer or Observer())
+            with FileLock(self._database.folder / "postings.lock", timeout=0 if effort == "routine" else -1):
+                self._drop_unsound(effort)
+                self._fill_gaps(SMALLEST_PART if effort == "routine" else 1, observer or Observer())
                 self._merge()
                 self._remove_unlisted()
         except Timeout:
@@ -165,15 +168,17 @@ class WhooshPostings:
     def _parts(self) -> list[Row]:
         return list(self._database.rows(sa.select(postings_parts).order_by(postings_parts.c.first)))
 
-    def _drop_unsound(self, everything: bool) -> None:
+    def _drop_unsound(self, effort: Effort) -> None:
         """Drop parts that are damaged, or are mostly of rows that have gone."""
         parts = self._parts()
         self._updates += 1
+        if effort != "routine":
+            self._soundness.clear()
         for place, part in enumerate(parts):
             # Counting every part's rows each time would be slow. Pruning mostly empties the oldest.
-            is_counted = place in (0, self._updates % len(parts))
-            is_hollow = is_counted and self._count(part.first, part.last, most=part.size) < part.size / 2
-            if everything or is_hollow or not self._is_sound(part.name):
+            is_counted = effort == "thorough" or place in (0, self._updates % len(parts))
+            is_hollow = is_counted and self._count(part.first, part.last, most=part.size // 2 + 1) < part.size / 2
+            if effort == "afresh" or is_hollow or not self._is_sound(part.name):
                 with self._database.transaction() as connection:
                     connection.execute(postings_parts.delete().where(postings_parts.c.name == part.name))
 
@@ -209,12 +214,14 @@ class WhooshPostings:
         rows = self._database.rows(in_range.order_by(passage_keys.c.number).limit(LARGEST_PART))
         if not rows:
             return last
-        name = whoosh_parts.build(self._folder, ((number, keys.split()) for number, keys in rows))
+        beyond = rows[0].number + whoosh_parts.WIDEST_RANGE
+        keyed = [(number, keys) for number, keys in rows if number < beyond]
+        name = whoosh_parts.build(self._folder, keyed)
         self._soundness[name] = True
-        last = rows[-1].number
+        last = keyed[-1][0]
         with self._database.transaction() as connection:
             connection.execute(postings_parts.delete().where(postings_parts.c.first.between(first, last)))
-            connection.execute(postings_parts.insert().values(name=name, first=first, last=last, size=len(rows)))
+            connection.execute(postings_parts.insert().values(name=name, first=first, last=last, size=len(keyed)))
         return last
 
     def _merge(self) -> None:
