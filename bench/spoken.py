@@ -43,6 +43,7 @@ from subtitle_streams import RATE, write_video  # noqa: E402
 
 BLANK_SECONDS = 180
 SETTLING = 15
+CODECS = {"dvbsub": "dvb_subtitle", "dvb_teletext": "dvb_teletext"}
 
 
 @click.group(help=__doc__)
@@ -274,9 +275,10 @@ def remuxed(source, target, caption=None, beside=None):
     with av.open(source) as given, av.open(target, "w") as made:
         video = given.streams.video[0]
         stream = made.add_stream_from_template(video)
-        subtitles, waiting = (
-            (made.add_stream_from_template(beside[0], opaque=True), beside[1]) if beside else (None, [])
-        )
+        subtitles, waiting = None, []
+        if beside:
+            subtitles, waiting = made.add_mux_stream(CODECS[beside[0].name]), beside[1]
+            subtitles.metadata.update(beside[0].metadata)
         for packet in given.demux(video):
             if not packet.size:
                 continue
