@@ -1,15 +1,16 @@
 """Group wordings that tell one story, by the names and telling words that they share and by nearness in time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Container, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache, partial
-from itertools import chain, pairwise
+from itertools import pairwise
 from math import exp, inf, log, sqrt
+from typing import NamedTuple
 
 from ...core.records.samples import Span
 from ...query.forms.inflection.stems import snowball
 from .phrases import Phrase
-from .wordings import Wording, is_cut_at_spaces, tokens_of
+from .wordings import Wording, tokens_of
 
 # These were chosen with bench/stories.py.
 _NAME_WEIGHT = 4.0
@@ -33,7 +34,7 @@ class Group:
         self.names: dict[str, float] = {}
         """The terms that are names, each with its rarity."""
         self.aired = Span(inf, -inf)
-        self._squared_length = 0.0
+        self.length = 0.0
 
     @classmethod
     def of(cls, wording: Wording, weights: dict[str, float], names: dict[str, float]) -> Group:
@@ -42,17 +43,19 @@ class Group:
         group.wordings, group.names = [wording], names
         group.weights = {term: weight / length for term, weight in weights.items()}
         group.aired = Span(wording.airings[0].start, wording.airings[-1].end)
-        group._squared_length = 1.0
+        group.length = 1.0
         return group
 
     def take_in(self, other: Group) -> None:
         self.wordings += other.wordings
         self.names |= other.names
         self.aired = Span(min(self.aired.start, other.aired.start), max(self.aired.end, other.aired.end))
+        squared_length = self.length**2
         for term, weight in other.weights.items():
             own = self.weights.get(term, 0.0)
-            self._squared_length += weight * (2 * own + weight)
+            squared_length += weight * (2 * own + weight)
             self.weights[term] = own + weight
+        self.length = sqrt(squared_length)
 
     def likeness(self, other: Group) -> float:
         """The cosine of the two, less for those that aired far apart or share only one term."""
@@ -62,7 +65,7 @@ class Group:
         if not trust:
             return 0.0
         product = sum([self.weights[term] * other.weights[term] for term in sorted(shared)])
-        cosine = trust * product / sqrt(self._squared_length * other._squared_length)
+        cosine = trust * product / (self.length * other.length)
         nearness = exp(-max(self.aired.gap_to(other.aired), 0) / _FADING_SECONDS)
         return cosine * (_FADED + (1 - _FADED) * nearness)
 
@@ -119,7 +122,7 @@ class _Groups:
     def __init__(self, parts: Iterable[Group], least: float) -> None:
         """Each part joins the group that it is most like, or begins one."""
         self.all: list[Group] = []
-        self._by_term: dict[str, dict[Group, None]] = defaultdict(dict)
+        self.by_term: dict[str, dict[Group, None]] = defaultdict(dict)
         for part in parts:
             group = self.nearest(part, least)
             if group is None:
@@ -127,33 +130,35 @@ class _Groups:
                 self.all.append(group)
             group.take_in(part)
             for term in part.weights:
-                self._by_term[term][group] = None
-
-    def has_term(self, term: str) -> bool:
-        return term in self._by_term
+                self.by_term[term][group] = None
 
     def nearest(self, part: Group, least: float) -> Group | None:
-        candidates = self.candidates(part.weights, part.names)
+        known = [(term, weight, self.by_term[term]) for term, weight in part.weights.items() if term in self.by_term]
+        products: dict[Group, float] = {}
+        for term, weight, holders in known:
+            if len(holders) <= _MOST_GROUPS_A_TERM:
+                for group in holders:
+                    products[group] = products.get(group, 0.0) + weight * group.weights[term]
+        for term, weight, holders in known:
+            if len(holders) > _MOST_GROUPS_A_TERM:
+                for group in holders.keys() & products.keys():
+                    products[group] += weight * group.weights[term]
+        # No likeness is greater than its cosine, which leaves few to work out.
+        least_product = 0.999 * least * part.length
+        candidates = [group for group, product in products.items() if product >= least_product * group.length]
         likenesses = list(map(part.likeness, candidates))
         best = max(likenesses, default=0.0)
         return candidates[likenesses.index(best)] if best >= least else None
 
-    def candidates(self, terms: Collection[str], names: Container[str]) -> list[Group]:
-        """The groups that the terms suggest, less those that share only one plain word, which is no likeness."""
-        known = [term for term in terms if term in self._by_term]
-        if len(known) == 1 and known[0] not in names:
-            return []
-        suggested: dict[Group, None] = {}
-        for term in known:
-            if len(self._by_term[term]) <= _MOST_GROUPS_A_TERM:
-                suggested |= self._by_term[term]
-        met: set[Group] = set()
-        likely: set[Group] = set()
-        for term in known if suggested else ():
-            holders = self._by_term[term].keys() & suggested.keys()
-            likely |= holders if term in names else holders & met
-            met |= holders
-        return [group for group in suggested if group in likely] if likely else []
+
+class _Holders(NamedTuple):
+    """Of one term. Each number is a set of groups, with a bit for each."""
+
+    groups: int
+    suggested: int
+    """The same, unless they are too many."""
+    named: int
+    """The same, if the term is a name."""
 
 
 class Grouping:
@@ -166,20 +171,33 @@ class Grouping:
         # A story's first wordings may have too little in common. Its later ones show that the parts belong together.
         for _ in range(2):
             self._groups = _Groups(sorted(self._groups.all, key=lambda group: -len(group.wordings)), _MERGES)
-        self._terms_by_piece = cache(lambda languages: cache(partial(self._known_terms_in, languages=languages)))
+        self._bits = {group: 1 << number for number, group in enumerate(self._groups.all)}
+        self._holders_by_piece = cache(lambda languages: cache(partial(self._holders_in, languages=languages)))
 
     def may_be_mention(self, text: str, languages: tuple[str, ...]) -> bool:
-        """False only if it would join no group. This costs a fraction of making its wording."""
-        if not is_cut_at_spaces(text):
-            return True
-        pieces = text.lower().removesuffix(".").split(" ")
-        terms = set(chain.from_iterable(map(self._terms_by_piece(languages), pieces)))
-        return bool(terms and self._groups.candidates(terms, self._weighing.names))
+        """Whether some group has two of its terms, or one of its names. This costs a fraction of making its wording."""
+        met = likely = suggested = 0
+        for some in filter(None, map(self._holders_by_piece(languages), text.lower().removesuffix(".").split())):
+            for holders in some:
+                likely |= holders.named or holders.groups & met
+                suggested |= holders.suggested
+                met |= holders.groups
+        return bool(likely & suggested)
 
-    def _known_terms_in(self, piece: str, languages: tuple[str, ...]) -> tuple[str, ...]:
-        words = [token.folded for token in tokens_of(piece, languages) if token.is_telling]
-        terms = [word if word in self._weighing.names else _stemmer(languages)(word) for word in words]
-        return tuple(filter(self._groups.has_term, terms))
+    def _holders_in(self, piece: str, languages: tuple[str, ...]) -> tuple[_Holders, ...]:
+        """Of the terms in what stands between two spaces."""
+        by_term, names, stem = self._groups.by_term, self._weighing.names, _stemmer(languages)
+        bare = piece.rstrip(",.?!")
+        if bare.isascii() and bare.isalpha() and bare not in by_term and stem(bare) not in by_term:
+            return ()
+        found = []
+        for word in (token.folded for token in tokens_of(piece, languages) if token.is_telling):
+            if groups := by_term.get(word if word in names else stem(word)):
+                bits = sum(map(self._bits.__getitem__, groups))
+                found.append(
+                    _Holders(bits, bits if len(groups) <= _MOST_GROUPS_A_TERM else 0, bits if word in names else 0)
+                )
+        return tuple(found)
 
     def add_mention(self, wording: Wording) -> None:
         terms = self._weighing.terms_of(wording)

@@ -43,17 +43,19 @@ def hits_of(store: Store, scope: Scope, queries: Iterable[str]) -> tuple[Counter
 
 
 def _counts_before(store: Store, before: Scope, phrases: list[Phrase]) -> Counter[Phrase]:
-    by_first_word: dict[str, list[Phrase]] = defaultdict(list)
+    longer: dict[str, list[tuple[str, ...]]] = defaultdict(list)
     for phrase in phrases:
-        by_first_word[phrase.folded[0]].append(phrase)
-    counts: Counter[Phrase] = Counter()
+        if len(phrase.tokens) > 1:
+            longer[phrase.folded[0]].append(phrase.folded)
+    counts: dict[str | tuple[str, ...], int] = defaultdict(int)
     for text, languages, count, _ in store.words.text_counts(before):
-        words = [token.folded for token in tokens_of(text, languages)]
+        words = tuple([token.folded for token in tokens_of(text, languages)])
         for place, word in enumerate(words):
-            for phrase in by_first_word.get(word, ()):
-                if len(phrase.tokens) == 1 or tuple(words[place : place + len(phrase.tokens)]) == phrase.folded:
-                    counts[phrase] += count
-    return counts
+            counts[word] += count
+            if word in longer:
+                for folded in longer[word]:
+                    counts[folded] += count * (words[place : place + len(folded)] == folded)
+    return Counter({one: counts[one.folded if len(one.tokens) > 1 else one.folded[0]] for one in phrases})
 
 
 def _is_frequent(phrase: Phrase) -> bool:

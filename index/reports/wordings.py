@@ -3,9 +3,9 @@
 import re
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from math import isfinite, log
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from ..corrections import corrections_in
 from ..coverage import coverage
 from ..search import evaluator_for
 from ..store import Store
-from ..store.words import Airing
+from ..store.words import Airing, TextFilter
 
 DAY = 86_400.0
 
@@ -31,8 +31,8 @@ _INITIAL = regex.compile(r" \p{Lu}\.")
 _WORD = regex.compile(rf"(?:{WORD.pattern})(?:[&.](?:{WORD.pattern}))*(?:{_INITIAL.pattern}(?= \p{{Lu}}))?", regex.V1)
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:\.|uary|ruary|ch|il|e|y|ust|tember|ober|ember)?"
 _NOT_WORDS = regex.compile(rf"(?<=\p{{L}})['’](?:s|re|ve|ll|d|t|m)\b|\b{_MONTH} \d\d?\b", regex.IGNORECASE)
-_JOINS_ACROSS_SPACES = re.compile(r"\d| \w\. ")  # a clock, a date or a middle initial
-_MOST_REMEMBERED = 200_000
+_DIGIT, _MAY_BE_INITIAL = re.compile(r"\d"), re.compile(r" \w\. ")
+_MOST_REMEMBERED = 100_000
 _RAREST, _EVERYDAY = 1e-6, 3e-4  # shares of all text
 _LABEL_WORDS, _LABEL_MINUTES = 3, 3
 _STILL_SECONDS = 5.0
@@ -67,9 +67,12 @@ class Wording:
         return self.airings[0].kind in SHOWN_KINDS
 
 
+_lexicon_of = lru_cache(16)(lexicon_of)
+
+
 def _token(word: str, languages: tuple[str, ...], follows: bool) -> Token:
     folded = fold(_INITIAL.sub("", word) if " " in word else word)
-    frequency = lexicon_of(languages).frequency_of(folded)
+    frequency = _lexicon_of(languages).frequency_of(folded)
     is_short = len(folded) < (3 if folded.isascii() else 2)
     is_telling = frequency < _EVERYDAY and not is_short and any(map(str.isalpha, folded))
     rarity = max(log(_EVERYDAY / max(frequency, _RAREST)) / log(_EVERYDAY / _RAREST), 0)
@@ -83,21 +86,17 @@ def _word_places(text: str, languages: tuple[str, ...]) -> list[tuple[int, int]]
     return [(word.extent.left, word.extent.right) for word in text_reading(text, languages).words]
 
 
-def is_cut_at_spaces(text: str) -> bool:
-    """Whether the pieces between its spaces have the same words alone as within it."""
-    return not _JOINS_ACROSS_SPACES.search(text)
-
-
 def tokens_of(text: str, languages: tuple[str, ...]) -> list[Token]:
     """Its words, but for those of clocks and dates."""
-    if not is_cut_at_spaces(text):
+    # A clock, a date or a middle initial reaches across spaces.
+    if _DIGIT.search(text) or (". " in text and _MAY_BE_INITIAL.search(text)):
         return list(_cut(without_clock(text), languages, False)[0])
     # Most texts can be cut a piece at a time, and most pieces have been met before.
     tokens: list[Token] = []
     is_after_word = False
-    cutters = _piece_cutters(languages)
+    pieces = _pieces_in(languages)
     for piece in text.split(" "):
-        own, is_after_word = cutters[is_after_word](piece)
+        own, is_after_word = pieces[is_after_word][piece]
         tokens += own
     return tokens
 
@@ -115,11 +114,23 @@ def _cut(text: str, languages: tuple[str, ...], is_after_word: bool) -> tuple[tu
     return tuple(tokens), bool(tokens) and previous_end == len(text)
 
 
+class _Pieces(dict[str, tuple[tuple[Token, ...], bool]]):
+    """Remembers what `_cut` gives. Keeping the order of use, as `lru_cache` does, would take as long as all the rest."""
+
+    def __init__(self, languages: tuple[str, ...], is_after_word: bool) -> None:
+        self._languages, self._is_after_word = languages, is_after_word
+
+    def __missing__(self, piece: str) -> tuple[tuple[Token, ...], bool]:
+        if len(self) >= _MOST_REMEMBERED:
+            self.clear()
+        cut = self[piece] = _cut(piece, self._languages, self._is_after_word)
+        return cut
+
+
 @lru_cache(16)
-def _piece_cutters(languages: tuple[str, ...]) -> list[Callable[[str], tuple[tuple[Token, ...], bool]]]:
-    """`_cut` by `is_after_word`. A cache is quickest when its key is one string."""
-    cutters = (partial(_cut, languages=languages, is_after_word=is_after_word) for is_after_word in (False, True))
-    return [lru_cache(_MOST_REMEMBERED // 2)(cutter) for cutter in cutters]
+def _pieces_in(languages: tuple[str, ...]) -> tuple[_Pieces, _Pieces]:
+    """By `is_after_word`."""
+    return _Pieces(languages, False), _Pieces(languages, True)
 
 
 @lru_cache(4096)
@@ -131,7 +142,11 @@ def _brands_of(channel: str) -> tuple[str, ...]:
 
 def _corrected(store: Store, airings: Iterable[Airing]) -> Iterator[Airing]:
     """With the names that users have taught. Each text is looked at once on a channel."""
-    corrections, evaluator = Corrections(corrections_in(store)), evaluator_for(store, ())
+    made = corrections_in(store)
+    if not made:
+        yield from airings
+        return
+    corrections, evaluator = Corrections(made), evaluator_for(store, ())
     texts: dict[tuple[str, str], str] = {}
     for airing in airings:
         if not corrections.may_rename_in(airing.text):
@@ -143,18 +158,14 @@ def _corrected(store: Store, airings: Iterable[Airing]) -> Iterator[Airing]:
         yield airing._replace(text=texts[key])
 
 
-def wordings_in(
-    store: Store, scope: Scope, said_every: int = 1, is_wanted: Callable[[str, tuple[str, ...]], bool] | None = None
-) -> list[Wording]:
+def wordings_in(store: Store, scope: Scope, said_every: int = 1, is_wanted: TextFilter | None = None) -> list[Wording]:
     """Of a settled scope, in the order of their first airing. Logos, clocks and programmes' titles are left out.
 
-    Of the sentences that were said, one in `said_every` is taken. `is_wanted` is given a text and its languages.
+    Of the sentences that were said, one in `said_every` is taken.
     """
     wordings: dict[tuple[str, bool], Wording] = {}
     minutes: dict[str, set[int]] = defaultdict(set)
-    for airing in _corrected(store, store.words.airings(scope, said_every)):
-        if is_wanted and not is_wanted(airing.text, airing.languages):
-            continue
+    for airing in _corrected(store, store.words.airings(scope, said_every, is_wanted)):
         is_shown = airing.kind in SHOWN_KINDS
         wording = wordings.get((airing.text, is_shown))
         if wording is None:

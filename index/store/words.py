@@ -1,8 +1,9 @@
 """The texts of passages without their readings and pictures, which is all that counting words needs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from math import isfinite
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sqlalchemy as sa
@@ -14,8 +15,13 @@ from .schema import LONG_SECONDS, passages, sources
 if TYPE_CHECKING:
     from . import Store
 
+type Condition = sa.ColumnElement[bool]
+type TextFilter = Callable[[str, tuple[str, ...]], bool]
+"""Is given a text and its languages."""
+
 _ROWS_AT_ONCE = 2000
-_MOST_COUNTED = 100_000
+_MOST_COUNTED_EXACTLY, _MOST_TEXTS = 20_000, 100_000
+_AIRING = passages.c["id", "source", "kind", "aired_start", "aired_end", "programme", "text", "reader"]
 _PRIME, _SCATTER = 1_000_003, 618_033
 
 
@@ -51,72 +57,87 @@ class Words:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def airings(self, scope: Scope, said_every: int = 1) -> Iterator[Airing]:
+    def airings(self, scope: Scope, said_every: int = 1, is_wanted: TextFilter | None = None) -> list[Airing]:
         """Oldest first. Of the sentences that were said, an even sample of one in `said_every`."""
-        query = _select(
-            scope,
-            passages.c.id,
-            sources.c.channel,
-            passages.c["kind", "aired_start", "aired_end"],
-            sources.c.is_dated,
-            passages.c["programme", "text", "reader"],
-        )
-        if said_every > 1:
-            query = query.where(passages.c.kind.in_(SHOWN_KINDS) | _is_sampled(said_every))
+        conditions = [passages.c.kind.in_(SHOWN_KINDS) | _is_sampled(said_every)] if said_every > 1 else []
         languages = cache(self._languages)
-        for *columns, reader in self._streamed(query.order_by(passages.c.aired_start, passages.c.id)):
-            yield Airing._make((*columns, languages(reader)))
+        with self._store.reading():
+            if is_wanted:  # few are, so at first nothing else is fetched
+                texts = self._streamed(_select(scope, passages.c["id", "text", "reader"], conditions))
+                wanted = [number for number, text, reader in texts if is_wanted(text, languages(reader))]
+                query: sa.Executable = sa.select(_AIRING).where(self._store.among(passages.c.id, wanted))
+            else:
+                query = _select(scope, _AIRING, conditions)
+            origins = {row[0]: row[1:] for row in self._store.rows(sa.select(sources.c["id", "channel", "is_dated"]))}
+            airings = []
+            for number, source, kind, start, end, programme, text, reader in self._streamed(query):
+                channel, is_dated = origins[source]
+                airings.append(Airing(number, channel, kind, start, end, is_dated, programme, text, languages(reader)))
+        return sorted(airings, key=attrgetter("start", "id"))
 
     def count(self, scope: Scope) -> int:
-        return int(self._store.value(_select(scope, sa.func.count())))
+        """Of a long period, estimated from an even sample of its passages."""
+        # The index on time alone gives this count, whereas the next one reads each passage.
+        nearby = (sa.select(sa.func.count()).select_from(passages).where(one) for one in _ends_for(scope))
+        every = 1 + sum(map(self._store.value, nearby)) // _MOST_COUNTED_EXACTLY
+        sample = _select(scope, passages.c["id",], [_is_sampled(every)]).subquery()
+        return every * int(self._store.value(sa.select(sa.func.count()).select_from(sample)))
 
     def text_counts(self, scope: Scope) -> Iterator[TextCount]:
         """Of a long period, estimated from an even sample of its passages."""
-        every = 1 + self.count(scope) // _MOST_COUNTED
-        query = _select(scope, passages.c["text", "reader"], sa.func.count(), sa.func.max(passages.c.id))
-        if every > 1:
-            query = query.where(_is_sampled(every))
-        for text, reader, count, number in self._streamed(query.group_by(passages.c.text, passages.c.reader)):
-            yield TextCount(text, self._languages(reader), count * every, number)
+        every = 1 + self.count(scope) // _MOST_TEXTS
+        sample = _select(scope, passages.c["id", "text", "reader"], [_is_sampled(every)]).subquery()
+        query = sa.select(sample.c["text", "reader"], sa.func.count(), sa.func.max(sample.c.id))
+        languages = cache(self._languages)
+        for text, reader, count, number in self._streamed(query.group_by(sample.c.text, sample.c.reader)):
+            yield TextCount(text, languages(reader), count * every, number)
 
     def last_aired(self, scope: Scope) -> float | None:
         """When the last passage ended."""
-        ends = []
-        for is_long in (False, True):  # the index on time begins with this column
-            query = _select(scope, passages.c.aired_end).where(passages.c.is_long == is_long)
-            ends.append(self._store.value(query.order_by(passages.c.aired_end.desc()).limit(1)))
+        latest = sa.select(passages.c.aired_end).where(*_conditions(scope)).order_by(passages.c.aired_end.desc())
+        ends = [self._store.value(latest.where(one).limit(1)) for one in _ends_for(scope)]
         return max((end for end in ends if end is not None), default=None)
 
     def _languages(self, reader: int) -> tuple[str, ...]:
         return self._store.readers.get(reader).vocabulary.languages
 
-    def _streamed(self, query: sa.Select[*tuple[Any, ...]]) -> Iterator[sa.Row[*tuple[Any, ...]]]:
+    def _streamed(self, query: sa.Executable) -> Iterator[sa.Row[*tuple[Any, ...]]]:
         with self._store.streaming() as connection:
             for rows in connection.execute(query.execution_options(yield_per=_ROWS_AT_ONCE)).partitions():
                 yield from rows
 
 
-def _is_sampled(every: int) -> sa.ColumnElement[bool]:
+def _is_sampled(every: int) -> Condition:
     """Ids are scattered first, or a looping ticker could keep step with the sample."""
     return passages.c.id % _PRIME * _SCATTER % _PRIME % every == 0
 
 
-def _select(scope: Scope, *columns: Any) -> sa.Select[*tuple[Any, ...]]:
-    query = sa.select(*columns).select_from(passages.join(sources)).where(passages.c.text != "")
-    if scope.channels:
-        query = query.where(sources.c.channel.in_(scope.channels))
+def _select(scope: Scope, columns: Any, more: Sequence[Condition]) -> sa.CompoundSelect[*tuple[Any, ...]]:
+    query = sa.select(columns).where(*more, *_conditions(scope))
+    return sa.union_all(*map(query.where, _ends_for(scope)))
+
+
+def _conditions(scope: Scope) -> Iterator[Condition]:
+    yield passages.c.text != ""
     if scope.kinds:
-        query = query.where(passages.c.kind.in_(scope.kinds))
-    if scope.dated_only:
-        query = query.where(sources.c.is_dated)
-    start, end = passages.c.aired_start, passages.c.aired_end
-    if isfinite(scope.until):
-        query = query.where(start < scope.until)
+        yield passages.c.kind.in_(scope.kinds)
     if isfinite(scope.since):
-        # These bounds on the end add nothing to those on the start, but the index on time can serve them.
-        short = sa.and_(passages.c.is_long == sa.false(), end >= scope.since)
-        if isfinite(scope.until):
-            short &= end <= scope.until + LONG_SECONDS
-        long = sa.and_(passages.c.is_long == sa.true(), end >= scope.since)
-        query = query.where(start >= scope.since, short | long)
-    return query
+        yield passages.c.aired_start >= scope.since
+    if isfinite(scope.until):
+        yield passages.c.aired_start < scope.until
+
+
+def _ends_for(scope: Scope) -> list[Condition]:
+    """What the index on time can tell of a scope's short passages, and of its long ones."""
+    shared = [passages.c.aired_end >= scope.since] if isfinite(scope.since) else []
+    chosen = sa.select(sources.c.id)
+    if scope.channels:
+        chosen = chosen.where(sources.c.channel.in_(scope.channels))
+    if scope.dated_only:
+        chosen = chosen.where(sources.c.is_dated)
+    if chosen.whereclause is not None:
+        shared.append(passages.c.source.in_(chosen))
+    short = passages.c.is_long == sa.false()
+    if isfinite(scope.until):
+        short &= passages.c.aired_end <= scope.until + LONG_SECONDS
+    return [sa.and_(short, *shared), sa.and_(passages.c.is_long == sa.true(), *shared)]
