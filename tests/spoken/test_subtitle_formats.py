@@ -113,6 +113,12 @@ def test_708_windows_show_only_while_they_are_visible(tmp_path):
     assert [(cue.track, cue.lines) for cue in cues] == [("708 service 9", ("café", "Œuvre خ")), ("708 service 9", ())]
 
 
+@pytest.mark.parametrize("encoding", ["euc_kr", "utf-16-be"])
+def test_708_korean_is_read_in_either_encoding(tmp_path, encoding):
+    codes = b"".join(b"\x18" + letter.encode(encoding).rjust(2, b"\0") for letter in "서울 날씨 ")
+    assert shown(captions(tmp_path, cea708(window708() + codes))) == ["서울 날씨"]
+
+
 def test_a_708_window_rolls_up(tmp_path):
     triplets = cea708(window708() + b"one tw", b"o\rthree\rfour ")
     assert shown(captions(tmp_path, triplets)) == ["one", "one two", "one two / three", "three / four"]

@@ -136,7 +136,7 @@ class WhooshPostings:
         if numbers:  # rows that have since been replaced or pruned are no longer found
             still_there = self._database.among(passage_keys.c.number, numbers)
             rows = connection.execute(sa.select(passage_keys.c.period, passage_keys.c.passage).where(still_there))
-            yield from ((period, passage) for period, passage in rows)
+            yield from ((period, passage) for period, passage in rows.all())
 
     def _numbers_in(self, part: Row, wanted: KeySets) -> list[int] | None:
         from ...postings import whoosh_parts

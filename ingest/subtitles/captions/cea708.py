@@ -13,6 +13,7 @@ _MOVE_PEN, _DEFINE = 0x92, 0x98
 _PARAMETER_COUNTS = bytes([0] * 8 + [1, 1, 1, 1, 1, 1, 0, 0, 2, 3, 2, 0, 0, 0, 0, 4] + [6] * 8)
 """Of the commands 0x80 to 0x9F."""
 _WIDE_CHARACTER = re.compile(rb"\x18(..)| ", re.DOTALL)
+_MAY_BE_KOREAN = re.compile(rb"\0.|[\xa1-\xfd][\xa1-\xfe]", re.DOTALL)
 # Most bytes are text, or else padding and styles, which are passed over. Runs of those are taken in one step.
 _RUN = re.compile(
     rb"(?P<plain>[\x20-\x7e\xa0-\xff]+)[\x00\x03]*"
@@ -90,6 +91,7 @@ class _Service:
         self._current = 0
         self._rows: list[str] = []
         self._is_in_word = self._may_have_changed = False
+        self._encoding = "euc_kr"
 
     def feed(self, block: bytes) -> list[Screen]:
         screens = []
@@ -100,7 +102,7 @@ class _Service:
                 if run["plain"]:
                     self._write(run["plain"].decode("latin-1"))
                 elif run["wide"]:
-                    self._write(_wide_text(run["wide"]))
+                    self._write(self._wide_text(run["wide"]))
                 continue
             length = _code_length(block, place)
             code = block[place : place + length]
@@ -130,6 +132,17 @@ class _Service:
             window.write(text)
             self._is_in_word = window.is_visible and not text[-1].isspace()
             self._may_have_changed |= window.is_visible
+
+    def _wide_text(self, run: bytes) -> str:
+        """Each character of 16 bits follows a byte that announces it, but for a space.
+
+        Korean TV sends KS X 1001, and others Unicode. A service is taken for the first until a code shows otherwise.
+        """
+        codes = [code or b"\0 " for code in _WIDE_CHARACTER.findall(run)]
+        if not all(map(_MAY_BE_KOREAN.fullmatch, codes)):
+            self._encoding = "utf-16-be"
+        characters = [code.decode(self._encoding, "replace") if code[0] else chr(code[1]) for code in codes]
+        return "".join([one if one.isprintable() or one == "\u200c" else " " for one in characters])
 
     def _obey(self, command: int, parameters: bytes) -> None:
         self._is_in_word = command == _BACKSPACE
@@ -182,9 +195,3 @@ def _code_length(block: bytes, place: int) -> int:
     if 0x10 <= code < 0x20:
         return 2 if code < 0x18 else 3
     return 1
-
-
-def _wide_text(codes: bytes) -> str:
-    """Each character of 16 bits follows a byte that announces it, but for a space."""
-    characters = [chr(int.from_bytes(code)) if code else " " for code in _WIDE_CHARACTER.findall(codes)]
-    return "".join([one if one.isprintable() or one == "\u200c" else " " for one in characters])
