@@ -3,6 +3,7 @@
 import threading
 import time
 from contextlib import suppress
+from math import inf
 from multiprocessing.connection import Connection
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from ..files.source import Item
 LONGEST_HOLD = 1.4
 """Seconds from when a subtitle's word was on air until it is sent on. Its alert is due within 2 s."""
 _SHORTEST_HOLD = 0.1  # a stream that comes in segments is late already, but its next picture follows at once
+_AFTER_NEXT_PICTURE = 1.1  # a thread that will wake then need not be woken for the next cues
 
 
 class Opened(NamedTuple):
@@ -47,7 +49,9 @@ class Outbox:
         self._changed = threading.Condition()
         self._cues: list[Cue] = []
         self._last_held: Received | None = None
-        self._due = 0.0
+        self._due = -inf
+        """When the held cues must be sent. Without any, when the thread had best look again."""
+        self._wakes_at = inf
         threading.Thread(target=self._send_overdue, daemon=True).start()
 
     def send(self, message: Opened | Received | Warned | Ended) -> None:
@@ -66,27 +70,33 @@ class Outbox:
         if isinstance(item, Cue) and item.track and not item.pictures:  # bitmaps have waited for more words already
             self._hold(received, item)
         else:
-            self._pipe.send(received._replace(cues=tuple(self._cues)))
-            self._cues, self._last_held = [], None
+            self._send_with(received, self._cues)
 
     def _hold(self, received: Received, cue: Cue) -> None:
         left = received.zero + cue.time + LONGEST_HOLD - time.time()
         due = time.monotonic() + min(max(left, _SHORTEST_HOLD), LONGEST_HOLD)
-        if not self._cues or due < self._due:
-            self._due = due
+        self._due = min(self._due, due) if self._cues else due
+        if self._due < self._wakes_at:
             self._changed.notify()
         self._cues.append(cue)
         self._last_held = received
 
     def _send_held(self) -> None:
         if self._last_held:
-            self._pipe.send(self._last_held._replace(cues=tuple(self._cues[:-1])))
-            self._cues, self._last_held = [], None
+            self._send_with(self._last_held, self._cues[:-1])
+
+    def _send_with(self, received: Received, cues: list[Cue]) -> None:
+        self._pipe.send(received._replace(cues=tuple(cues)))
+        if self._cues:
+            self._due = time.monotonic() + _AFTER_NEXT_PICTURE
+        self._cues, self._last_held = [], None
 
     def _send_overdue(self) -> None:
         with self._changed, suppress(ConnectionError):  # the reading thread notices that the supervisor has gone
             while True:
                 left = self._due - time.monotonic()
-                if self._cues and left <= 0:
+                if left <= 0 and self._cues:
                     self._send_held()
-                self._changed.wait(left if self._cues else None)
+                else:
+                    self._wakes_at = self._due if left > 0 else inf
+                    self._changed.wait(left if left > 0 else None)

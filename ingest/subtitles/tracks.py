@@ -50,8 +50,10 @@ class SubtitleTracks:
     def feed(self, packet: av.Packet[Any], time: float) -> list[Cue]:
         """`time` is when the packet is presented. A packet of any other stream only tells the time."""
         index = packet.stream_index
-        cues = self._counted(self._decoders[index].feed(packet, time), index) if index in self._decoders else []
-        if abs(time - self._advanced) > _ADVANCE_STEP:
+        cues = list(self._decoders[index].feed(packet, time)) if index in self._decoders else []
+        if cues:
+            self._count(cues, index)
+        if not -_ADVANCE_STEP <= time - self._advanced <= _ADVANCE_STEP:
             cues += self.advance(time)
         return cues
 
@@ -59,7 +61,9 @@ class SubtitleTracks:
         """What has become due by now, though no packet of its own came."""
         self._advanced, cues = time, []
         for index, decoder in self._decoders.items():
-            cues += self._counted(decoder.advance(time), index)
+            own = list(decoder.advance(time))
+            self._count(own, index)
+            cues += own
         while self._from_files and self._from_files[0].time <= time:
             cues.append(self._from_files.popleft())
         return cues
@@ -105,11 +109,9 @@ class SubtitleTracks:
             cues += own
         return sorted(cues, key=lambda cue: cue.time)
 
-    def _counted(self, given: Iterable[Cue], index: int) -> list[Cue]:
-        cues = list(given)
+    def _count(self, cues: list[Cue], index: int) -> None:
         for cue in cues:
             if cue.lines or cue.pictures:
                 self._counts[cue.track] += 1
                 if cue.track not in self._tracks:
                     self._tracks[cue.track] = {"format": self._formats[index], "language": cue.language}
-        return cues

@@ -2,6 +2,7 @@
 
 import heapq
 import re
+from functools import lru_cache
 from itertools import count
 from math import inf
 from typing import Any
@@ -19,7 +20,8 @@ _LONGEST_DATA = 2 + 31 * 3 + 16  # a header and 31 triplets, with room for escap
 _MOST_REORDERED = 40
 _TYPING_PAUSE = 0.7
 _HEAD_BYTES = 2048
-_SEARCH_ALL_EVERY = 11  # packets; a prime, so that it falls on every kind of picture in turn
+_SEARCH_ALL_AT_FIRST, _SEARCH_ALL_EVERY = 7, 47  # packets; primes, so that they fall on every kind of picture in turn
+_FIRST_PACKETS = 250
 _VALID, _KIND = 4, 3  # bits of a triplet's first byte
 _FIELD_1, _FIELD_2, _PACKET_DATA, _PACKET_START = range(4)
 
@@ -47,7 +49,7 @@ class ClosedCaptions(Decoder):
         self._codec = codec
         self._fields = Field(1), Field(2)
         self._services = Services()
-        self._waiting: list[tuple[float, int, list[bytes]]] = []
+        self._waiting: list[tuple[float, int, tuple[bytes, ...]]] = []
         self._arrivals = count()
         self._newest = -inf
         self._given: dict[str, Lines] = {}
@@ -59,12 +61,13 @@ class ClosedCaptions(Decoder):
     def feed(self, packet: av.Packet[Any], time: float) -> list[Cue]:
         # Frames come in decoding order. Once a later frame than any before arrives, no earlier one is to come.
         if time > self._newest or len(self._waiting) > _MOST_REORDERED:
-            self._decode_waiting()
             self._newest = time
+            if self._waiting:
+                self._decode_waiting()
         triplets = self._triplets_in(packet) if self._codec in CARRIERS else bytes(packet)
         if triplets and (runs := _runs_in(triplets)):
             heapq.heappush(self._waiting, (time, next(self._arrivals), runs))
-        return self._taken()
+        return self._taken() if self._cues else []
 
     def advance(self, time: float) -> list[Cue]:
         if time == inf:
@@ -89,7 +92,9 @@ class ClosedCaptions(Decoder):
         if self._has_deep_data or packet.size <= _HEAD_BYTES:
             return caption_data(bytes(packet), self._codec)
         in_head = caption_data(bytes(memoryview(packet)[:_HEAD_BYTES]), self._codec)
-        if not (packet.is_keyframe or self._packets % _SEARCH_ALL_EVERY == 0):
+        every = _SEARCH_ALL_EVERY if self._packets > _FIRST_PACKETS else _SEARCH_ALL_AT_FIRST
+        # A key frame has the most headers before its captions.
+        if self._packets % every and (in_head or not packet.is_keyframe):
             return in_head
         in_all = caption_data(bytes(packet), self._codec)
         self._has_deep_data = in_all != in_head
@@ -134,10 +139,11 @@ class ClosedCaptions(Decoder):
         return cues
 
 
-def _runs_in(triplets: bytes) -> list[bytes]:
+@lru_cache(2048)  # most frames hold padding, a command or two common letters
+def _runs_in(triplets: bytes) -> tuple[bytes, ...]:
     # Most of a frame's triplets are the usual padding at its end, which is quicker to strip than to match.
     length = len(triplets.rstrip(b"\xfa\0"))
-    return list(filter(None, _RUN.findall(triplets, 0, length + -length % 3)))
+    return tuple(filter(None, _RUN.findall(triplets, 0, length + -length % 3)))
 
 
 def caption_data(frame: bytes, codec: str) -> bytes:
