@@ -51,7 +51,7 @@ def marked(pictures: Sequence[bytes], extents: Sequence[Extent] = (), tight: boo
         lines = [lines[line][:, first : max(right + _TIGHT_MARGIN, first + 1)]]
     width = max(line.shape[1] for line in lines)
     file = io.BytesIO()
-    Image.fromarray(np.vstack([_widened(line, width) for line in lines])).save(file, "PNG")
+    Image.fromarray(np.vstack([_widened(line, width) for line in lines])).save(file, "PNG", compress_level=1)
     return file.getvalue()
 
 
@@ -74,4 +74,5 @@ def colour_frame(sample: Sample, width: int) -> Image.Image:
     if sample.chroma is None:
         return Image.fromarray(luma).convert("RGB")
     chroma = cv2.resize(sample.chroma, size, interpolation=cv2.INTER_LINEAR)
-    return Image.frombytes("YCbCr", size, np.dstack([luma, chroma]).tobytes()).convert("RGB")
+    blue, red = cv2.split(chroma)
+    return Image.fromarray(cv2.cvtColor(cv2.merge([luma, red, blue]), cv2.COLOR_YCrCb2RGB))

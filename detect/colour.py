@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import cv2
+import numba
 import numpy as np
 
 from ..core.arrays import Grey
@@ -17,8 +18,6 @@ _INK_COLOUR = 40
 _ENOUGH_CONTRAST = 50  # levels of grey, with which text is read as it is
 _MOST_INK_ON_A_RIM = 0.15
 _WANTED_CONTRAST = 140
-_PAIR = np.ones((2, 2), np.uint8)
-_AROUND = np.ones((3, 3), np.uint8)
 _ALONG = np.ones((3, 7), np.uint8)
 
 
@@ -40,15 +39,11 @@ def with_colour_contrast(sample: Sample) -> Sample:
 def _coloured_areas(picture: Grey, chroma: Grey) -> list[Box]:
     """Places as dense with edges as a word is, where the edges are of colour and not of brightness."""
     rows = min(len(chroma), _ROWS)
-    size = max(1, round(rows * picture.shape[1] / len(picture))), rows
-    small = cv2.resize(chroma, size, interpolation=cv2.INTER_NEAREST)
-    colour_edges = cv2.max(*cv2.split(cv2.morphologyEx(small, cv2.MORPH_GRADIENT, _PAIR)))
-    is_edge = colour_edges > _COLOUR_EDGE
-    if np.count_nonzero(is_edge) < _LEAST_HEIGHT * _LEAST_WIDTH:
+    columns = max(1, round(rows * picture.shape[1] / len(picture)))
+    picture, chroma = (np.require(one, requirements=["C", "W"]) for one in (picture, chroma))  # one layout to compile
+    edges = _colour_edges(picture, chroma, rows, columns)
+    if cv2.countNonZero(edges) < _LEAST_DENSITY * _LEAST_HEIGHT * _LEAST_WIDTH:
         return []
-    small_grey = cv2.resize(picture, size, interpolation=cv2.INTER_NEAREST)
-    grey_edges = cv2.morphologyEx(small_grey, cv2.MORPH_GRADIENT, _AROUND)
-    edges = (is_edge & (grey_edges < _ENOUGH_CONTRAST)).view(np.uint8)
     # Closing joins a word's letters. Opening then removes the long thin borders of plates.
     words = cv2.morphologyEx(cv2.morphologyEx(edges, cv2.MORPH_CLOSE, _ALONG), cv2.MORPH_OPEN, _ALONG)
     scale = len(picture) / rows
@@ -69,6 +64,54 @@ def _coloured_areas(picture: Grey, chroma: Grey) -> list[Box]:
             )
         )
     return areas
+
+
+@numba.njit(cache=True, nogil=True)
+def _colour_edges(picture: Grey, chroma: Grey, rows: int, columns: int) -> Grey:
+    """In a frame shrunk to this size, 1 where the colour changes within 2 by 2 pixels and the brightness stays."""
+    edges = np.zeros((rows, columns), np.uint8)
+    pairs = chroma.reshape(len(chroma), -1).view(np.uint16)
+    pair_rows, pair_columns = _nearest(len(pairs), rows), _nearest(pairs.shape[1], columns)
+    grey_rows, grey_columns = _nearest(len(picture), rows), _nearest(picture.shape[1], columns)
+    upper_pairs, lower_pairs = np.empty(columns + 1, np.uint16), np.empty(columns + 1, np.uint16)
+    ranges = np.empty(2 * columns, np.uint8)
+    for y in range(-1, rows):
+        upper_pairs, lower_pairs = lower_pairs, upper_pairs
+        source = pairs[pair_rows[y + 1]]
+        for x in range(columns + 1):
+            lower_pairs[x] = source[pair_columns[x]]
+        if y < 0 or _ranges(upper_pairs.view(np.uint8), lower_pairs.view(np.uint8), ranges) <= _COLOUR_EDGE:
+            continue
+        for x in range(columns):
+            if max(ranges[2 * x], ranges[2 * x + 1]) > _COLOUR_EDGE:
+                darkest, brightest = 255, 0
+                for row in range(y, y + 3):
+                    for column in range(x, x + 3):
+                        grey = picture[grey_rows[row], grey_columns[column]]
+                        darkest, brightest = min(darkest, grey), max(brightest, grey)
+                edges[y, x] = brightest - darkest < _ENOUGH_CONTRAST
+    return edges
+
+
+@numba.njit(cache=True, nogil=True)
+def _nearest(length: int, count: int) -> np.ndarray:
+    """The places of so many even steps along a side, with the first and the last twice."""
+    places = np.empty(count + 2, np.uint32)
+    for step in range(count + 2):
+        places[step] = min(max(step - 1, 0), count - 1) * length // count
+    return places
+
+
+@numba.njit(cache=True, nogil=True)
+def _ranges(upper: Grey, lower: Grey, ranges: Grey) -> int:
+    """Of Cb and of Cr in each 2 by 2 pixels of two rows. Returns the widest."""
+    widest = np.uint8(0)
+    for x in range(len(ranges)):
+        most = max(max(upper[x], upper[x + 2]), max(lower[x], lower[x + 2]))
+        least = min(min(upper[x], upper[x + 2]), min(lower[x], lower[x + 2]))
+        ranges[x] = np.uint8(most - least)
+        widest = max(widest, ranges[x])
+    return int(widest)
 
 
 def _chroma_of(area: Box, chroma: Grey, shape: tuple[int, ...]) -> Grey:

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from newsspot.detect.colour import _colour_edges
 from newsspot.detect.skew import skew_of
 from newsspot.detect.sliding import best_shift, fields_aligned, slid
 from newsspot.detect.spines import lines_in
@@ -54,6 +55,15 @@ def test_fields_are_brought_into_line(seed, step, rows):
     combed = picture.copy()
     combed[1::2] = np.roll(picture[1::2], step, 1)
     np.testing.assert_allclose(fields_aligned(combed, 8)[:, 12:-12].astype(int), picture[:, 12:-12], atol=4)
+
+
+@given(seeds, widths, st.integers(1, 20))
+def test_colour_edges_agree_with_opencv(seed, width, rows):
+    picture = texture(seed, 2 * width, 2 * rows) // 2
+    chroma = np.dstack([texture(seed + plane, width, rows) // 2 for plane in (1, 2)])
+    colour = cv2.morphologyEx(chroma, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)).max(2)
+    grey = cv2.morphologyEx(picture[::2, ::2].copy(), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    np.testing.assert_array_equal(_colour_edges(picture, chroma, rows, width), (colour > 24) & (grey < 50))
 
 
 def test_touching_spines_are_told_apart_by_their_reach():
