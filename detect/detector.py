@@ -1,5 +1,6 @@
 """Run the network that marks text lines."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 from ..core.arrays import Floats, Grey
 from ..core.records.samples import Box
 from ..core.runtime.networks import Network
-from .regions.proposer import TILE, text_regions
+from .regions.proposer import TILE, cells_to_search, regions_of, settled_lines, text_logits
 from .spines import CELL_HEIGHT, CELL_WIDTH, lines_in
 
 _BLOCK = 4
@@ -28,29 +29,51 @@ class Detection(NamedTuple):
         return self.logit > _SURE_LOGIT
 
 
-def detect(picture: Grey, within: Box, everywhere: bool = True) -> list[Detection]:
-    """What the network finds in a picture. The boxes are in the frame of which the picture shows `within`.
+def detect(picture: Grey, within: Box) -> list[Detection]:
+    """What the network finds anywhere in a picture. The boxes are in the frame of which the picture shows `within`."""
+    return _detections_in(_network(in_blocks(picture)[None])[0], picture.shape, within)
 
-    Unless it is to look `everywhere`, it looks only at the regions that may hold text.
-    """
-    rows, columns = picture.shape
-    blocks = in_blocks(picture)
-    maps = _network(blocks[None])[0] if everywhere else _maps_of_regions(blocks)
+
+class Proposal:
+    """A whole frame, scaled, with the cells of it that may hold text."""
+
+    def __init__(self, picture: Grey, frame: Box) -> None:
+        self._shape, self._frame = picture.shape, frame
+        self._blocks = in_blocks(picture)
+        self._logits = text_logits(self._blocks)
+
+    def detect(self, known: Sequence[Box] = ()) -> tuple[list[Detection], list[Box]]:
+        """What the network finds in those cells, and those of the `known` lines at which it did not need to look."""
+        lines = {self._scaled(line): line for line in known}
+        settled = settled_lines(self._logits, list(lines))
+        regions = regions_of(cells_to_search(self._logits, settled))
+        found = _detections_in(self._maps_of(regions, settled), self._shape, self._frame) if regions else []
+        return found, [lines[line] for line in settled]
+
+    def _scaled(self, box: Box) -> Box:
+        down, across = self._shape[0] / self._frame.height, self._shape[1] / self._frame.width
+        return Box(round(box.left * across), round(box.top * down), round(box.right * across), round(box.bottom * down))
+
+    def _maps_of(self, regions: list[Box], settled: list[Box]) -> Floats:
+        """Outside the regions the spine's logit is minus infinity, and the other two maps are not set."""
+        rows, columns, _ = self._blocks.shape
+        maps = np.empty((3, rows * _BLOCK // CELL_HEIGHT, columns * _BLOCK // CELL_WIDTH), np.float32)
+        maps[0] = -np.inf
+        for region in regions:
+            part = self._blocks[_cells_of(region, _BLOCK, _BLOCK)]
+            maps[:, *_cells_of(region, CELL_HEIGHT, CELL_WIDTH)] = _network(part[None])[0]
+        for line in settled:  # a region's edge may run through one, and half of it would pass for another line
+            maps[0, *_cells_of(line, CELL_HEIGHT, CELL_WIDTH)] = -np.inf
+        return maps
+
+
+def _detections_in(maps: Floats, shape: tuple[int, ...], within: Box) -> list[Detection]:
+    rows, columns = shape
     found = lines_in(maps[:, : -(-rows // CELL_HEIGHT), : -(-columns // CELL_WIDTH)])
     scale = np.array([within.width / columns, within.height / rows] * 2)
     corner, far_corner = np.array(within[:2] * 2), np.array(within[2:] * 2)
     edges = np.clip((found[:, :4] * scale + corner).round(), corner, far_corner).astype(int).tolist()
     return [Detection(Box(*own), logit) for own, logit in zip(edges, found[:, 4].tolist(), strict=True)]
-
-
-def _maps_of_regions(blocks: Grey) -> Floats:
-    """Elsewhere the spine's logit is minus infinity, and the other two maps are not set."""
-    maps = np.empty((3, len(blocks) * _BLOCK // CELL_HEIGHT, blocks.shape[1] * _BLOCK // CELL_WIDTH), np.float32)
-    maps[0] = -np.inf
-    for region in text_regions(blocks):
-        part = blocks[_cells_of(region, _BLOCK, _BLOCK)]
-        maps[:, *_cells_of(region, CELL_HEIGHT, CELL_WIDTH)] = _network(part[None])[0]
-    return maps
 
 
 def _cells_of(region: Box, height: int, width: int) -> tuple[slice, slice]:

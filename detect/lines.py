@@ -1,10 +1,11 @@
 """Find the text lines in a frame."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from ..core.arrays import Grey
 from ..core.records.samples import Box, Sample
-from .detector import Detection, detect, lies_in, part_of, scaled, widened
+from .detector import Detection, Proposal, detect, lies_in, part_of, scaled, widened
 from .vertical import vertical_lines
 
 VIDEO_ROWS = 480
@@ -26,16 +27,39 @@ _BAND = 16  # pixels
 
 def find_lines(sample: Sample, rows: int | None = None) -> list[Box]:
     """The box round each line's ink, from the top. The frame is looked at with at most `rows` rows."""
-    picture = sample.picture
-    height, width = picture.shape
-    rows = rows or max(VIDEO_ROWS, min(height // 2, _MOST_VIDEO_ROWS))
-    scale = min(1.0, rows / height)
-    small = scaled(picture[::2] if sample.interlaced else picture, width * scale, height * scale)
-    detections = detect(small, Box(0, 0, width, height), everywhere=sample.page is not None)
-    boxes = _sure_boxes(detections)
-    upright = vertical_lines(picture, detections, scale)
-    lines = _joined([box for box in boxes if not any(_is_crossed(box, column) for column in upright)])
-    return sorted(_with_huge_lines(lines, picture, small) + upright, key=lambda line: (line.top, line.left))
+    return LineFinder(sample, rows).lines()
+
+
+class LineFinder:
+    """Making one is the part of `find_lines` that is the same whichever lines are known from earlier frames."""
+
+    def __init__(self, sample: Sample, rows: int | None = None) -> None:
+        self._picture = picture = sample.picture
+        height, width = picture.shape
+        rows = rows or max(VIDEO_ROWS, min(height // 2, _MOST_VIDEO_ROWS))
+        self._scale, self._frame = min(1.0, rows / height), Box(0, 0, width, height)
+        self._small = scaled(picture[::2] if sample.interlaced else picture, width * self._scale, height * self._scale)
+        self._proposal = Proposal(self._small, self._frame) if sample.page is None else None
+        self._huge = self._roughly_huge_lines()
+
+    def lines(self, known: Sequence[Box] = ()) -> list[Box]:
+        """The `known` lines are horizontal. Each is given back as it is, unless there is other text close beside it."""
+        detections, settled = self._proposal.detect(known) if self._proposal else (detect(self._small, self._frame), [])
+        boxes = _sure_boxes(detections)
+        upright = vertical_lines(self._picture, detections, self._scale)
+        lines = _joined([box for box in boxes if not any(_is_crossed(box, column) for column in upright)]) + settled
+        lines = _with_huge_lines(lines, self._huge, self._picture) + upright
+        return sorted(lines, key=lambda line: (line.top, line.left))
+
+    def _roughly_huge_lines(self) -> list[Box]:
+        frame = self._frame
+        if len(self._small) < 3 * _THUMBNAIL_ROWS:
+            return []
+        thumbnail = scaled(self._small, frame.width * _THUMBNAIL_ROWS / frame.height, _THUMBNAIL_ROWS)
+        detections = detect(thumbnail, frame)
+        return [
+            box for box, logit in detections if logit >= _HUGE_LOGIT and _HUGE * frame.height <= box.height <= box.width
+        ]
 
 
 def _sure_boxes(detections: list[Detection]) -> list[Box]:
@@ -52,15 +76,9 @@ def _is_crossed(box: Box, column: Box) -> bool:
     )
 
 
-def _with_huge_lines(lines: list[Box], picture: Grey, small: Grey) -> list[Box]:
+def _with_huge_lines(lines: list[Box], rough_lines: list[Box], picture: Grey) -> list[Box]:
     """Add the lines that are too large to be found whole at the usual size, in place of their fragments."""
-    rows, columns = picture.shape
-    if len(small) < 3 * _THUMBNAIL_ROWS:
-        return lines
-    thumbnail = scaled(small, columns * _THUMBNAIL_ROWS / rows, _THUMBNAIL_ROWS)
-    for rough, logit in detect(thumbnail, Box(0, 0, columns, rows)):
-        if logit < _HUGE_LOGIT or rough.height < _HUGE * rows or rough.width < rough.height:
-            continue
+    for rough in rough_lines:
         inside = [line for line in lines if lies_in(line, rough)]
         if sum(line.width * line.height for line in inside) > 0.45 * rough.width * rough.height:
             continue  # it was found already, or it is a paragraph seen from afar

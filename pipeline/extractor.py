@@ -36,13 +36,16 @@ class Extractor:
         self._transcript: Transcript | None = None
         self._faces = _face_tracker() if settings.faces else None
         self._programme: str | None = None
-        self.lines_seen = 0
         self.gives_crawls_early = True
         """Live, whether a crawl's items are given as they scroll in, which is a third of the work."""
 
     @property
     def on_screen(self) -> list[Passage]:
         return self._screen.passages
+
+    @property
+    def lines_seen(self) -> int:
+        return self._screen.tracker.lines_seen
 
     @property
     def word_counts(self) -> tuple[int, int]:
@@ -94,7 +97,7 @@ class Extractor:
         return batch
 
     def _feed_frame(self, found: Detected) -> Batch:
-        sample, self.lines_seen = found.sample, len(found.boxes)
+        sample = found.sample
         batch = Batch(self._origin, self._screen.update(found, self._programme))
         if self._settings.is_live:
             batch.passages += self._screen.news(self.gives_crawls_early)

@@ -10,25 +10,29 @@ import numpy as np
 from ..core.arrays import Grey
 from ..core.pictures import packed, unpacked
 from ..core.records.passages import Origin, Passage
-from ..core.records.samples import Box, Sample
+from ..core.records.samples import Sample
 from ..core.wording import DOUBT
 from ..detect.colour import with_colour_contrast
-from ..detect.lines import find_lines
+from ..detect.lines import LineFinder
 from ..detect.pages import levelled
-from ..detect.tracking.records import SeenPassage
+from ..detect.tracking.records import SeenPassage, TapePlace
 from ..detect.tracking.stills import Turn, passages_of_still
 from ..detect.tracking.tracker import Tracker
+from ..match.learned.lattice_reading import LatticeReading
 from ..match.learned.reader import REMEMBERED_LINES, Reader, reader_for
+from ..match.learned.tapes import TapeReader
 
 _FEWEST_LETTERS_COUNTED = 3
+_REMEMBERED_CRAWLS = 4
 
 
 class Detected(NamedTuple):
-    """A sample with its lines. Finding them needs no other sample, so it can be done on any thread."""
+    """A sample with all the work on it that needs no other sample, and so can be done on any thread."""
 
     sample: Sample
     contrasted: Sample
-    boxes: list[Box]
+    finder: LineFinder | None
+    """Only of a video's frame."""
     turns: list[Turn]
     """Only of a still."""
 
@@ -36,8 +40,8 @@ class Detected(NamedTuple):
 def detected(sample: Sample) -> Detected:
     contrasted = with_colour_contrast(sample)
     if sample.page is not None:
-        return Detected(sample, contrasted, [], levelled(contrasted))
-    return Detected(sample, contrasted, find_lines(contrasted), [])
+        return Detected(sample, contrasted, None, levelled(contrasted))
+    return Detected(sample, contrasted, LineFinder(contrasted), [])
 
 
 class _Picture(NamedTuple):
@@ -62,12 +66,16 @@ class _Wordings:
 
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
+        self.tape_of = lru_cache(_REMEMBERED_CRAWLS)(lambda crawl: TapeReader(reader))
 
     def wording_of(self, strip: Grey) -> str:
         return self._reader.wording_of(_picture_of(strip).strip)
 
     def separators_in(self, strip: Grey) -> list[tuple[int, int]]:
         return self._reader.item_edges(_picture_of(strip).strip)
+
+    def early_separators_in(self, strip: Grey, place: TapePlace) -> list[tuple[int, int]]:
+        return self.tape_of(place.crawl).item_edges(strip, place.left)
 
 
 class _Read(NamedTuple):
@@ -106,9 +114,9 @@ class Screen:
         size = sample.picture.shape[1], sample.picture.shape[0]
         over = [] if size == self._frame else self.close()
         self._frame = size
-        if sample.page is not None:
+        if found.finder is None:
             return over + self._finished(passages_of_still(found.turns, self._wordings))
-        return over + self._finished(self.tracker.update(sample, found.boxes))
+        return over + self._finished(self.tracker.update(sample, found.finder.lines))
 
     def news(self, with_crawls: bool) -> list[Passage]:
         """Those on screen that are new, have grown or have become whole since they were last given."""
@@ -162,8 +170,7 @@ class Screen:
                 known.passage, end=seen.end, is_whole=seen.is_whole, is_cut=seen.is_cut, programme=programme
             )
             return known._replace(passage=passage)
-        pictures = [_picture_of(strip) for strip in seen.strips]
-        reading = self._reader.read([picture.strip for picture in pictures])
+        pictures, reading = self._reading_of(seen)
         passage = Passage(
             origin=self._origin,
             key=seen.key,
@@ -173,7 +180,7 @@ class Screen:
             end=seen.end,
             reading=reading.stored(),
             lines=seen.lines,
-            pictures=tuple(picture.packed for picture in pictures),
+            pictures=pictures,
             speed=seen.speed,
             frame=self._frame,
             page=seen.page,
@@ -186,6 +193,14 @@ class Screen:
         words = [word for word in reading.words if len(word.text) >= _FEWEST_LETTERS_COUNTED]
         is_clear = DOUBT not in reading.wording
         return _Read(passage, len(words), sum(is_clear or word.is_listed for word in words))
+
+    def _reading_of(self, seen: SeenPassage) -> tuple[tuple[bytes, ...], LatticeReading]:
+        """With its pictures as they are stored."""
+        if seen.place and self._origin.is_live:  # the next sample replaces this reading
+            (strip,) = seen.strips
+            return (packed(strip),), self._wordings.tape_of(seen.place.crawl).read(strip, seen.place.left)
+        pictures = [_picture_of(strip) for strip in seen.strips]
+        return tuple(one.packed for one in pictures), self._reader.read([one.strip for one in pictures])
 
     def _programme_at(self, time: float) -> str | None:
         """A title that became known only later also serves."""

@@ -1,10 +1,11 @@
 """Follow a line that stands still."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Grey
+from ...core.arrays import Floats, Grey
 from ...core.records.passages import Line
 from ...core.records.samples import Box, Sample
 from ...core.wording import DOUBT, is_same_wording
@@ -16,6 +17,17 @@ MOST_AVERAGED = 6
 _UNCHANGED, _CHANGED = 0.1, 0.9  # the power of the difference between two samples' strokes
 _NEAR = 0.25  # of the type's size
 _HARMLESS_NOISE = 0.2  # of the contrast of a strip that was read without doubt
+
+
+class Look(NamedTuple):
+    """What a later sample shows in a line's place, and how much each column of it has changed."""
+
+    strip: Grey
+    change: Floats
+
+    @property
+    def is_unchanged(self) -> bool:
+        return bool(self.change.max() <= _UNCHANGED)
 
 
 class StandingLine:
@@ -49,15 +61,18 @@ class StandingLine:
         harmless = 0 if DOUBT in self.wording else _HARMLESS_NOISE * self._mean.std(dtype=np.float32)
         return self._mean if noise > harmless else self.first_strip
 
-    def advance(self, sample: Sample, is_detected: bool) -> bool:
-        """Take in the next sample if it shows the same line. Unless a line `is_detected` there, no pixel may change."""
+    def look_at(self, sample: Sample) -> Look:
         strip = cut(sample, self._area)
-        change = power(strokes(strip[:, self._own_columns]), less=self._strokes)
-        if change.max() > _UNCHANGED:
+        return Look(strip, power(strokes(strip[:, self._own_columns]), less=self._strokes))
+
+    def advance(self, look: Look, time: float, is_detected: bool) -> bool:
+        """Take in the next sample if it shows the same line. Unless a line `is_detected` there, no pixel may change."""
+        strip, change = look
+        if not look.is_unchanged:
             may_be_background = is_detected and change.mean() < _CHANGED
             if not (may_be_background and is_same_wording(self.wording, self._wordings.wording_of(strip))):
                 return False
-        self.samples, self.end = self.samples + 1, sample.time
+        self.samples, self.end = self.samples + 1, time
         if self.samples <= MOST_AVERAGED:
             self._total += strip
             self._mean = (self._total // self.samples).astype(np.uint8)

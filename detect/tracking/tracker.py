@@ -1,12 +1,12 @@
 """Turn one channel's samples into passages."""
 
-from ...core.records.samples import Box, Sample
+from ...core.records.samples import Sample
 from ...core.wording import is_part_of
 from .captions import Caption, CaptionTracker
 from .crawls.crawl import Crawl
 from .crawls.crawl_items import CrawlItems
 from .line_tracker import LineTracker
-from .records import SeenPassage, Wordings
+from .records import FindLines, SeenPassage, Wordings
 from .standing import StandingLine
 
 _LONGEST_STEP = 6.0
@@ -20,10 +20,15 @@ class Tracker:
         self._recent_items: list[SeenPassage] = []
         self._previous: Sample | None = None
 
-    def update(self, sample: Sample, boxes: list[Box]) -> list[SeenPassage]:
-        """Take in a sample with the lines that were detected in it, and return the passages that are now over."""
+    @property
+    def lines_seen(self) -> int:
+        """In the last sample."""
+        return self._lines.lines_seen
+
+    def update(self, sample: Sample, find_lines: FindLines) -> list[SeenPassage]:
+        """Take in a sample, and return the passages that are now over."""
         over = [] if self._follows_on(sample) else self.close()
-        self._lines.update(sample, boxes)
+        self._lines.update(sample, find_lines)
         self._previous = sample
         items = self._update_crawls()
         self._recent_items = [item for item in self._recent_items if sample.time - item.end < _LONGEST_STEP] + items

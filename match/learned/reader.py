@@ -48,44 +48,29 @@ class Reader:
 
     def read(self, strips: Sequence[Grey]) -> LatticeReading:
         """A passage's lines, in reading order. The same strips always give the same reading."""
-        lines = [self._best_line(strip) for strip in strips]
+        lines = [self.best_line(strip) for strip in strips]
         found = _scripts_shown(lines) - {"Latn"}
         for number, strip in enumerate(strips):
             if not found <= lines[number].bank.script_names:  # a short or blurred line may not show its script itself
-                lines[number] = reader_for(tuple(covering(self.languages, found)), self.own_words)._best_line(strip)
-        languages = tuple(covering(self.languages, _scripts_shown(lines)))
-        return LatticeReading.of(lines, languages, self.own_words, lambda: strips)
+                lines[number] = reader_for(tuple(covering(self.languages, found)), self.own_words).best_line(strip)
+        return LatticeReading.of(lines, self.languages_of(lines), self.own_words, lambda: strips)
+
+    def languages_of(self, lines: Sequence[LineReading]) -> tuple[str, ...]:
+        """Its own, and one for each other script that the lines show."""
+        return tuple(covering(self.languages, _scripts_shown(lines)))
 
     def wording_of(self, strip: Grey) -> str:
         """From a single look, which is enough to tell one line from another."""
         line = self._line(strip)
-        languages = tuple(covering(self.languages, _scripts_shown([line])))
-        return LatticeReading.of([line], languages, self.own_words, lambda: [strip]).wording
+        return LatticeReading.of([line], self.languages_of([line]), self.own_words, lambda: [strip]).wording
 
     def item_edges(self, strip: Grey) -> list[tuple[int, int]]:
         """The pixel columns between which each separator of a crawl lies: a bullet, a bar, a logo or a wide gap."""
-        line = self._line(strip)
-        middles = (line.columns * COLUMN_WIDTH).tolist()
-        bullets = [middles[place] for found in _BULLET.finditer(line.text) for place in range(*found.span())]
-        glyphs = sorted(
-            (middle - half_width(character), middle + half_width(character))
-            for middle, character in zip(middles, line.text, strict=True)
-            if character != " " and middle not in bullets
-        )
-        # A letter that is only half in the strip may be misread or not read, so each end is taken to hold one.
-        width, edges = strip.shape[1], []
-        for (_, left), (right, _) in pairwise([(0, 0), *glyphs, (width, width)]):
-            left, right = max(left, _WIDEST_GLYPH), min(right, width - _WIDEST_GLYPH)
-            between = [bullet for bullet in bullets if left - _HALF_A_BULLET < bullet < right + _HALF_A_BULLET]
-            if between or right - left > _BETWEEN_ITEMS:
-                first = min(left + _MARGIN, min(between, default=right) - _HALF_A_BULLET)
-                last = max(right - _MARGIN, max(between, default=left) + _HALF_A_BULLET)
-                edges.append((first, last))
-        return edges
+        return item_edges_in(self._line(strip), strip.shape[1])
 
-    def _best_line(self, strip: Grey) -> LineReading:
+    def best_line(self, strip: Grey, first_look: LineReading | None = None) -> LineReading:
         """Nastaliq and squeezed headlines leave the encoder too few columns for a glyph, so they are widened."""
-        line = self._line(strip)
+        line = first_look or self._line(strip)
         if len(line.text) < _FEWEST_FOR_A_PITCH or np.mean(line.certainties < CERTAIN) < _DOUBTFUL_SHARE:
             return line
         pitch = COLUMN_WIDTH * max(int(np.ptp(line.columns)), 1) / (len(line.text) - 1)
@@ -99,9 +84,9 @@ class Reader:
 
     def _read_pixels(self, pixels: bytes, rows: int, stretch: float) -> LineReading:
         columns = learned_columns(np.frombuffer(pixels, np.uint8).reshape(rows, -1), stretch)
-        return self._read_columns(columns)._replace(stretch=stretch)
+        return self.read_columns(columns)._replace(stretch=stretch)
 
-    def _read_columns(self, columns: Floats) -> LineReading:
+    def read_columns(self, columns: Floats) -> LineReading:
         own_bank = bank = bank_for(self.languages)
         own_cosines = cosines = columns @ bank.vectors.T
         others: list[str] = []
@@ -121,6 +106,27 @@ class Reader:
         return read_line(
             Cells.of(own_cosines, own_bank), len(columns), own_bank, lexicon_of(self.languages, self.own_words)
         )
+
+
+def item_edges_in(line: LineReading, width: int) -> list[tuple[int, int]]:
+    """Of a line that was read from a strip of this width."""
+    middles = (line.columns * COLUMN_WIDTH).tolist()
+    bullets = [middles[place] for found in _BULLET.finditer(line.text) for place in range(*found.span())]
+    glyphs = sorted(
+        (middle - half_width(character), middle + half_width(character))
+        for middle, character in zip(middles, line.text, strict=True)
+        if character != " " and middle not in bullets
+    )
+    # A letter that is only half in the strip may be misread or not read, so each end is taken to hold one.
+    edges = []
+    for (_, left), (right, _) in pairwise([(0, 0), *glyphs, (width, width)]):
+        left, right = max(left, _WIDEST_GLYPH), min(right, width - _WIDEST_GLYPH)
+        between = [bullet for bullet in bullets if left - _HALF_A_BULLET < bullet < right + _HALF_A_BULLET]
+        if between or right - left > _BETWEEN_ITEMS:
+            first = min(left + _MARGIN, min(between, default=right) - _HALF_A_BULLET)
+            last = max(right - _MARGIN, max(between, default=left) + _HALF_A_BULLET)
+            edges.append((first, last))
+    return edges
 
 
 def _scripts_shown(lines: Sequence[LineReading]) -> set[str]:

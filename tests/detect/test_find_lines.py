@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from newsspot.core.records.samples import Box, Sample
 from newsspot.detect.colour import _contrasted, with_colour_contrast
 from newsspot.detect.detector import in_blocks
-from newsspot.detect.lines import find_lines
+from newsspot.detect.lines import LineFinder, find_lines
 from newsspot.detect.pages import levelled, page_lines
-from newsspot.detect.regions.proposer import text_regions
+from newsspot.detect.regions.proposer import cells_to_search, regions_of, text_logits
 from newsspot.detect.strips import LINE_HEIGHT, cut, is_vertical, surround
 from newsspot.detect.tracking.stills import passages_of_still
 from newsspot.match.learned.reader import reader_for
@@ -182,12 +182,34 @@ def test_small_faint_and_large_lines_are_found_in_a_small_part_of_the_frame(em, 
     true = [write(frame, "LIVE", em, 560, 20, ink), write(frame, "Rail strike", em, 40, 350, ink)]
     sample = sample_of(frame)
     assert all(map(is_near, find_lines(sample), true, strict=True))
-    regions = text_regions(in_blocks(sample.picture))
+    regions = regions_of(cells_to_search(text_logits(in_blocks(sample.picture))))
     assert len(regions) == 2
     assert sum(region.width * region.height for region in regions) < 0.5 * sample.picture.size
 
 
+@pytest.mark.parametrize("top", range(300, 316, 3))
+def test_known_lines_are_given_back_and_a_new_one_between_them_is_found(top):
+    frame = plate(size=(853, 480))
+    write(frame, "Rail strike enters second week", 30, 40, top)
+    write(frame, "Markets rally as the storm passes", 22, 40, top + 64)
+    known = [line._replace(left=line.left - 1) for line in find_lines(sample_of(frame))]
+    assert LineFinder(sample_of(frame)).lines(known) == known
+    new = write(frame, "Unions meet today", 18, 40, top + 39)
+    upper, middle, lower = LineFinder(sample_of(frame)).lines(known)
+    assert is_near(middle, new)
+    assert all(map(is_near, (upper, lower), known, strict=True))
+
+
+def test_a_known_line_that_has_grown_is_found_whole():
+    frame = plate(size=(853, 480))
+    first = write(frame, "Rail strike", 30, 40, 300)
+    known = find_lines(sample_of(frame))
+    whole = first.union(write(frame, "halts ferries", 30, first.right + 10, 300))
+    [line] = LineFinder(sample_of(frame)).lines(known)
+    assert is_near(line, whole)
+
+
 def test_a_frame_without_text_has_no_regions():
     sample = sample_of(plate())
-    assert text_regions(in_blocks(sample.picture)) == []
+    assert not cells_to_search(text_logits(in_blocks(sample.picture))).any()
     assert find_lines(sample) == []

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from conftest import CRAWL, SMALL
-from frames import passages_in, samples_of
+from frames import batches_of, passages_in, samples_of
 from newsspot.app.demo.footage import Footage, Shown
 from newsspot.core.records.samples import Box, Sample
 from newsspot.detect.tracking.tracker import Tracker
@@ -101,6 +101,26 @@ def test_a_crawls_items_are_the_same_whether_or_not_they_were_asked_for_early():
     assert len(live) > 6
 
 
+@pytest.mark.parametrize("speed", [90, -90])
+def test_a_live_item_is_given_word_by_word_whichever_way_it_runs(speed):
+    text = "The council votes to close seven libraries and two pools before the winter as its budget shrinks"
+    tape = written(np.full((60, 1300), 30, np.uint8), text, 20, 255, em=24, left=20)
+    lefts = range(0, 700, speed) if speed > 0 else range(660, 0, speed)
+    samples = [Sample(second, tape[:, left : left + 480].copy()) for second, left in enumerate(lefts)]
+    given = [one for batch in batches_of(samples, is_live=True) for one in batch.passages if one.kind == "crawl"]
+    early = [one.text.split()[1:-1] for one in given if not one.is_whole]
+    assert len(early) == len(samples) - 2
+    assert all(" ".join(some) in text for some in early)
+    assert len(early[-1]) > len(early[0]) + 3
+
+
+def test_a_caption_that_takes_a_crawls_place_is_seen_at_once():
+    tape = written(np.full((60, 1200), 30, np.uint8), " • ".join(CRAWL[:3]), 20, 255, em=20, left=5)
+    frames = [tape[:, left : left + 640].copy() for left in range(0, 400, 100)]
+    frames.append(written(np.full((60, 640), 30, np.uint8), "Back after the break", 20, 255, em=20))
+    assert ("Back after the break", 4, 4) in listed([Sample(*one) for one in enumerate(frames)])
+
+
 def test_a_crawl_whose_separator_changes_is_cut_at_each():
     items = [f"{text} {number}" for number in (1, 2) for text in CRAWL[:4]]
     text = " • ".join(items[:5]) + "  |  " + "  |  ".join(items[5:])
@@ -118,7 +138,7 @@ def test_a_crawl_is_clearer_than_any_one_of_its_samples():
     tracker = Tracker(_Unread())
     for sample in samples:
         noisy = (sample.picture + noise.normal(0, 8, sample.picture.shape)).clip(0, 255).astype(np.uint8)
-        tracker.update(Sample(sample.time, noisy), [Box(0, 326, 640, 343)])
+        tracker.update(Sample(sample.time, noisy), lambda known: [Box(0, 326, 640, 343)])
     (crawl,) = tracker.close()
     grain = np.abs(np.diff(crawl.strips[0][:2].astype(float)))
     seen_once, seen_often = grain[:, 10:60].mean(), grain[:, 600:700].mean()

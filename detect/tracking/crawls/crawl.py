@@ -8,6 +8,7 @@ from ....core.records.passages import Line
 from ....core.records.samples import Box, Sample, Span
 from ...sliding import best_shift, slid
 from ...strips import LINE_HEIGHT, cut
+from ..records import TapePlace
 from ..strokes import power, strokes
 
 _MOVING, _INKED, _SAME_INK = 0.15, 0.1, 0.6  # powers of strokes
@@ -86,6 +87,9 @@ class Crawl:
         """Some columns of the tape, the right way round."""
         part = self.tape_between(first, end)
         return np.ascontiguousarray(part[:, ::-1] if self.is_mirrored else part)
+
+    def place_of(self, first: int, end: int) -> TapePlace:
+        return TapePlace(self.key, -end if self.is_mirrored else first)
 
     def tape_between(self, first: int, end: int) -> Grey:
         return self._tape[:, first - self.first_column : end - self.first_column]

@@ -69,7 +69,7 @@ class CrawlItems:
     def on_screen(self, scan: bool = True) -> list[SeenPassage]:
         """Unless it is to `scan`, the last one may still hold a separator."""
         if scan:
-            for left, right in self._separators_in(self._separators[-1].right, self.crawl.end_column):
+            for left, right in self._separators_in(self._separators[-1].right, self.crawl.end_column, is_early=True):
                 self._separators.append(_Separator(left, right, right, is_early=True))
         return self._passages(is_final=False)
 
@@ -114,10 +114,14 @@ class CrawlItems:
             self._place(left, right, is_left_sure=True)
             self._template = None
 
-    def _separators_in(self, first: int, end: int) -> list[tuple[int, int]]:
+    def _separators_in(self, first: int, end: int, is_early: bool = False) -> list[tuple[int, int]]:
         if end - first < _WITHOUT_CONTEXT:
             return []
-        found = self._wordings.separators_in(self.crawl.strip_of(first, end))
+        strip = self.crawl.strip_of(first, end)
+        if is_early:
+            found = self._wordings.early_separators_in(strip, self.crawl.place_of(first, end))
+        else:
+            found = self._wordings.separators_in(strip)
         if self.crawl.is_mirrored:
             return [(end - right, end - left) for left, right in reversed(found)]
         return [(first + left, first + right) for left, right in found]
@@ -157,6 +161,7 @@ class CrawlItems:
                 speed=self.crawl.speed,
                 is_whole=is_final or after is not None,
                 is_cut=before.is_forced or (after.is_forced if after else is_final),
+                place=None if is_final or after else self.crawl.place_of(first, end),
             )
             passages.append(passage)
         return passages
