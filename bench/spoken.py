@@ -15,13 +15,13 @@ import tempfile
 import time
 from collections import defaultdict
 from contextlib import ExitStack
+from itertools import islice
 from math import ceil, sqrt
 from pathlib import Path
 
 import av
 import click
 import newsspot
-from channels import vocabulary
 from newsspot.core.records.passages import Origin
 from newsspot.core.text import fold
 from newsspot.ingest.speech.models import loaded
@@ -29,6 +29,7 @@ from newsspot.ingest.speech.sound import SoundTrack
 from newsspot.ingest.subtitles.captioning import Captioner, with_triplets
 from newsspot.ingest.subtitles.captions.video import caption_data
 from newsspot.ingest.subtitles.tracks import DEMUXER_OPTIONS, SubtitleTracks
+from newsspot.match.language.tags import word_frequencies
 from newsspot.match.learned.reader import reader_for
 from newsspot.pipeline.extractor import ExtractorSettings
 from newsspot.pipeline.transcript import Transcript
@@ -236,8 +237,9 @@ def as_share(differences, whole):
 
 def with_subtitles(video, seconds, file, target, seed=0):
     if file is None:
-        chance, words = random.Random(seed), [word for word in vocabulary("en") if len(word) < 8]
-        texts = [(start, " ".join(chance.sample(words, 8)).capitalize() + ".") for start in range(0, seconds, 3)]
+        frequencies = word_frequencies("en")
+        said = iter(random.Random(seed).choices(list(frequencies), list(frequencies.values()), k=3 * seconds))
+        texts = [(start, " ".join(islice(said, 8)).capitalize() + ".") for start in range(0, seconds, 3)]
         return remuxed(video, target, Captioner(texts).added_to)
     with av.open(file, options=dict(DEMUXER_OPTIONS)) as container:
         if container.streams.subtitles:

@@ -102,7 +102,10 @@ class Coverage:
 
     @property
     def account(self) -> str:
-        parts = [f"{duration(self.seconds(state))} {state}" for state in self.states]
+        seconds = {state: self.seconds(state) for state in self.states}
+        if SUBTITLED in seconds:  # a recording's last subtitle may be meant to stand beyond its end
+            seconds[SUBTITLED] = min(seconds[SUBTITLED], self.seconds() or inf)
+        parts = [f"{duration(some)} {state}" for state, some in seconds.items()]
         if self.stills:
             faceless = f" ({self.faceless_stills} {FACELESS})" if self.faceless_stills else ""
             parts.append(f"{self.stills} {'still' if self.stills == 1 else 'stills'}{faceless}")

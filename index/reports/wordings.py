@@ -115,7 +115,7 @@ def _cut(text: str, languages: tuple[str, ...], is_after_word: bool) -> tuple[tu
 
 
 class _Pieces(dict[str, tuple[tuple[Token, ...], bool]]):
-    """Remembers what `_cut` gives. Keeping the order of use, as `lru_cache` does, would take as long as all the rest."""
+    """Remembers what `_cut` gives. The order of use, which `lru_cache` keeps, would double the time."""
 
     def __init__(self, languages: tuple[str, ...], is_after_word: bool) -> None:
         self._languages, self._is_after_word = languages, is_after_word

@@ -82,7 +82,9 @@ class Subtitles:
     def _batch(self, with_open: bool = False) -> Batch:
         for track in self._standing:
             self._extend_standing(self._time, track)
-        return self._with_coverage(self._sentences.due(self._time, with_open))
+        passages = self._sentences.due(self._time, with_open)
+        # Live, coverage goes with that of the picture, every few seconds.
+        return Batch(self._origin, passages) if self._is_live and not with_open else self._with_coverage(passages)
 
     def _with_coverage(self, passages: list[Passage]) -> Batch:
         spans, self._subtitled = self._subtitled, []

@@ -19,7 +19,7 @@ _MARKER = b"GA94\x03"
 _LONGEST_DATA = 2 + 31 * 3 + 16  # a header and 31 triplets, with room for escapes
 _MOST_REORDERED = 40
 _TYPING_PAUSE = 0.7
-_HEAD_BYTES = 2048
+_HEAD_BYTES, _KEY_FRAME_HEAD_BYTES = 2048, 8192
 _SEARCH_ALL_AT_FIRST, _SEARCH_ALL_EVERY = 7, 47  # packets; primes, so that they fall on every kind of picture in turn
 _FIRST_PACKETS = 250
 _VALID, _KIND = 4, 3  # bits of a triplet's first byte
@@ -89,12 +89,11 @@ class ClosedCaptions(Decoder):
         So only a few packets are searched to their ends, until one has captions further in, as a second field does.
         """
         self._packets += 1
-        if self._has_deep_data or packet.size <= _HEAD_BYTES:
+        if self._has_deep_data:
             return caption_data(bytes(packet), self._codec)
-        in_head = caption_data(bytes(memoryview(packet)[:_HEAD_BYTES]), self._codec)
-        every = _SEARCH_ALL_EVERY if self._packets > _FIRST_PACKETS else _SEARCH_ALL_AT_FIRST
-        # A key frame has the most headers before its captions.
-        if self._packets % every and (in_head or not packet.is_keyframe):
+        head = memoryview(packet)[: _KEY_FRAME_HEAD_BYTES if packet.is_keyframe else _HEAD_BYTES]
+        in_head = caption_data(bytes(head), self._codec)
+        if self._packets % (_SEARCH_ALL_EVERY if self._packets > _FIRST_PACKETS else _SEARCH_ALL_AT_FIRST):
             return in_head
         in_all = caption_data(bytes(packet), self._codec)
         self._has_deep_data = in_all != in_head
