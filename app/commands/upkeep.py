@@ -14,16 +14,21 @@ from . import options
 
 
 @click.command()
-@click.option("--all", "everything", is_flag=True, help="Read every picture again, even those that are current.")
+@click.option(
+    "--all",
+    "everything",
+    is_flag=True,
+    help="Read every picture again, even those that are current, and rebuild the search index.",
+)
 @options.data
 def reindex(data: str, everything: bool) -> None:
-    """Rebuild the search index, and read again the stored pictures that an older model read."""
+    """Read again the stored pictures that an older model read, and check and mend the search index."""
     from ...index import upkeep
     from ...index.store import Store
 
     with Store.open(data) as store:
         count = upkeep.reindex(store, everything, Terminal())
-    note(f"{count} passages read again; the search index is rebuilt")
+    note(f"{count} passages read again; the search index is up to date")
 
 
 @click.command()
