@@ -47,7 +47,7 @@ def cells_to_search(logits: Floats, known: Sequence[Box] = ()) -> np.ndarray:
     count, labels = cv2.connectedComponents(may_be_text.view(np.uint8))
     patches, is_clear = np.asarray(labels, np.int32), np.zeros(count, bool)
     is_clear[patches[may_be_text & (logits > _CLEAR_LOGIT)]] = True
-    return is_clear[patches]
+    return np.asarray(is_clear[patches])
 
 
 def _with_neighbours(line: Box) -> Box:

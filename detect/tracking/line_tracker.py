@@ -6,6 +6,7 @@ from functools import reduce
 from ...core.records.samples import Box, Sample
 from ..strips import is_vertical, surround
 from .crawls.crawl import Crawl
+from .crawls.headroom import with_headroom
 from .plates import plate_edges_in, split_at
 from .records import FindLines, Wordings
 from .standing import Look, StandingLine
@@ -111,7 +112,7 @@ class LineTracker:
             before = [line.box for line in gone if line.box.in_row_with(box) and line.box.shared_width(band) > 0]
             if not before:
                 continue
-            band = _band_of(row + before, sample)
+            band = with_headroom(_band_of(row + before, sample), sample.picture)
             crawl = Crawl(self._previous, band)
             if crawl.advance(sample, band):
                 self.crawls.append(crawl)
