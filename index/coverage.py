@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from math import isfinite
+from math import inf, isfinite
 
 from ..core.records.cues import HEARD, SPOKEN_STATES, SUBTITLED
 from ..core.records.live import WATCHED
