@@ -30,12 +30,14 @@ class Clock:
     runs on through it. A shorter leap is lost signal, and stays a gap.
     """
 
-    def __init__(self, frame_seconds: float, is_spliced: bool, first_stamp: float = 0.0) -> None:
+    def __init__(
+        self, frame_seconds: float, is_spliced: bool, first_stamp: float = 0.0, starts_at_zero: bool = False
+    ) -> None:
         self.frame_seconds, self.is_spliced = frame_seconds, is_spliced
         self.offset = -first_stamp
         """Added to a timestamp, in seconds, it gives the time."""
         self.latest = -frame_seconds
-        self._stamp: float | None = None
+        self._stamp: float | None = self.latest if starts_at_zero else None
 
     def place(self, packet: Packet, expected: float | None = None, tolerance: float = 0.0) -> float:
         """The time at which a leading packet is shown. If that is too far from `expected`, the clock is set to it."""

@@ -13,6 +13,7 @@ from ...core.errors import SourceError
 from ...core.secrets import is_url
 from ..evidence import dvb
 from ..http import Download
+from ..subtitles.sidecars import sidecars_of
 from .clock import Packet, may_be_spliced
 from .media import Arrival, Media
 from .reader import ProgrammeReader, Role
@@ -70,6 +71,8 @@ class ContainerMedia(Media):
 
     def _readers_for(self, wanted: Wanted) -> list[ProgrammeReader]:
         programmes = programmes_in(self.container, wanted)
+        if not programmes and self._path and wanted.subtitles and sidecars_of(Path(self._path)):
+            programmes = programmes_in(self.container, replace(wanted, speech=True))  # the sound only tells the time
         if not programmes:
             raise nothing_to_read(self.container, self.name)
         if wanted.programme is not None and not 1 <= wanted.programme <= len(programmes):

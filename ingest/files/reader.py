@@ -181,7 +181,8 @@ def _codec_of(streams: Streams) -> str:
 def _clock_for(streams: Streams, is_spliced: bool) -> Clock:
     video = streams.video
     if not video:
-        return Clock(0.02, is_spliced)
+        # A file of subtitles begins at its own zero, however late its first cue is.
+        return Clock(0.02, is_spliced, starts_at_zero=not is_spliced and not streams.sound)
     rates = [float(rate) for rate in (video.average_rate, video.guessed_rate) if rate and 1 <= rate <= 120]
     first_stamp = (video.start_time or 0) * float(video.time_base or 0)
     return Clock(1 / rates[0] if rates else 0.04, is_spliced, first_stamp)

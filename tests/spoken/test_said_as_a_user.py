@@ -7,6 +7,7 @@ import time
 
 import newsspot
 import numpy as np
+import pytest
 from live import Running, Sender, eventually, free_port
 from live_stages import ZERO, SinkStage
 from newsspot.core.records.alerts import Rule
@@ -42,6 +43,18 @@ def test_a_stream_of_nothing_but_teletext_is_indexed(tmp_path):
     newsspot.index(path, data=tmp_path / "archive", lang="de")
     (hit,) = newsspot.search('"ist wieder geöffnet"', data=tmp_path / "archive")
     assert hit.caption == "Die Brücke ist wieder geöffnet."
+
+
+@pytest.mark.parametrize("name", ["text.srt", "text.mkv", "radio.mp3"])
+def test_subtitles_without_a_picture_keep_their_times(tmp_path, name):
+    path, text = tmp_path / name, tmp_path / f"{name.partition('.')[0]}.srt"
+    text.write_text(f"1\n00:00:20,000 --> 00:00:24,000\n{SAID}\n")
+    if name == "text.mkv":
+        ffmpeg("-copyts", "-i", text.rename(tmp_path / "other.srt"), path)
+    elif name == "radio.mp3":
+        ffmpeg("-f", "lavfi", "-i", "sine=r=8000:d=30", path)
+    newsspot.index(path, data=tmp_path / "archive")
+    assert [hit.start for hit in newsspot.search("zorblatt", data=tmp_path / "archive")] == [pytest.approx(20, abs=0.1)]
 
 
 def test_radio_is_indexed_once_speech_is_asked_for(tmp_path, cli):
