@@ -8,7 +8,7 @@ from ..faces.tracks import ID_PREFIX as FACE_PREFIX
 from ..index.captions import Caption
 from ..index.evidence.exports import exported
 from ..index.evidence.media import has_clip, passage_of
-from ..index.evidence.quotes import quote_of
+from ..index.evidence.quotes import marked_in, quote_of
 from ..index.store import Store
 from ..query.evaluator import Found
 
@@ -33,14 +33,16 @@ def hit_cards(store: Store, hits: Sequence[Found]) -> list[Card]:
 
 def caption_card(store: Store, caption: Caption, hit_id: str | None = None) -> Card:
     """`hit_id` names a word within the caption."""
-    passage, _ = passage_of(store, caption.id)
+    passage, extent = passage_of(store, hit_id or caption.id)
     snapshot = store.passages.snapshot(passage.origin.id or 0, Span(passage.start, passage.end), passage.page)
-    facts = {
+    facts: Card = {
         "id": hit_id or caption.id,
         "has_picture": bool(passage.lines),
         "has_snapshot": snapshot is not None,
         "has_clip": has_clip(passage.origin, passage.page),
     }
+    if extent and not passage.lines:  # what was shown has the word marked in its picture
+        facts["quote"] = marked_in(caption.text, {passage.text[extent.left : extent.right]})
     return exported(caption) | facts
 
 

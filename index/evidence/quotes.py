@@ -26,10 +26,12 @@ def _words_met(store: Store, found: Found) -> set[str]:
 
 def quote_of(store: Store, found: Found) -> list[Part]:
     """The parts make up the hit's `caption`."""
-    caption = found.hit.caption or ""
-    phrases = {*_words_met(store, found), found.hit.matched or ""} - {
-        ""
-    }  # a name that was taught is not as it was read
+    # A name that was taught is not as it was read.
+    return marked_in(found.hit.caption or "", {*_words_met(store, found), found.hit.matched or ""})
+
+
+def marked_in(caption: str, phrases: set[str]) -> list[Part]:
+    phrases = phrases - {""}
     if not phrases:
         return [Part(caption, False)]
     # The words of a reading lack the signs between them, and a script without spaces has none.

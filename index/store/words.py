@@ -1,6 +1,6 @@
 """The texts of passages without their readings and pictures, which is all that counting words needs."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from math import isfinite
 from operator import attrgetter
@@ -65,10 +65,10 @@ class Words:
             if is_wanted:  # few are, so at first nothing else is fetched
                 texts = self._streamed(_select(scope, passages.c["id", "text", "reader"], conditions))
                 wanted = [number for number, text, reader in texts if is_wanted(text, languages(reader))]
-                query: sa.Executable = sa.select(_AIRING).where(self._store.among(passages.c.id, wanted))
+                query: sa.Executable = sa.select(*_AIRING).where(self._store.among(passages.c.id, wanted))
             else:
                 query = _select(scope, _AIRING, conditions)
-            origins = {row[0]: row[1:] for row in self._store.rows(sa.select(sources.c["id", "channel", "is_dated"]))}
+            origins = {row[0]: row[1:] for row in self._store.rows(sa.select(*sources.c["id", "channel", "is_dated"]))}
             airings = []
             for number, source, kind, start, end, programme, text, reader in self._streamed(query):
                 channel, is_dated = origins[source]
@@ -80,14 +80,14 @@ class Words:
         # The index on time alone gives this count, whereas the next one reads each passage.
         nearby = (sa.select(sa.func.count()).select_from(passages).where(one) for one in _ends_for(scope))
         every = 1 + sum(map(self._store.value, nearby)) // _MOST_COUNTED_EXACTLY
-        sample = _select(scope, passages.c["id",], [_is_sampled(every)]).subquery()
+        sample = _select(scope, [passages.c.id], [_is_sampled(every)]).subquery()
         return every * int(self._store.value(sa.select(sa.func.count()).select_from(sample)))
 
     def text_counts(self, scope: Scope) -> Iterator[TextCount]:
         """Of a long period, estimated from an even sample of its passages."""
         every = 1 + self.count(scope) // _MOST_TEXTS
         sample = _select(scope, passages.c["id", "text", "reader"], [_is_sampled(every)]).subquery()
-        query = sa.select(sample.c["text", "reader"], sa.func.count(), sa.func.max(sample.c.id))
+        query = sa.select(*sample.c["text", "reader"], sa.func.count(), sa.func.max(sample.c.id))
         languages = cache(self._languages)
         for text, reader, count, number in self._streamed(query.group_by(sample.c.text, sample.c.reader)):
             yield TextCount(text, languages(reader), count * every, number)
@@ -112,8 +112,8 @@ def _is_sampled(every: int) -> Condition:
     return passages.c.id % _PRIME * _SCATTER % _PRIME % every == 0
 
 
-def _select(scope: Scope, columns: Any, more: Sequence[Condition]) -> sa.CompoundSelect[*tuple[Any, ...]]:
-    query = sa.select(columns).where(*more, *_conditions(scope))
+def _select(scope: Scope, columns: Iterable[Any], more: Sequence[Condition]) -> sa.CompoundSelect[*tuple[Any, ...]]:
+    query = sa.select(*columns).where(*more, *_conditions(scope))
     return sa.union_all(*map(query.where, _ends_for(scope)))
 
 

@@ -178,6 +178,18 @@ def test_postings_of_another_history_are_not_believed(tmp_path):
         check_scans(store, everything, random.Random(2), 30)
 
 
+def test_a_thorough_update_makes_only_the_damaged_parts_again(tmp_path):
+    with Store.open(tmp_path, create=True) as store:
+        everything = written(store, 1, 250)
+        store.postings.update("thorough")
+        damaged, *sound = sorted(tmp_path.glob("postings/*"))
+        zeroed(damaged, random.Random(1))
+        store.postings.update("thorough")
+        assert set(tmp_path.glob("postings/*")) > set(sound) != set()
+        assert not damaged.exists()
+        check_scans(store, everything, random.Random(1), 5)
+
+
 def test_passages_without_keys_are_indexed(tmp_path):
     with Store.open(tmp_path, create=True) as store:
         store.write(batch(*(passage("", second, second + 0.5) for second in range(12))))

@@ -40,6 +40,14 @@ def rows_of(response):
     return list(csv.DictReader(io.StringIO(response.content.decode("utf-8-sig"))))
 
 
+def test_the_page_of_a_hit_that_was_said_marks_its_word(archive):
+    air(archive, "one", [(5, 9, "They say that Zorblatt has won.", SUBTITLE)])
+    client = client_of(archive)
+    (hit,) = get(client, "/search", q="zorblatt")["hits"]
+    marked = [["They say that ", False], ["Zorblatt", True], [" has won.", False]]
+    assert get(client, f"/hits/{hit['id']}")["quote"] == hit["quote"] == marked
+
+
 def test_search_pictures_timeline_and_export(client, news):
     answer = get(client, "/search", q="zorblatt", channel="one")
     (hit,) = answer["hits"]

@@ -215,7 +215,7 @@ class WhooshPostings:
         if not rows:
             return last
         beyond = rows[0].number + whoosh_parts.WIDEST_RANGE
-        keyed = [(number, keys) for number, keys in rows if number < beyond]
+        keyed: list[tuple[int, str]] = [(number, keys) for number, keys in rows if number < beyond]
         name = whoosh_parts.build(self._folder, keyed)
         self._soundness[name] = True
         last = keyed[-1][0]

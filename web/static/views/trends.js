@@ -113,9 +113,10 @@ function breakdown(tallies, queries, by) {
   }
   const { dated = [], undated = [] } = Object.groupBy(tallies, (row) => (row.period ? "dated" : "undated"));
   const undatedHits = sum(undated, "appearances") + sum(undated, "mentions");
+  const wasOnlySaid = sum(dated, "mentions") > 0 && !sum(dated, "appearances");
   return [
     undatedHits > 0 && el("p.warning", {}, `The totals hold ${count(undatedHits, "hit")} in footage with no date, which no chart can show. `, el("code", {}, "newsspot sources set"), " gives a file its start."),
-    dated.length > 0 && charts(`Shown each ${by}`, dated, queries, by, "appearances", "shown_link"),
+    dated.length > 0 && !wasOnlySaid && charts(`Shown each ${by}`, dated, queries, by, "appearances", "shown_link"),
     sum(dated, "mentions") > 0 && charts(`Said each ${by}`, dated, queries, by, "mentions", "said_link"),
   ];
 }
