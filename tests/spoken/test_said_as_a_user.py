@@ -9,7 +9,7 @@ import newsspot
 import numpy as np
 import pytest
 from live import Running, Sender, eventually, free_port
-from live_stages import ZERO, SinkStage
+from live_stages import ZERO, SinkStage, said
 from newsspot.core.records.alerts import Rule
 from newsspot.core.records.cues import Cue
 from newsspot.core.records.live import Frame
@@ -58,9 +58,9 @@ def test_subtitles_without_a_picture_keep_their_times(tmp_path, name):
 
 
 def test_radio_is_indexed_once_speech_is_asked_for(tmp_path, cli):
-    said, radio, data = tmp_path / "said.wav", tmp_path / "radio.mp3", tmp_path / "archive"
-    subprocess.run(["espeak-ng", "-v", "en-us", "-s", "140", "-w", said, "Many people are waiting."], check=True)
-    ffmpeg("-i", said, "-af", "adelay=5000", radio)
+    voice, radio, data = tmp_path / "said.wav", tmp_path / "radio.mp3", tmp_path / "archive"
+    subprocess.run(["espeak-ng", "-v", "en-us", "-s", "140", "-w", voice, "Many people are waiting."], check=True)
+    ffmpeg("-i", voice, "-af", "adelay=5000", radio)
     assert "--speech" in cli("index", radio, "--data", data, expect=1).stderr
     cli("index", radio, "--data", data, "--speech-model", "tiny")
     (hit,) = newsspot.search('"many people" kind:speech', data=data)
@@ -73,6 +73,13 @@ def test_a_live_word_alerts_before_its_sentence_ends(tmp_path):
         sink = SinkStage(store, Rule("word", "zorblatt"))
         sink.take(*worker.take(Frame("one", ZERO, 0, time.time(), cue), ChannelSettings(("en",))))
     assert [alert.caption for alert in sink.alerts] == ["Officials say that Zorblatt"]
+
+
+def test_a_growing_sentence_is_not_taken_for_the_one_before_it(tmp_path):
+    with Store.open(tmp_path, create=True) as store:
+        sink = SinkStage(store, Rule("word", "iraq"))
+        sink.take(said("They say that the talks in Iran failed.", 0, 4))
+        assert sink.take(said("They say that the talks in Iraq", 3, 4, is_whole=False)) == [("word", 3)]
 
 
 def test_cues_go_with_the_next_picture_or_else_alone(monkeypatch):

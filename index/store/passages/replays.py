@@ -23,10 +23,18 @@ def is_replay(given: Passage, stored: Passage) -> bool:
         return False
     if given.page != stored.page or not _kinds_agree(given, stored):
         return False
+    if _has_new_words(given, stored):
+        return False
     # One sentence may end as the next begins. A caption's times are those of frames that showed it.
     gap = max(given.start, stored.start) - min(given.end, stored.end)
     overlaps = bool(given.lines) or gap < 0 or given.start == stored.start
     return overlaps and _shares_place(given, stored) and is_same_passage(given, stored)
+
+
+def _has_new_words(given: Passage, stored: Passage) -> bool:
+    """Of a growing subtitle that would give way to a stored one. Its last letter is sure, unlike a caption's."""
+    is_growing = given.kind == "subtitle" and not given.is_whole
+    return is_growing and not is_better(given, stored) and given.reading.wording not in stored.reading.wording
 
 
 def _kinds_agree(one: Passage, other: Passage) -> bool:
