@@ -1,5 +1,6 @@
 """Take about one frame a second from a stream, and decode only what those frames depend on."""
 
+import re
 from collections.abc import Iterable, Iterator
 from math import inf
 from typing import Literal
@@ -19,6 +20,9 @@ _MOST_HELD = 300
 _EVEN_KEYS = 0.1  # seconds by which two distances between key frames may differ, for a third to be foreseen
 _PAUSE = 0.7 * INTERVAL
 _PACKETS_AFTER_PAUSE = 50
+_X264_WITH_ONE_REFERENCE = re.compile(rb"x264 - core [ -~]* ref=1 ")
+
+type _Skipped = Literal["DEFAULT", "NONREF", "BIDIR"]
 
 
 class Sampler:
@@ -32,6 +36,8 @@ class Sampler:
         if not self._decoder.is_open:
             self._decoder.thread_count = 1  # threads would decode ahead, and most of those frames are not wanted
         self.undecodable = 0
+        self._needless: _Skipped = "NONREF"
+        """The frames that no later one depends on."""
         self._held: list[tuple[Packet, float]] = []
         self._since_key: list[tuple[Packet, float]] = []
         self._must_restart = False
@@ -52,6 +58,8 @@ class Sampler:
 
     def feed(self, packet: Packet, time: float) -> Iterator[Sample]:
         """The packet is the sampler's from now on, and its timestamps may be changed."""
+        if self._newest is None and self._never_refers_to_b_frames(packet):
+            self._needless = "BIDIR"
         newest = time if self._newest is None else self._newest
         if time - newest > _PAUSE:
             self._decode_all_for = _PACKETS_AFTER_PAUSE
@@ -73,7 +81,7 @@ class Sampler:
             self._plan(packet, time)
         self._held.append((packet, time))
         if (self._wanted is not None and not self._is_wanted_last) or len(self._held) > _MOST_HELD:
-            yield from self._if_wanted(self._decode_held("NONREF"))
+            yield from self._if_wanted(self._decode_held(self._needless))
 
     def finish(self) -> Iterator[Sample]:
         """What is due of the last frames, and the very last unless one of its size was sampled just before."""
@@ -85,6 +93,14 @@ class Sampler:
             has_new_size = time > self._sampled and (frame.width, frame.height) != size
             if time - self._sampled >= _SHORTEST_WAIT or has_new_size:
                 yield self._sample(time, frame)
+
+    def _never_refers_to_b_frames(self, first: Packet) -> bool:
+        """x264's quick presets mark some B-frames as references, but its P-frames look only at one another.
+
+        It notes its settings in the first packet. They hold throughout only where the container holds the headers.
+        """
+        has_one_header = self._decoder.name == "h264" and (self._decoder.extradata or b"").startswith(b"\x01")
+        return has_one_header and bool(_X264_WITH_ONE_REFERENCE.search(bytes(first)))
 
     def _plan(self, packet: Packet, time: float) -> None:
         """Decide whether a frame is wanted now. Both periods here count from the last sample."""
@@ -112,7 +128,7 @@ class Sampler:
         If the next key frame does not come when it is due, decoding begins again at the last one.
         """
         self._is_wanted_last = False
-        frames = list(self._decode_held("DEFAULT" if len(self._since_key) == 1 else "NONREF"))
+        frames = list(self._decode_held("DEFAULT" if len(self._since_key) == 1 else self._needless))
         if self._decoder.name == "h264" and not following.is_keyframe:
             self._decoder.skip_frame = "NONKEY"  # skips a new frame, but not the second field of the last one
             frames += self._decode(following, time)
@@ -120,7 +136,7 @@ class Sampler:
         self._held, self._must_restart = list(self._since_key), True
         return frames
 
-    def _decode_held(self, skip: Literal["DEFAULT", "NONREF"]) -> Iterator[av.VideoFrame]:
+    def _decode_held(self, skip: _Skipped) -> Iterator[av.VideoFrame]:
         if self._must_restart:
             self._decoder.flush_buffers()
         held, self._held, self._must_restart = self._held, [], False

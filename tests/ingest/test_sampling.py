@@ -1,3 +1,4 @@
+import subprocess
 from fractions import Fraction
 
 import av
@@ -21,6 +22,20 @@ def test_samples_are_close_and_truly_timed(tmp_path, codec, suffix, gop):
     assert len(samples) <= 13
     assert [shown_time(sample) for sample in samples] == pytest.approx(times, abs=0.1)
     assert programme.seconds == pytest.approx(8, abs=0.1)
+
+
+@pytest.mark.parametrize("preset", ["veryfast", "medium"])
+@pytest.mark.parametrize("gop", [50, 200])
+def test_the_frames_that_are_skipped_change_no_pixel(tmp_path, preset, gop):
+    path, source = tmp_path / "a.mp4", "testsrc2=size=320x180:duration=6,noise=alls=6:allf=t"
+    options = f"-c:v libx264 -preset {preset} -g {gop} -x264-params b-adapt=0:scenecut=0"
+    subprocess.run(["ffmpeg", "-v", "error", "-f", "lavfi", "-i", source, *options.split(), path], check=True)
+    with av.open(path) as container:
+        pictures = [frame.to_ndarray()[:180] for frame in container.decode(video=0)]
+    samples, _ = read(path)
+    assert np.diff([sample.time for sample in samples]).max() < 1.5
+    for sample in samples:
+        np.testing.assert_array_equal(sample.picture, pictures[round(25 * sample.time)])
 
 
 def test_a_key_frame_that_does_not_come_when_due_leaves_no_gap(tmp_path):
