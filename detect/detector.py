@@ -69,7 +69,8 @@ class Proposal:
 
 def _detections_in(maps: Floats, shape: tuple[int, ...], within: Box) -> list[Detection]:
     rows, columns = shape
-    found = lines_in(maps[:, : -(-rows // CELL_HEIGHT), : -(-columns // CELL_WIDTH)])
+    maps[0, -(-rows // CELL_HEIGHT) :] = maps[0, :, -(-columns // CELL_WIDTH) :] = -np.inf  # the padding
+    found = lines_in(maps)
     scale = np.array([within.width / columns, within.height / rows] * 2)
     corner, far_corner = np.array(within[:2] * 2), np.array(within[2:] * 2)
     edges = np.clip((found[:, :4] * scale + corner).round(), corner, far_corner).astype(int).tolist()

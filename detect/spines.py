@@ -4,7 +4,6 @@ The first map marks each line's spine, the band along its middle. The other two 
 and below each cell.
 """
 
-import cv2
 import numba
 import numpy as np
 
@@ -18,38 +17,51 @@ _FARTHEST = 8.0  # as a log, far past any frame's edge
 _SAME_LINE = 0.45  # of a line's height: how far the tops and bottoms of its cells may differ
 
 
-def lines_in(maps: Floats, least_logit: float = _SPINE_LOGIT) -> Floats:
+def lines_in(maps: Floats) -> Floats:
     """From maps shaped (3, rows, columns) to a row for each line: its left, top, right, bottom and mean logit."""
-    is_spine = maps[0] > least_logit
-    # Only rows with spines are searched, and the row under each, which keeps two spines apart.
-    has_spine = is_spine.any(1)
-    searched = np.flatnonzero(has_spine | np.roll(has_spine, 1))
-    is_spine = is_spine[searched]
-    cells = np.flatnonzero(is_spine)
-    if len(cells) < _FEWEST_CELLS:
-        return np.empty((0, 5), np.float32)
-    spines = cv2.connectedComponents(is_spine.view(np.uint8), connectivity=4)[1].ravel()[cells]
-    order = np.argsort(spines, kind="stable")
-    places, columns = np.divmod(cells[order], maps.shape[2])
-    rows = searched[places]
-    logits, ups, downs = maps[:, rows, columns]
-    middles = (rows + 0.5) * CELL_HEIGHT
-    tops = middles - _REACH_UNIT * np.exp(np.minimum(ups, _FARTHEST))
-    bottoms = middles + _REACH_UNIT * np.exp(np.minimum(downs, _FARTHEST))
-    ends = np.cumsum(np.bincount(spines)).astype(np.int32)
-    return _split(ends, columns, tops, bottoms, logits.astype(np.float64))
+    return _split(maps, *_spines_in(maps[0] > _SPINE_LOGIT))
 
 
 @numba.njit(cache=True, nogil=True)
-def _split(ends: Ints, columns: Ints, tops: np.ndarray, bottoms: np.ndarray, logits: np.ndarray) -> Floats:
-    """Lines of different sizes or rows may share a spine, but each cell knows where its own line lies.
+def _spines_in(is_spine: np.ndarray) -> tuple[Ints, Ints, Ints]:
+    """The rows and columns of the marked cells, by flood fill, and where each spine's cells end. Clears the marks."""
+    count = np.count_nonzero(is_spine)
+    rows, columns, ends = np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count, np.int32)
+    height, width = is_spine.shape
+    found = visited = spines = 0
+    for first_row in range(height):
+        for first_column in range(width if found < count else 0):
+            if not is_spine[first_row, first_column]:
+                continue
+            is_spine[first_row, first_column] = False
+            rows[found], columns[found] = first_row, first_column
+            found += 1
+            while visited < found:
+                for down, across in ((0, -1), (0, 1), (-1, 0), (1, 0)):
+                    row, column = rows[visited] + down, columns[visited] + across
+                    if 0 <= row < height and 0 <= column < width and is_spine[row, column]:
+                        is_spine[row, column] = False
+                        rows[found], columns[found] = row, column
+                        found += 1
+                visited += 1
+            ends[spines] = found
+            spines += 1
+    return rows, columns, ends[:spines]
 
-    The cells of spine n run from `ends[n - 1]` to `ends[n]`.
-    """
+
+@numba.njit(cache=True, nogil=True)
+def _split(maps: Floats, rows: Ints, columns: Ints, ends: Ints) -> Floats:
+    """Lines of different sizes or rows may share a spine, but each cell knows where its own line lies."""
+    logits, tops, bottoms = np.empty(len(rows)), np.empty(len(rows)), np.empty(len(rows))
+    for cell in range(len(rows)):
+        row, column = rows[cell], columns[cell]
+        middle, logits[cell] = (row + 0.5) * CELL_HEIGHT, maps[0, row, column]
+        tops[cell] = middle - _REACH_UNIT * np.exp(min(maps[1, row, column], _FARTHEST))
+        bottoms[cell] = middle + _REACH_UNIT * np.exp(min(maps[2, row, column], _FARTHEST))
     lines = np.empty((len(columns) // _FEWEST_CELLS, 5), np.float32)
     count = 0
-    for spine in range(1, len(ends)):
-        cells = np.arange(ends[spine - 1], ends[spine])
+    for spine in range(len(ends)):
+        cells = np.arange(ends[spine - 1] if spine else 0, ends[spine])
         while len(cells) >= _FEWEST_CELLS:
             middles = tops[cells] + bottoms[cells]
             seed = cells[np.abs(middles - np.median(middles)).argmin()]

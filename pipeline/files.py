@@ -21,7 +21,7 @@ from ..ingest.files.source import Source, is_still
 from .extractor import Extractor, ExtractorSettings
 from .screen import Detected, detected
 
-CHECKPOINT_SECONDS = 60.0
+CHECKPOINT_SECONDS = 120.0
 _SAMPLES_AHEAD, _SOURCES_AHEAD = 6, 4  # for each thread
 _MOST_IN_A_GROUP = 100
 _SHORT_BYTES = 128_000_000
@@ -73,7 +73,7 @@ def batches(
     resume_at: Mapping[int, float] | None = None,
     with_open: bool = True,
 ) -> Generator[Batch]:
-    """One for each minute or page of each programme. A programme's last has an infinite `done_until`.
+    """One for every two minutes, or each page, of each programme. A programme's last has an infinite `done_until`.
 
     `with_open` adds what is still on air to each, so that a stopped run loses nothing. Close this before the source.
     """

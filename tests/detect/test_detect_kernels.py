@@ -9,6 +9,7 @@ from newsspot.detect.colour import _colour_edges
 from newsspot.detect.skew import skew_of
 from newsspot.detect.sliding import best_shift, fields_aligned, slid
 from newsspot.detect.spines import lines_in
+from newsspot.detect.strips import resized
 from newsspot.detect.tracking.strokes import power, strokes
 
 seeds, widths = st.integers(0, 10**6), st.integers(1, 20) | st.integers(1, 300)
@@ -64,6 +65,14 @@ def test_colour_edges_agree_with_opencv(seed, width, rows):
     colour = cv2.morphologyEx(chroma, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)).max(2)
     grey = cv2.morphologyEx(picture[::2, ::2].copy(), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     np.testing.assert_array_equal(_colour_edges(picture, chroma, rows, width), (colour > 24) & (grey < 50))
+
+
+@given(seeds, st.integers(2, 300), st.integers(33, 200))
+def test_a_strip_is_shrunk_as_opencv_averages_areas(seed, width, rows):
+    picture = texture(seed, width, rows)
+    strip = resized(picture)
+    expected = cv2.resize(picture, strip.shape[::-1], interpolation=cv2.INTER_AREA)
+    np.testing.assert_allclose(strip.astype(int), expected, atol=1)
 
 
 def test_touching_spines_are_told_apart_by_their_reach():

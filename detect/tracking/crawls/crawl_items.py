@@ -6,12 +6,11 @@ from itertools import zip_longest
 
 import numpy as np
 
-from ....core.arrays import Floats
 from ...strips import LINE_HEIGHT
 from ..records import SeenPassage, Wordings
 from ..strokes import power, strokes
 from .crawl import Crawl
-from .separators import stretches_like, template_of
+from .separators import Lookalike, Template
 
 # All are in columns of the tape.
 _SCANNED_EVERY, _SCANNED_TWICE = 30 * LINE_HEIGHT, 6 * LINE_HEIGHT
@@ -19,6 +18,8 @@ _WITHOUT_CONTEXT = 2 * LINE_HEIGHT  # at the start of a scan
 _LONGEST_ITEM, _SEARCHED_FOR_A_BREAK = 110 * LINE_HEIGHT, 20 * LINE_HEIGHT
 _SHORTEST_ITEM = LINE_HEIGHT // 2
 _SAME_PLACE = _WORD_GAP = 7
+
+_CONFIRMATIONS = 2
 
 
 @dataclass(frozen=True)
@@ -41,15 +42,17 @@ class CrawlItems:
     A reading changes with the very columns at which its picture is cut. So where an item is asked for early, as it
     is live, the separators that were found for that are placed again by the regular scan.
 
-    Most crawls repeat one separator. Once that is known, a scan reads only the places that look like it. Any other
-    separator is found when the item that holds it is read, and the next scan then reads everything again.
+    Most crawls repeat one separator. Once that is known, a scan reads only the places that look like it, and after
+    two such readings it takes the very same picture on trust. Any other separator is found when the item that holds
+    it is read, and the next scan then reads everything again.
     """
 
     def __init__(self, crawl: Crawl, wordings: Wordings) -> None:
         self.crawl, self._wordings = crawl, wordings
         self._separators = [_Separator(0, 0, 0, is_forced=True)]
         self._scanned_until = 0
-        self._template: Floats | None = None
+        self._template: Template | None = None
+        self._confirmations = 0
 
     def finished(self) -> list[SeenPassage]:
         """The items that have scrolled out of sight since the last call."""
@@ -88,11 +91,16 @@ class CrawlItems:
             return
         self._scanned_until = end
         tape = self.crawl.tape_between(start, end)
-        for first, last in [(0, end - start)] if self._template is None else stretches_like(self._template, tape):
+        places = self._template.lookalikes_in(tape) if self._template else [Lookalike(0, end - start, None)]
+        for first, last, same in places:
+            if same and self._confirmations >= _CONFIRMATIONS:
+                self._place(start + same[0], start + same[1], is_left_sure=True)
+                continue
             for left, right in self._separators_in(start + first, start + last):
                 self._place(left, right, is_left_sure=left > start + first + _WITHOUT_CONTEXT)
+                self._confirmations += same is not None
                 if self._template is None:
-                    self._template = template_of(tape, left - start, right - start)
+                    self._template, self._confirmations = Template(tape, left - start, right - start), 0
         if self._template is not None and end - self._regular[-1].right > _LONGEST_ITEM:
             self._split(self._regular[-1].right, end)
         if end - self._regular[-1].right > _LONGEST_ITEM:
