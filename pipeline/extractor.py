@@ -37,7 +37,7 @@ class Extractor:
         self._faces = _face_tracker() if settings.faces else None
         self._programme: str | None = None
         self.gives_crawls_early = True
-        """Live, whether a crawl's items are given as they scroll in, which is a third of the work."""
+        """Live, whether a crawl's items are given as they scroll in, which is a quarter of the work."""
 
     @property
     def on_screen(self) -> list[Passage]:

@@ -164,7 +164,7 @@ class Screen:
             self._unconfirmed.discard(seen.key)
         else:
             self._unconfirmed.add(seen.key)
-        if known and known.passage.revision == seen.revision:
+        if known and (known.passage.revision, known.passage.is_draft) == (seen.revision, self._is_draft(seen)):
             programme = self._programme_at(seen.start)
             passage = replace(
                 known.passage, end=seen.end, is_whole=seen.is_whole, is_cut=seen.is_cut, programme=programme
@@ -186,6 +186,7 @@ class Screen:
             page=seen.page,
             is_whole=seen.is_whole,
             is_cut=seen.is_cut,
+            is_draft=self._is_draft(seen),
             programme=self._programme_at(seen.start),
         )
         if not self._origin.is_live:
@@ -194,9 +195,12 @@ class Screen:
         is_clear = DOUBT not in reading.wording
         return _Read(passage, len(words), sum(is_clear or word.is_listed for word in words))
 
+    def _is_draft(self, seen: SeenPassage) -> bool:
+        return self._origin.is_live and seen.place is not None
+
     def _reading_of(self, seen: SeenPassage) -> tuple[tuple[bytes, ...], LatticeReading]:
         """With its pictures as they are stored."""
-        if seen.place and self._origin.is_live:  # the next sample replaces this reading
+        if seen.place and self._is_draft(seen):
             (strip,) = seen.strips
             return (packed(strip),), self._wordings.tape_of(seen.place.crawl).read(strip, seen.place.left)
         pictures = [_picture_of(strip) for strip in seen.strips]

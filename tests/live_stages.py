@@ -20,11 +20,11 @@ ENGLISH = ChannelSettings(("en",))
 ZERO = float(round(time.time()) - 3600)
 
 
-def updates_from(samples, zero=ZERO, channel="one", settings=ENGLISH, is_busy=False):
+def updates_from(samples, zero=ZERO, channel="one", settings=ENGLISH, is_busy=False, lag=0):
     """What a worker makes of the samples, with a checkpoint every five."""
     worker, updates = ChannelWorker(channel), []
     for number, sample in enumerate(samples):
-        updates += worker.take(Frame(channel, zero, number, time.time(), sample), settings, is_busy)
+        updates += worker.take(Frame(channel, zero, number, time.time() - lag, sample), settings, is_busy)
         if number % 5 == 4:
             updates += worker.checkpoint()
     return updates + worker.close()

@@ -98,6 +98,8 @@ class Passage:
     """False while more of it may be yet to type in, scroll in or be said."""
     is_cut: bool = False
     """A part of it may never have been seen, as of a crawl's item that was half gone at the first frame."""
+    is_draft: bool = False
+    """Its reading was not made from its pictures. It only tells whether reading them could raise an alert."""
     programme: str | None = None
     id: int | None = None
     """Its number in an archive."""

@@ -1,4 +1,4 @@
-"""Read the newest item of a live crawl again and again as it scrolls in, but encode only what is new of it."""
+"""Read a live crawl again and again as it scrolls in, but encode only what is new of it."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -19,7 +19,7 @@ _EDGE = 8  # at each end of what is encoded, which lack their context
 _SEAM = 4
 
 
-class ProvisionalReading(LatticeReading):
+class DraftReading(LatticeReading):
     """It is filed only under the words of its text. A word that the text has wrong is found once the item is whole."""
 
     def _made_keys(self) -> Iterator[str]:
@@ -36,7 +36,8 @@ class TapeReader:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
         self._first, self._columns = 0, np.empty((0, 0), np.float32)
-        self._line: LineReading | None = None
+        self._last: tuple[tuple[int, int], LineReading] | None = None
+        """The first column and the width of what was last read, and its reading."""
 
     def item_edges(self, strip: Grey, left: int) -> list[tuple[int, int]]:
         """As `Reader.item_edges`."""
@@ -44,16 +45,17 @@ class TapeReader:
 
     def read(self, strip: Grey, left: int) -> LatticeReading:
         """Nearly what `Reader.read` would give."""
-        line = self._reader.best_line(strip, self._line_of(strip, left))
-        return ProvisionalReading.of([line], self._reader.languages_of([line]), self._reader.own_words, lambda: [strip])
+        lines = [self._reader.best_line(strip, self._line_of(strip, left))]
+        return DraftReading.of(lines, self._reader.languages_of(lines), self._reader.own_words, lambda: [strip])
 
     def _line_of(self, strip: Grey, left: int) -> LineReading:
         skipped = -left % (_STRIDE * COLUMN_WIDTH)
         first, count = (left + skipped) // COLUMN_WIDTH, -((skipped - strip.shape[1]) // COLUMN_WIDTH)
-        if self._line is None or (first, count) != (self._first, len(self._columns)):
+        if first < self._first or first + count > self._first + len(self._columns):
             self._first, self._columns = first, self._columns_of(strip[:, skipped:], first, count)
-            self._line = self._reader.read_columns(self._columns)
-        return self._line
+        if self._last is None or self._last[0] != (first, count):
+            self._last = (first, count), self._reader.read_columns(self._columns[first - self._first :][:count])
+        return self._last[1]
 
     def _columns_of(self, strip: Grey, first: int, count: int) -> Floats:
         """Those that were encoded before are kept, and the strip may have grown at either end."""

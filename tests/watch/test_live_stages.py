@@ -23,6 +23,7 @@ from newsspot.core.records.cues import Cue
 from newsspot.core.records.live import Frame, Outage
 from newsspot.core.records.samples import Sample, Span
 from newsspot.index import upkeep
+from newsspot.index.batch import Batch
 from newsspot.index.store import Store
 from newsspot.ingest.recording import recordings
 from newsspot.match.learned.reader import Reader
@@ -30,6 +31,7 @@ from newsspot.pipeline.live import tasks as task_module
 from newsspot.pipeline.live.queues import FrameQueue
 from newsspot.pipeline.live.runner import Moved, run
 from newsspot.pipeline.live.tasks import Tasks
+from newsspot.pipeline.live.updates import Update
 from newsspot.pipeline.live.work.channel import ChannelWorker
 from newsspot.pipeline.live.work.troubles import PictureTroubles
 from newsspot.pipeline.live.work.workers import Workers
@@ -198,13 +200,31 @@ def test_only_what_may_alert_is_written_at_once(tmp_path):
         ]
 
 
+def is_read_as_stored(passage, pictures):
+    return Reader(("en",)).read([unpacked(one) for one in pictures]).stored() == passage.reading
+
+
+def test_an_item_that_is_scrolling_in_alerts_at_once_and_is_stored_only_as_its_picture_reads(store):
+    item = "The council votes to close seven libraries and two pools before the winter as its budget shrinks"
+    updates = updates_from(samples_of(Footage([], [item], format=SMALL), 9))
+    drafts = [passage for update in updates for passage in update.batch.passages if passage.is_draft]
+    assert ["pools" in draft.text for draft in drafts[:2] + drafts[-2:]] == [False, False, True, True]
+    sink = SinkStage(store, Rule("pools", "pools"))
+    for draft in drafts:
+        sink.take(Update(Batch(draft.origin, [draft])))
+        assert len(sink.alerts) == len(list(store.scan(Scope()))) == ("pools" in draft.text)
+    (stored,) = store.scan(Scope())
+    assert is_read_as_stored(stored, store.passages.pictures(stored.id))
+
+
 def test_early_pictures_are_read_as_stored_and_a_clear_caption_keeps_its_first():
     footage = Footage([Shown("Zorblatt wins the election", 1, 4)], CRAWL, "WORLD NEWS", SMALL)
     given = [passage for update in updates_from(samples_of(footage, 9)) for passage in update.batch.passages]
     early = [passage for passage in given if not passage.is_whole]
     assert {passage.kind for passage in early} == {"caption", "crawl"}
     for passage in given:
-        assert Reader(("en",)).read([unpacked(one) for one in passage.pictures]).stored() == passage.reading
+        assert passage.is_draft == (passage.kind == "crawl" and not passage.is_whole)
+        assert passage.is_draft or is_read_as_stored(passage, passage.pictures)
     last = {passage.key: passage for passage in given if passage.is_whole}
     assert all(last[one.key].revision > one.revision for one in early if one.kind == "crawl")
     assert len({one.pictures for one in given if one.text == "Zorblatt wins the election"}) == 1
@@ -213,19 +233,21 @@ def test_early_pictures_are_read_as_stored_and_a_clear_caption_keeps_its_first()
 def test_a_busy_worker_reads_crawls_less_often_and_ends_with_the_same_passages_and_alerts(tmp_path):
     samples = samples_of(Footage([Shown("Zorblatt wins the election", 4, 7)], CRAWL, format=SMALL), 18)
 
-    def outcome(is_busy):
-        updates = updates_from(samples, is_busy=is_busy)
+    def outcome(is_busy, lag):
+        updates = updates_from(samples, is_busy=is_busy, lag=lag)
         given = {(one.kind, one.key, one.revision) for update in updates for one in update.batch.passages}
-        with Store.open(tmp_path / str(is_busy), create=True) as store:
+        with Store.open(tmp_path / f"{is_busy}{lag}", create=True) as store:
             sink = SinkStage(store, *(Rule(word, word, cooldown=0) for word in ("zorblatt", "storm", "airport")))
             sink.take(*updates)
             stored = Counter(one.reading for one in store.scan(Scope()))
         return Counter(kind for kind, *_ in given), stored, sorted(alert.rule for alert in sink.alerts)
 
-    (calm_counts, *calm), (busy_counts, *busy) = outcome(False), outcome(True)
-    assert busy == calm
+    (calm_counts, *calm), (busy_counts, *busy) = outcome(False, 0), outcome(True, -600)  # never behind
+    behind_counts, *behind = outcome(True, 5)
+    assert behind == busy == calm
+    assert behind_counts["crawl"] < busy_counts["crawl"]
     assert set(busy[1]) == {"zorblatt", "storm", "airport"}
-    assert busy_counts["caption"] == calm_counts["caption"]
+    assert behind_counts["caption"] == busy_counts["caption"] == calm_counts["caption"]
     assert busy_counts["crawl"] < 0.7 * calm_counts["crawl"]
 
 

@@ -21,6 +21,7 @@ from ....index.store.live import ChannelState
 from ..runner import ReplayFrom
 from ..tasks import Tasks
 from ..updates import Status, Update, is_empty
+from .drafts import without_drafts
 
 log = logging.getLogger(__name__)
 
@@ -68,6 +69,7 @@ class Writer:
         self._logged: dict[tuple[str, str], float] = {}
 
     def take(self, updates: Sequence[Update]) -> None:
+        updates = self._tasks.until_done("matching", lambda: without_drafts(updates, self.watcher))
         self._waiting += map(_with_lag, updates)
         passages = [passage for update in updates for passage in update.batch.passages]
         if self._tasks.until_done("matching", lambda: self._judge(passages)):

@@ -22,6 +22,8 @@ _LONGEST_PAUSE_IN_SUBTITLES = 60.0
 _LONGEST_REPLAY = 30.0
 _LONGEST_UNREAD_CRAWL = 2.5
 """A busy worker reads what has scrolled in only after so many seconds, which is better than dropping frames."""
+_BEHIND = 1.5
+"""A busy worker that is so many seconds behind makes no previews, and reads a crawl's items only as they end."""
 
 
 class _Connection:
@@ -36,10 +38,11 @@ class _Connection:
         """The time of the latest picture whose crawls were given."""
         self._coverage: dict[str, list[Span]] = {}
 
-    def feed(self, frame: Frame, is_busy: bool) -> Batch:
+    def feed(self, frame: Frame, is_busy: bool, is_behind: bool) -> Batch:
         item = frame.sample
         if isinstance(item, Sample):
-            can_wait = self.crawls_read is not None and item.time - self.crawls_read < _LONGEST_UNREAD_CRAWL
+            longest_wait = inf if is_behind else _LONGEST_UNREAD_CRAWL
+            can_wait = self.crawls_read is not None and item.time - self.crawls_read < longest_wait
             self.extractor.gives_crawls_early = not (is_busy and can_wait)
             if self.extractor.gives_crawls_early:
                 self.crawls_read = item.time
@@ -85,8 +88,9 @@ class ChannelWorker:
         for cue in *message.cues, item:
             if isinstance(cue, Cue) and (cue.lines or cue.pictures):
                 self._subtitled_until = message.zero + cue.time + (cue.duration or 0.0)
-        batch = connection.feed(message, is_busy)
-        status = self._account_for(message, connection) if keeps_time else None
+        is_behind = is_busy and time.time() - message.received > _BEHIND
+        batch = connection.feed(message, is_busy, is_behind)
+        status = self._account_for(message, connection, is_behind) if keeps_time else None
         if status or not is_empty(batch):
             updates.append(Update(batch, status))
         return updates
@@ -120,7 +124,7 @@ class ChannelWorker:
         status = Status(aired=outage.span.start, troubles={DOWN: Trouble(outage.span, outage.reason)})
         return Update(Batch(settings.origin(self._channel, 0.0), coverage=[(DOWN, outage.span)]), status)
 
-    def _account_for(self, frame: Frame, connection: _Connection) -> Status | None:
+    def _account_for(self, frame: Frame, connection: _Connection, is_behind: bool) -> Status | None:
         """Note what was watched and what is wrong. Returns a status if one is due."""
         now = frame.zero + frame.sample.time
         before = now if connection.last_time is None else frame.zero + connection.last_time
@@ -140,7 +144,7 @@ class ChannelWorker:
             troubles=troubles,
             captions=headline_first(connection.extractor.on_screen),
             programme=frame.programme,
-            preview=preview_of(frame.sample) if isinstance(frame.sample, Sample) else None,
+            preview=preview_of(frame.sample) if isinstance(frame.sample, Sample) and not is_behind else None,
         )
         self._status_time, self._samples, self._skipped = now, 0, 0
         return status
