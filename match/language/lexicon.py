@@ -16,9 +16,10 @@ from ...core.text import WORD, fold, fold_word, script_of, scripts_in
 from ..render.glyphs import is_virama
 from ..render.inventory import rendering
 from ..render.order import row_of, syllables
+from .common_words import common_words
 from .tags import LISTED_FREQUENCY, LONGEST_WORD, scripts_of, word_frequencies
 
-_FORMAT = 2
+_FORMAT = 3
 _NUMBERS = 2100
 _BORROWED_WORDS, _BORROWED_SHARE = 20_000, 0.05  # of English, in another language of the Latin script
 _SURPRISES = {"Hani": 6.0, "Hang": 5.0, "Ethi": 4.0}  # where there are many glyphs to choose from
@@ -135,7 +136,7 @@ def _words_of(language: str) -> Iterator[tuple[str, str, float]]:
     """Each word's spelling, its folded form and its frequency, the commonest first."""
     scripts = scripts_of(language)
     words: dict[str, float] = defaultdict(float)
-    for spelling, frequency in word_frequencies(language).items():
+    for spelling, frequency in (word_frequencies(language) or common_words(language)).items():
         for word in WORD.findall(spelling):  # "don't" is two
             words[word] += frequency
     for word, frequency in sorted(words.items(), key=lambda pair: -pair[1]):

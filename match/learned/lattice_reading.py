@@ -33,7 +33,7 @@ from .encoding.bank import bank_of
 from .encoding.features import COLUMN_WIDTH, learned_columns
 from .lattices.layout import CERTAIN, Layout, coded, column_offsets, decoded, half_width
 from .model import lattice_model
-from .warping.decision import boosts, opposed, scores
+from .warping.decision import boosts, may_be_parts, opposed, scores
 
 if TYPE_CHECKING:
     from .lattices.lattice import Lattice
@@ -136,7 +136,8 @@ class LatticeReading(TextReading):
 
     def _scores(self, found: Warped, boost: Floats, twins: Ints) -> Floats:
         added = self.rivals.chances * (self._rival_boosts - 1)
-        return scores(found.chances, boost, opposed(found, twins, self.rivals) @ added, found.is_unspaced & (twins < 0))
+        opposition = opposed(found, twins, self.rivals) @ added
+        return scores(found.chances, boost, opposition, may_be_parts(found, twins, self.lexicon))
 
     def _made_keys(self) -> Iterator[str]:
         """Besides the words of the text, every other word that would be a hit."""

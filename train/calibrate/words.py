@@ -10,7 +10,7 @@ from newsspot.core.text import fold
 from newsspot.match.language.lexicon import surprise_of
 from newsspot.match.learned.lattice_reading import LatticeReading
 from newsspot.match.learned.reader import reader_for
-from newsspot.match.learned.warping.decision import CALIBRATION, Calibration, boosts, opposed, scores
+from newsspot.match.learned.warping.decision import CALIBRATION, Calibration, boosts, may_be_parts, opposed, scores
 from newsspot.match.learned.warping.tree import tree_of
 from newsspot.match.learned.warping.warp import Warped, warp
 from newsspot.match.render.order import row_of
@@ -81,6 +81,7 @@ class WordTrials:
         lexicon, rivals = reading.lexicon, reading.rivals
         twins = np.array([lexicon.number_of(row_of(word)) for word in words], np.int32)
         against = opposed(found, twins, rivals)
+        are_parts = may_be_parts(found, twins, lexicon)
         unseen = set(truth.whole)
         for place, (word, twin) in enumerate(zip(words, twins, strict=True)):
             is_shown, is_unspaced = word in unseen, found.is_unspaced[place]
@@ -97,7 +98,7 @@ class WordTrials:
                 chance=[found.chances[place]],
                 surprise=[surprise_of(row_of(word))],
                 frequency=[lexicon.frequencies[twin] if twin >= 0 else 0],
-                is_unlisted_part=[is_unspaced and twin < 0],
+                is_part=[are_parts[place]],
             )
 
     def _note(self, **values: Iterable[float]) -> None:
@@ -120,7 +121,7 @@ class WordTrials:
         added = trials["rival_chance"] * (boosts(trials["rival_frequency"], trials["rival_surprise"], fit) - 1)
         opposition = np.bincount(trials["owner"].astype(int), added, len(is_shown))
         boost = boosts(trials["frequency"], trials["surprise"], fit)
-        score = scores(trials["chance"], boost, opposition, trials["is_unlisted_part"], fit)
+        score = scores(trials["chance"], boost, opposition, trials["is_part"], fit)
         weights = np.where(is_shown, 1, _FALSE_WEIGHT)
         loss = -(weights * np.log(np.where(is_shown, score, 1 - score) + 1e-6)).sum() / self._shown_count
         is_hit = score >= THRESHOLD

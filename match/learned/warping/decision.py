@@ -9,11 +9,15 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ....core.arrays import Floats, Ints
+from ....core.text import script_of
 
 if TYPE_CHECKING:
+    from ...language.lexicon import Lexicon
     from .warp import Warped
 
 _SAME_PLACE = 3  # columns
+_CLEARLY_LIKELIER = 2  # times
+_SYLLABIC = "Hani", "Hira", "Kana"
 
 
 class Calibration(NamedTuple):
@@ -27,8 +31,8 @@ class Calibration(NamedTuple):
     most: float = 5.0
     slope: float = 0.82
     shift: float = 2.14
-    unlisted_part: float = -1.78
-    """A further shift for an unlisted word in text without spaces, where any run of glyphs may pass for it."""
+    part: float = -1.78
+    """A further shift for the places that `may_be_parts`."""
 
 
 CALIBRATION = Calibration()
@@ -45,17 +49,31 @@ def opposed(found: Warped, twins: Ints, rivals: Warped) -> np.ndarray:
     firsts, lasts = found.firsts[:, None], found.lasts[:, None]
     middles = (firsts + lasts) / 2
     overlap = (rivals.firsts <= middles + 1) & (middles - 1 <= rivals.lasts)
-    # Where words run on, one inside another is no rival: only one in the very same place is.
-    same_place = (np.abs(rivals.firsts - firsts) <= _SAME_PLACE) & (np.abs(rivals.lasts - lasts) <= _SAME_PLACE)
-    return np.asarray(np.where(found.is_unspaced[:, None], same_place, overlap) & (rivals.words != twins[:, None]))
+    # Where words run on, one around another may hold it. If it is the likelier of the two, it cannot.
+    starts_before, ends_after = firsts - rivals.firsts, rivals.lasts - lasts
+    same_place = (np.abs(starts_before) <= _SAME_PLACE) & (np.abs(ends_after) <= _SAME_PLACE)
+    is_around = (starts_before >= -_SAME_PLACE) & (ends_after >= -_SAME_PLACE)
+    differs = same_place | (is_around & (rivals.chances > _CLEARLY_LIKELIER * found.chances[:, None]))
+    return np.asarray(np.where(found.is_unspaced[:, None], differs, overlap) & (rivals.words != twins[:, None]))
+
+
+def may_be_parts(found: Warped, twins: Ints, lexicon: Lexicon) -> np.ndarray:
+    """Which places are in text without spaces, where any run of glyphs may pass for a word.
+
+    A listed word of Chinese or Japanese stands out all the same. One of Thai has too few letters to choose from.
+    """
+    is_part = found.is_unspaced.copy()
+    listed = np.flatnonzero(is_part & (twins >= 0))
+    is_part[listed] = [script_of(lexicon.rows[twin][0]) not in _SYLLABIC for twin in twins[listed].tolist()]
+    return is_part
 
 
 def scores(
-    chances: Floats, boost: Floats, opposition: Floats, unlisted_parts: np.ndarray, fit: Calibration = CALIBRATION
+    chances: Floats, boost: Floats, opposition: Floats, are_parts: np.ndarray, fit: Calibration = CALIBRATION
 ) -> Floats:
     """From 0 to 1. `opposition` is what the boosts add to the chances of each place's rivals."""
     odds = (
-        np.exp(fit.shift + fit.unlisted_part * unlisted_parts)
+        np.exp(fit.shift + fit.part * are_parts)
         * (chances * boost / (1.0001 - chances + opposition)) ** fit.slope
     )
     return np.asarray(odds / (1 + odds), np.float32)

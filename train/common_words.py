@@ -1,0 +1,55 @@
+"""Write the package's lists of common words, for languages that wordfreq lacks.
+
+They come from two multilingual models' vocabularies, which do not say what language a word is in. So there is a list
+only for a language that has a script to itself.
+"""
+
+import gzip
+import json
+import math
+from collections import defaultdict
+from pathlib import Path
+
+from huggingface_hub import hf_hub_download
+from newsspot.core.text import WORD, is_unspaced, scripts_in
+from newsspot.match.language.common_words import list_path
+from newsspot.match.language.tags import scripts_of
+
+_LANGUAGES = "am", "gu", "hy", "ka", "km", "kn", "lo", "ml", "my", "or", "pa", "si", "te", "th"
+_WORD_START = "▁"
+_ZIPF_SHARE, _ZIPF_OFFSET = 0.05, 10  # a word's share of all text is about the first over its rank plus the second
+
+
+def _is_word_of(language: str, text: str) -> bool:
+    return len(text) > 1 and bool(WORD.fullmatch(text)) and scripts_in(text) == scripts_of(language)
+
+
+def _counted_words(language: str, pieces: list[tuple[str, float]]) -> dict[str, float]:
+    """From pieces with their log chances. Where there are no spaces, any piece may be a word."""
+    own = [(piece, math.exp(chance)) for piece, chance in pieces if scripts_in(piece) == scripts_of(language)]
+    total = sum(chance for _, chance in own)
+    shares: dict[str, float] = defaultdict(float)
+    for piece, chance in own:
+        word = piece.removeprefix(_WORD_START)
+        if _is_word_of(language, word) and (word != piece or is_unspaced(word[0])):
+            shares[word] += chance / total
+    return shares
+
+
+def _ranked_words(language: str, pieces: list[str]) -> dict[str, float]:
+    """From pieces that are listed commonest first."""
+    words = [piece for piece in pieces if _is_word_of(language, piece)]
+    return {word: _ZIPF_SHARE / (rank + _ZIPF_OFFSET) for rank, word in enumerate(words)}
+
+
+def main() -> None:
+    tokenizer = Path(hf_hub_download("FacebookAI/xlm-roberta-base", "tokenizer.json"))
+    counted = json.loads(tokenizer.read_bytes())["model"]["vocab"]
+    ranked = Path(hf_hub_download("sentence-transformers/LaBSE", "vocab.txt")).read_text(encoding="utf-8").split("\n")
+    for language in _LANGUAGES:
+        shares = _ranked_words(language, ranked) | _counted_words(language, counted)
+        rows = [f"{word}\t{share:.1e}\n" for word, share in sorted(shares.items(), key=lambda pair: -pair[1])]
+        list_path(language).write_bytes(gzip.compress("".join(rows).encode(), mtime=0))
+
+
+main()
