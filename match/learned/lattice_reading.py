@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from .warping.warp import Warped
 
 _LEAST_UNLISTED, _LEAST_PART = 0.004, 0.02  # the chances below which a word, and a part of one, are not filed
+_LEAST_RIVAL = 0.005  # its chance times its boost; a hit needs over ten times as much
 _NEIGHBOURS = 12  # cells, among which the next glyph surely is
 _MOST_UNLISTED = 3  # in one place, to be filed each by itself
 _SCORE_STEPS = 1000
@@ -118,15 +119,19 @@ class LatticeReading(TextReading):
 
     @cached_property
     def rivals(self) -> Warped:
-        """Each place where a word of the lexicon may stand."""
+        """Each place where a word of the lexicon may stand, and be likely enough to count against another."""
         from .warping.tree import lexicon_tree
         from .warping.warp import warp
 
-        return warp(self.lattice, lexicon_tree(self.lexicon))
+        found = warp(self.lattice, lexicon_tree(self.lexicon))
+        return found.only(found.chances * self._boosts_of(found) > _LEAST_RIVAL)
 
     @cached_property
     def _rival_boosts(self) -> Floats:
-        return boosts(self.lexicon.frequencies[self.rivals.words], self.lexicon.surprises[self.rivals.words])
+        return self._boosts_of(self.rivals)
+
+    def _boosts_of(self, listed: Warped) -> Floats:
+        return boosts(self.lexicon.frequencies[listed.words], self.lexicon.surprises[listed.words])
 
     def scores(self, found: Warped, rows: Sequence[str]) -> Floats:
         """Of places where words may stand, given the row of each."""

@@ -36,7 +36,7 @@ def read(request):
         ("en", "About 5,000 flee and 12000 stay", "5,000|5000|12,000", "5|000|500"),
         ("en", "United win 3-1 at home", "3-1|3", "31|3.1"),
         ("en", "COVID-19 cases rise", "COVID-19|COVID19|covid|covid 19", "COVID-20"),
-        ("en", "COVID19 tests run short", "COVID-19|covid19", "covid|19"),
+        ("en", "Tests for COVID19 run short", "COVID-19|covid19", "covid|19"),
         ("en", "U.S. strikes two targets", "U.S.|US|US strikes", "us|U.K."),
         ("en", "US troops leave the base", "U.S.|u.s. troops|us", "U.K."),
         ("en", "Tell us what you think", "us|US", "U.S."),

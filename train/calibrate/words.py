@@ -23,6 +23,8 @@ from .descent import descended
 # Every word of the language is tried on every line, but people watch the words that are in the news.
 _FALSE_WEIGHT = 0.15
 _MOST_WORDS = 60_000
+# A place is not tried if it would be far from a hit even for a word of this frequency.
+_COMMONEST, _HOPELESS = 1e-3, 0.005
 
 
 class Marks(NamedTuple):
@@ -69,9 +71,11 @@ class WordTrials:
         word_by_row = {row_of(word): word for word in spellings if len(word) > 1}
         rows = sorted(word_by_row)
         tree = tree_of(rows)
+        most_boosts = boosts(np.full(len(rows), _COMMONEST, np.float32), np.array([*map(surprise_of, rows)]))
         for sample, truth in zip(samples, truths, strict=True):
             reading = reader_for((language,)).read([sample.picture])
             found = warp(reading.lattice, tree)
+            found = found.only(found.chances * most_boosts[found.words] > _HOPELESS)
             found = found.only(np.argsort(-found.chances))
             self._add_places(reading, found, [word_by_row[rows[number]] for number in found.words], truth)
             self._shown_count += len(truth.whole)

@@ -197,11 +197,13 @@ def _search(
                 next_state = _NEXT_STATE[state, kind]
                 next_script = scripts[glyph] or script
 
-                # Where words run on, a glyph may both go on with a listed word and begin another.
+                # Where words run on, a glyph may both go on with a listed word and begin another. So may the 1 of
+                # COVID19, or only a gap before it would earn the word its weight.
+                may_begin = kind == _UNSPACED or (kind == _DIGIT and state in (_CAPITALS, _SMALLS))
                 for goes_on in (True, False):
                     if goes_on and is_in_word:
                         next_node, next_word, weight = node, word, 1.0
-                    elif not goes_on and (not is_in_word or kind == _UNSPACED):
+                    elif not goes_on and (not is_in_word or may_begin):
                         next_node, next_word, weight = ROOT, 0, ending
                     else:
                         continue

@@ -28,7 +28,7 @@ class Calibration(NamedTuple):
     offset: float = -0.83
     frequency_weight: float = 0.41
     surprise_weight: float = 0.83
-    most: float = 5.0
+    most: float = 8.0
     slope: float = 0.82
     shift: float = 2.14
     part: float = -1.78

@@ -15,7 +15,7 @@ from ...render.glyphs import BLANK, GAP
 from ..lattices.lattice import UNSPACED, Lattice
 from .tree import NOWHERE, ROOT, Tree, descend
 
-LEAST_CHANCE = 1e-4
+LEAST_CHANCE = 3e-6
 GAP_WITHIN = 0.3
 """The weight of a gap inside a word of an unspaced script, whose names are often set wide."""
 
