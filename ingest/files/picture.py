@@ -38,10 +38,10 @@ def sample_of(frame: av.VideoFrame, time: float, pixel_aspect: float) -> Sample:
     if interlaced and turns % 2:  # turned, the two fields would alternate from column to column
         picture, interlaced = picture[::2], False
     size = max(round(frame.width * pixel_aspect), 1), frame.height
-    if picture.shape[::-1] != size:
-        picture = np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_CUBIC))
+    is_square = picture.shape[::-1] == size
+    picture = picture.copy() if is_square else np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_CUBIC))
     chroma = np.ascontiguousarray(np.rot90(_chroma_of(frame, planes), turns)) if len(planes) == 3 else None
-    return Sample(time, np.rot90(picture, turns).copy(), interlaced, chroma=chroma)
+    return Sample(time, np.ascontiguousarray(np.rot90(picture, turns)), interlaced, chroma=chroma)
 
 
 def _pixels_of(plane: VideoPlane) -> Grey:

@@ -107,7 +107,7 @@ def _sample(message: _Picture) -> Sample:
     if message.colour:
         planes = _grey(message.colour)
         rows = len(planes) // 2
-        chroma = np.dstack([planes[:rows], planes[-rows:]]) if rows else None
+        chroma = np.asarray(cv2.merge([planes[:rows], planes[-rows:]]), np.uint8) if rows else None
     return Sample(message.time, _grey(message.jpeg, message.size), message.interlaced, chroma=chroma)
 
 
