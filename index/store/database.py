@@ -20,6 +20,7 @@ from .schema import facts
 log = logging.getLogger(__name__)
 
 type Row = sa.Row[*tuple[Any, ...]]
+type Condition = sa.ColumnElement[bool]
 type Values = Mapping[str, Any]
 type Changes = Callable[[sa.ColumnCollection[str, Any]], Mapping[str, Any]]
 

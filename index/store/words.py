@@ -10,12 +10,13 @@ import sqlalchemy as sa
 
 from ...core.records.passages import SHOWN_KINDS, Kind
 from ...query.scope import Scope
-from .schema import LONG_SECONDS, passages, sources
+from .database import Condition
+from .passages.scanning import in_time_index
+from .schema import passages, sources
 
 if TYPE_CHECKING:
     from . import Store
 
-type Condition = sa.ColumnElement[bool]
 type TextFilter = Callable[[str, tuple[str, ...]], bool]
 """Is given a text and its languages."""
 
@@ -78,7 +79,7 @@ class Words:
     def count(self, scope: Scope) -> int:
         """Of a long period, estimated from an even sample of its passages."""
         # The index on time alone gives this count, whereas the next one reads each passage.
-        nearby = (sa.select(sa.func.count()).select_from(passages).where(one) for one in _ends_for(scope))
+        nearby = (sa.select(sa.func.count()).select_from(passages).where(one) for one in in_time_index(scope))
         every = 1 + sum(map(self._store.value, nearby)) // _MOST_COUNTED_EXACTLY
         sample = _select(scope, [passages.c.id], [_is_sampled(every)]).subquery()
         return every * int(self._store.value(sa.select(sa.func.count()).select_from(sample)))
@@ -95,7 +96,7 @@ class Words:
     def last_aired(self, scope: Scope) -> float | None:
         """When the last passage ended."""
         latest = sa.select(passages.c.aired_end).where(*_conditions(scope)).order_by(passages.c.aired_end.desc())
-        ends = [self._store.value(latest.where(one).limit(1)) for one in _ends_for(scope)]
+        ends = [self._store.value(latest.where(one).limit(1)) for one in in_time_index(scope)]
         return max((end for end in ends if end is not None), default=None)
 
     def _languages(self, reader: int) -> tuple[str, ...]:
@@ -114,7 +115,7 @@ def _is_sampled(every: int) -> Condition:
 
 def _select(scope: Scope, columns: Iterable[Any], more: Sequence[Condition]) -> sa.CompoundSelect[*tuple[Any, ...]]:
     query = sa.select(*columns).where(*more, *_conditions(scope))
-    return sa.union_all(*map(query.where, _ends_for(scope)))
+    return sa.union_all(*map(query.where, in_time_index(scope)))
 
 
 def _conditions(scope: Scope) -> Iterator[Condition]:
@@ -125,19 +126,3 @@ def _conditions(scope: Scope) -> Iterator[Condition]:
         yield passages.c.aired_start >= scope.since
     if isfinite(scope.until):
         yield passages.c.aired_start < scope.until
-
-
-def _ends_for(scope: Scope) -> list[Condition]:
-    """What the index on time can tell of a scope's short passages, and of its long ones."""
-    shared = [passages.c.aired_end >= scope.since] if isfinite(scope.since) else []
-    chosen = sa.select(sources.c.id)
-    if scope.channels:
-        chosen = chosen.where(sources.c.channel.in_(scope.channels))
-    if scope.dated_only:
-        chosen = chosen.where(sources.c.is_dated)
-    if chosen.whereclause is not None:
-        shared.append(passages.c.source.in_(chosen))
-    short = passages.c.is_long == sa.false()
-    if isfinite(scope.until):
-        short &= passages.c.aired_end <= scope.until + LONG_SECONDS
-    return [sa.and_(short, *shared), sa.and_(passages.c.is_long == sa.true(), *shared)]

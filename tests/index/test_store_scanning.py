@@ -30,6 +30,8 @@ def small_steps(monkeypatch):
     monkeypatch.setattr(postings.PostgresPostings, "newest_tried", 7)
     monkeypatch.setattr(postings, "SMALLEST_PART", 10)
     monkeypatch.setattr(postings, "LARGEST_PART", 200)
+    monkeypatch.setattr(postings, "_MANY_POSTINGS", 3)
+    monkeypatch.setattr(postings, "_BLOCK_BITS", 2)
     monkeypatch.setattr(postings, "_MOST_SETS_IN_SQL", 10)
     monkeypatch.setattr(checked_files, "BLOCK", 256)
 

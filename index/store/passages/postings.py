@@ -3,15 +3,16 @@
 import bisect
 import logging
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, Literal, Protocol
 
 import sqlalchemy as sa
 
 from ....core.runtime.observer import Observer
 from ...postings import checked_files
-from ..database import Database, Row
-from ..schema import KEY_ARRAY, LARGEST_ID, STRETCH_BITS, passage_keys, postings_parts
+from ..database import Condition, Database, Row
+from ..schema import KEY_ARRAY, LARGEST_ID, STRETCH_BITS, passage_keys, passages, postings_parts
 from .keys import KeySets
 
 log = logging.getLogger(__name__)
@@ -31,6 +32,8 @@ LARGEST_PART = 100_000
 _PARTS_A_MERGE = 8
 _MOST_SETS_IN_SQL = 200
 _MOST_FINE_STRETCHES, _MOST_STRETCHES = 8, 64
+_BLOCK_BITS = 10
+_MANY_POSTINGS, _ROWS_A_POSTING = 2000, 10  # placing so many rows takes as long as following one posting
 _KEYS = sa.ARRAY(sa.Text)
 _HELD = sa.literal_column(KEY_ARRAY, _KEYS)
 _IS_IN_PERIODS = passage_keys.c.period.between(sa.bindparam("first"), sa.bindparam("last"))
@@ -43,7 +46,8 @@ class Postings(Protocol):
     newest_tried: int
     """A common word is met among so many of the newest passages sooner than its postings could be read."""
 
-    def lookup(self, connection: sa.Connection, wanted: KeySets) -> Lookup: ...
+    def lookup(self, connection: sa.Connection, wanted: KeySets, nearby: Sequence[Condition] = ()) -> Lookup:
+        """If `nearby` is given, a passage that meets none of its conditions may be left out."""
 
     def update(self, effort: Effort = "routine", observer: Observer | None = None) -> None:
         """Take in what is new, and mend what is damaged. No search's result depends on it."""
@@ -61,7 +65,7 @@ class PostgresPostings:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def lookup(self, connection: sa.Connection, wanted: KeySets) -> Lookup:
+    def lookup(self, connection: sa.Connection, wanted: KeySets, nearby: Sequence[Condition] = ()) -> Lookup:
         def has_any(keys: Iterable[str]) -> sa.ColumnElement[bool]:
             return _HELD.bool_op("&&")(sa.literal(sorted(keys), _KEYS))
 
@@ -113,8 +117,8 @@ class WhooshPostings:
         self._soundness: dict[str, bool] = {}
         self._updates = 0
 
-    def lookup(self, connection: sa.Connection, wanted: KeySets) -> Lookup:
-        found = sorted(self._wanted_rows(connection, wanted))
+    def lookup(self, connection: sa.Connection, wanted: KeySets, nearby: Sequence[Condition] = ()) -> Lookup:
+        found = sorted(self._wanted_rows(connection, wanted, _Nearby(connection, nearby)))
         periods = [period for period, _ in found]
 
         def passages_in(first: int, last: int, most: int | None) -> list[int]:
@@ -123,18 +127,19 @@ class WhooshPostings:
 
         return passages_in
 
-    def _wanted_rows(self, connection: sa.Connection, wanted: KeySets) -> Iterator[tuple[int, int]]:
+    def _wanted_rows(self, connection: sa.Connection, wanted: KeySets, nearby: _Nearby) -> Iterator[tuple[int, int]]:
         numbers: list[int] = []
         searched_until = 0
         for part in connection.execute(sa.select(postings_parts).order_by(postings_parts.c.first)).all():
-            in_part = self._numbers_in(part, wanted)
+            in_part = self._numbers_in(part, wanted) if nearby.may_be_in(part) else []
             if in_part is not None:
                 numbers += in_part
+                nearby.consider(len(numbers))
                 yield from _searched_directly(connection, wanted, searched_until + 1, part.first - 1)
                 searched_until = part.last
         yield from _searched_directly(connection, wanted, searched_until + 1, LARGEST_ID)
         if numbers:  # rows that have since been replaced or pruned are no longer found
-            still_there = self._database.among(passage_keys.c.number, numbers)
+            still_there = self._database.among(passage_keys.c.number, nearby.among(numbers))
             rows = connection.execute(sa.select(passage_keys.c.period, passage_keys.c.passage).where(still_there))
             yield from ((period, passage) for period, passage in rows.all())
 
@@ -240,6 +245,35 @@ class WhooshPostings:
                 shutil.rmtree(path)
             elif path.name not in listed:
                 path.unlink()
+
+
+class _Nearby:
+    """Which blocks of `passage_keys` hold the passages of a period, which spares following the postings of all others.
+
+    Finding that out takes time too, so it is done only once a search has met many postings.
+    """
+
+    def __init__(self, connection: sa.Connection, conditions: Sequence[Condition]) -> None:
+        self._connection, self._conditions = connection, conditions
+        self._blocks: set[int] | None = None
+
+    def consider(self, postings: int) -> None:
+        is_open = self._conditions and self._blocks is None
+        if is_open and postings >= _MANY_POSTINGS and postings * _ROWS_A_POSTING >= self._count:
+            blocks = sa.select(passage_keys.c.number.bitwise_rshift(_BLOCK_BITS)).join(passages).distinct()
+            self._blocks = {block for one in self._conditions for block in self._connection.scalars(blocks.where(one))}
+
+    def may_be_in(self, part: Row) -> bool:
+        first, last = part.first >> _BLOCK_BITS, part.last >> _BLOCK_BITS
+        return self._blocks is None or any(first <= block <= last for block in self._blocks)
+
+    def among(self, numbers: list[int]) -> list[int]:
+        return numbers if self._blocks is None else [one for one in numbers if one >> _BLOCK_BITS in self._blocks]
+
+    @cached_property
+    def _count(self) -> int:
+        counting = sa.select(sa.func.count()).select_from(passages)
+        return sum(self._connection.scalar(counting.where(one)) or 0 for one in self._conditions)
 
 
 def _searched_directly(connection: sa.Connection, wanted: KeySets, first: int, last: int) -> Iterator[tuple[int, int]]:

@@ -8,12 +8,13 @@ from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from contextlib import ExitStack
 from functools import cached_property
 from itertools import islice
+from math import isfinite
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sqlalchemy as sa
 
 from ....core.records.passages import Origin, Passage
-from ..database import among_parameter
+from ..database import Condition, among_parameter
 from ..readers import Vocabulary
 from ..schema import LONG_SECONDS, passage_keys, passages, sources
 from .keys import KeySets
@@ -73,12 +74,7 @@ class Scan:
         conditions: list[sa.ColumnElement[bool]] = []
         if self._scope.kinds:
             conditions.append(passages.c.kind.in_(self._scope.kinds))
-        chosen = sa.select(sources.c.id)
-        if self._scope.channels:
-            chosen = chosen.where(self._store.among(sources.c.channel, self._scope.channels))
-        if self._scope.dated_only:
-            chosen = chosen.where(sources.c.is_dated)
-        if chosen.whereclause is not None:
+        if (chosen := _sources_in(self._scope)) is not None:
             # Without the + 0, SQLite would sort all of a channel's passages before it gave the newest.
             source = passages.c.source + 0 if self._store.is_embedded else passages.c.source
             conditions.append(source.in_(chosen))
@@ -128,7 +124,8 @@ class Scan:
         if unfiltered:
             streams.append(self._all(passages.c.reader.in_(unfiltered)))
         if keys.sets:
-            lookup = self._store.postings.lookup(self._connection, keys)
+            nearby = in_time_index(self._scope) if isfinite(self._scope.since) else []
+            lookup = self._store.postings.lookup(self._connection, keys, nearby)
             is_narrow = len(keys.sets) <= _MOST_SETS_WITH_LETTERS
             needed = {one for read_in in vocabularies for one in letters(*read_in)} if letters and is_narrow else None
             streams += [self._entries_of(lookup(ANY_PERIOD, ANY_PERIOD, None)), self._by_period(lookup, needed)]
@@ -220,6 +217,27 @@ class Scan:
             return 1, 0
         since, until = max(earliest, self._scope.since) - _LONGEST_SHORT, min(latest, self._scope.until)
         return int(since // PERIOD_SECONDS), int(until // PERIOD_SECONDS)
+
+
+def in_time_index(scope: Scope) -> list[Condition]:
+    """What the index on time can tell of a scope: a condition for its short passages, and one for its long ones."""
+    shared = [passages.c.aired_end >= scope.since] if isfinite(scope.since) else []
+    if (chosen := _sources_in(scope)) is not None:
+        shared.append(passages.c.source.in_(chosen))
+    short = passages.c.is_long == sa.false()
+    if isfinite(scope.until):
+        short &= passages.c.aired_end <= scope.until + _LONGEST_SHORT
+    return [sa.and_(short, *shared), sa.and_(passages.c.is_long == sa.true(), *shared)]
+
+
+def _sources_in(scope: Scope) -> sa.Select[int] | None:
+    """None if it takes them all."""
+    chosen = sa.select(sources.c.id)
+    if scope.channels:
+        chosen = chosen.where(sources.c.channel.in_(scope.channels))
+    if scope.dated_only:
+        chosen = chosen.where(sources.c.is_dated)
+    return None if chosen.whereclause is None else chosen
 
 
 def _holds(wording: str, letters: LetterSets) -> bool:
