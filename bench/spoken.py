@@ -89,16 +89,19 @@ def index(lang, rounds, folder, files):
             return 1000 * (time.process_time() - began) / result.seconds
 
     (broadcast,) = videos_in(folder, 1)
-    whole = statistics.median([cost_of(broadcast) for _ in range(4)][1:])
-    print(f"576i: {whole:.1f} CPU ms a second")
+    cost_of(broadcast)  # loads the networks and the lexicon
     with tempfile.TemporaryDirectory() as scratch:
         for file in files or [None]:
             # Bitmaps that come again are not read again, so they are not repeated.
             seconds = min(length_of(file), BLANK_SECONDS) if file and has_bitmaps(file) else BLANK_SECONDS
             blank = write_video(Path(scratch, "blank.ts"), seconds, codec="mpeg2video")
             subtitled = with_subtitles(blank, seconds, file, Path(scratch, "subtitled.ts"))
-            added = [cost_of(subtitled) - cost_of(blank) for _ in range(1 + rounds)][1:]
-            print(f"{file.name if file else 'roll-up'}: {as_share(added, whole)}", flush=True)
+            cost_of(subtitled)
+            added, costs = [], []
+            for _ in range(rounds):  # the machine's pace drifts, so the real picture is timed in each round
+                added.append(cost_of(subtitled) - cost_of(blank))
+                costs.append(cost_of(broadcast))
+            print(f"{file.name if file else 'roll-up'}: {as_share(added, statistics.mean(costs))}", flush=True)
 
 
 @main.command()

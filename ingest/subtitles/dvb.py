@@ -1,6 +1,8 @@
 """DVB bitmap subtitles become a picture of each line: light letters on black, cropped to their ink."""
 
 from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from itertools import islice
 from math import inf
 from typing import Any, NamedTuple
 
@@ -19,17 +21,37 @@ _GROWTH_INTERVAL = 1.0
 """Live subtitles grow by a word several times a second. To read each state would cost three times as much."""
 _LEAST_CONTRAST = 40
 _LOWEST_LINE, _MOST_LINES = 6, 12
+_REMEMBERED_REGIONS = 8
+
+
+class _Region:
+    """Most regions stand unchanged through several pages, so each is worked on once."""
+
+    def __init__(self, numbers: bytes, width: int, palette: bytes) -> None:
+        self.grey = _grey(
+            np.frombuffer(numbers, np.uint8).reshape(-1, width), np.frombuffer(palette, np.uint8).reshape(-1, 2)
+        )
+
+    @cached_property
+    def pictures(self) -> list[bytes]:
+        return [cv2.imencode(".png", line)[1].tobytes() for line in islice(_lines(self.grey), _MOST_LINES)]
+
+    def is_within(self, whole: _Region) -> bool:
+        if self is whole:
+            return True
+        return self.grey.shape == whole.grey.shape and not cv2.countNonZero(cv2.subtract(self.grey, whole.grey))
 
 
 class _Page(NamedTuple):
     time: float
-    regions: list[Grey]
+    regions: list[_Region]
 
 
 class DvbBitmaps(Decoder):
     def __init__(self, stream: SubtitleStream, track: str, language: str | None) -> None:
         self._decoder, self._track, self._language = stream.codec_context, track, language
         self._palettes = Palettes()
+        self._region_of = lru_cache(_REMEMBERED_REGIONS)(_Region)
         self._given = _Page(-inf, [])
         self._held: _Page | None = None
 
@@ -43,7 +65,7 @@ class DvbBitmaps(Decoder):
             return
         bitmaps = [one for one in subtitles if isinstance(one, BitmapSubtitle) and one.planes]
         bitmaps.sort(key=lambda bitmap: (bitmap.y, bitmap.x))
-        page = _Page(time, [self._grey(bitmap) for bitmap in bitmaps])
+        page = _Page(time, [self._region(bitmap) for bitmap in bitmaps])
         if self._held and not self._keeps_held_words(page, self._held):
             yield from self._give(self._held)
         self._held = page
@@ -57,33 +79,35 @@ class DvbBitmaps(Decoder):
     def held_since(self) -> float:
         return self._given.time if self._held else inf
 
-    def _grey(self, bitmap: BitmapSubtitle) -> Grey:
-        numbers = np.frombuffer(bitmap.planes[0], np.uint8).reshape(bitmap.height, bitmap.width)
+    def _region(self, bitmap: BitmapSubtitle) -> _Region:
         palette = self._palettes.at(bitmap.x, bitmap.y, bitmap.nb_colors)
-        brightness, opacity = palette.T.astype(np.float32)
-        _, _, width, height = cv2.boundingRect(cv2.LUT(numbers, palette[:, 1].copy()))
-        counts = cv2.calcHist([numbers], [0], None, [256], [0, 256]).ravel() * (opacity > 0)
-        has_plate = counts.max() > 0.55 * width * height
-        if has_plate:  # the letters are whatever differs from it, darker or lighter
-            brightness = np.abs(brightness - brightness[counts.argmax()])
-        return np.asarray(cv2.LUT(numbers, (brightness * opacity / 255).astype(np.uint8)))
+        return self._region_of(bytes(bitmap.planes[0]), bitmap.width, palette.tobytes())
 
     def _keeps_held_words(self, page: _Page, held: _Page) -> bool:
         others = page.regions + self._given.regions
-        return bool(held.regions) and all(any(_is_within(one, other) for other in others) for one in held.regions)
+        return bool(held.regions) and all(any(map(one.is_within, others)) for one in held.regions)
 
     def _give(self, page: _Page) -> Iterator[Cue]:
         before, self._held = self._given.regions, None
-        if len(before) == len(page.regions) and all(map(np.array_equal, before, page.regions, strict=True)):
+        pictures = _pictures_of(page.regions)
+        if len(before) == len(page.regions) and pictures == _pictures_of(before):
             return
         self._given = page
-        lines = [line for region in page.regions for line in _lines(region)][:_MOST_LINES]
-        pictures = tuple(cv2.imencode(".png", line)[1].tobytes() for line in lines)
         yield Cue(page.time, self._track, pictures=pictures, language=self._language)
 
 
-def _is_within(part: Grey, whole: Grey) -> bool:
-    return part.shape == whole.shape and not cv2.countNonZero(cv2.subtract(part, whole))
+def _pictures_of(regions: list[_Region]) -> tuple[bytes, ...]:
+    return tuple([picture for region in regions for picture in region.pictures][:_MOST_LINES])
+
+
+def _grey(numbers: Grey, palette: Grey) -> Grey:
+    brightness, opacity = palette.T.astype(np.float32)
+    _, _, width, height = cv2.boundingRect(cv2.LUT(numbers, palette[:, 1].copy()))
+    counts = cv2.calcHist([numbers], [0], None, [256], [0, 256]).ravel() * (opacity > 0)
+    has_plate = counts.max() > 0.55 * width * height
+    if has_plate:  # the letters are whatever differs from it, darker or lighter
+        brightness = np.abs(brightness - brightness[counts.argmax()])
+    return np.asarray(cv2.LUT(numbers, (brightness * opacity / 255).astype(np.uint8)))
 
 
 def _lines(region: Grey) -> Iterator[Grey]:

@@ -3,15 +3,11 @@
 from collections import defaultdict
 from math import inf
 
-import numpy as np
-
-from ...core.pictures import unpacked
 from ...core.records.cues import SUBTITLED, Cue
 from ...core.records.passages import Origin, Passage
-from ...core.records.samples import Box, Sample, Span
-from ...detect.strips import cut, surround
+from ...core.records.samples import Span
 from ...index.batch import Batch
-from ...match.learned.reader import reader_for
+from .bitmaps import Bitmaps
 from .rows import Rows
 from .sentences import Sentence, Sentences
 
@@ -29,6 +25,7 @@ class Subtitles:
         self._lateness = _LIVE_LATENESS if is_live else _FILE_LATENESS
         self._sentences = Sentences(origin, "subtitle", is_live)
         self._rows: defaultdict[str, Rows] = defaultdict(Rows)
+        self._bitmaps: defaultdict[str, Bitmaps] = defaultdict(lambda: Bitmaps(origin))
         self._standing: dict[str, tuple[float, list[Sentence]]] = {}
         """For each track whose last cue has no duration, that cue's time and the sentences that it added to."""
         self._time = -inf
@@ -50,7 +47,7 @@ class Subtitles:
     def take(self, cue: Cue) -> None:
         self._extend_standing(cue.time, cue.track)
         self._standing.pop(cue.track, None)
-        lines = cue.lines or self._read(cue)
+        lines = cue.lines or self._bitmaps[cue.track].read(cue)
         end = cue.end or cue.time + SHORTEST_STAY
         sentences = []
         for text, joins_last_word in self._rows[cue.track].show(cue, lines):
@@ -94,20 +91,3 @@ class Subtitles:
         since, sentences = self._standing.get(track, (0.0, []))
         for sentence in sentences:
             sentence.end = max(sentence.end, min(time, since + LONGEST_STAY))
-
-    def _read(self, cue: Cue) -> tuple[str, ...]:
-        if not cue.pictures:
-            return ()
-        languages = self._origin.languages or ((cue.language,) if cue.language else ())
-        reader = reader_for(languages, self._origin.own_words)
-        texts = (reader.read([_strip(picture)]).text for picture in cue.pictures)
-        return tuple(text for text in texts if text.strip())
-
-
-def _strip(picture: bytes) -> np.ndarray:
-    """A line that was cropped to its ink gets the margins that the reader expects."""
-    line = unpacked(picture)
-    height, width = line.shape
-    padded = np.pad(line, height)
-    area = surround(Box(height, height, height + width, 2 * height), padded)
-    return cut(Sample(0.0, padded), area)
