@@ -17,7 +17,7 @@ type Matrix = NDArray[np.float64]
 
 _USUAL_PIXELS, _MOST_PIXELS = 2_000_000, 13_000_000
 _SMALL_PRINT = 10  # pixels, as the network sees the page
-_SECOND_SIZE = 2 / 3
+_OTHER_SIZES = 2 / 3, 4 / 9
 _END_SLACK, _SIDE_SLACK = 0.6, 0.08  # of a line's height
 _COARSE_ROWS = 400
 _LARGE = 0.06  # of the height
@@ -49,10 +49,11 @@ def page_lines(sample: Sample) -> list[Box]:
     """A close look for small print, and a distant one for headings. One line may come in two boxes."""
     rows = len(sample.picture)
     close_rows, lines = _close_lines(sample)
-    # Video has later samples to mend a box that is loose or takes in a logo. A still has only another size.
-    again = find_lines(sample, rows=round(close_rows * _SECOND_SIZE))
-    lines += _unlike(again, lines)
-    distant = find_lines(sample, rows=_COARSE_ROWS) if close_rows * _SECOND_SIZE > 1.15 * _COARSE_ROWS else []
+    # Video has later samples to mend a box that is loose or takes in a logo. A still has only other sizes.
+    for size in _OTHER_SIZES:
+        again = find_lines(sample, rows=round(close_rows * size))
+        lines += _unlike(again, lines)
+    distant = find_lines(sample, rows=_COARSE_ROWS) if close_rows * _OTHER_SIZES[-1] > 1.15 * _COARSE_ROWS else []
     headings = [line for line in distant if min(line.height, line.width) > _LARGE * rows]
     return lines + [heading for heading in headings if not any(_is_same_line(heading, line) for line in lines)]
 

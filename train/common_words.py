@@ -21,7 +21,10 @@ _ZIPF_SHARE, _ZIPF_OFFSET = 0.05, 10  # a word's share of all text is about the 
 
 
 def _is_word_of(language: str, text: str) -> bool:
-    return len(text) > 1 and bool(WORD.fullmatch(text)) and scripts_in(text) == scripts_of(language)
+    if not WORD.fullmatch(text) or scripts_in(text) != scripts_of(language):
+        return False
+    # Where there are no spaces, the shortest pieces are mostly parts of words, and would be seen everywhere.
+    return len(text) >= (3 if is_unspaced(text[0]) else 2)
 
 
 def _counted_words(language: str, pieces: list[tuple[str, float]]) -> dict[str, float]:

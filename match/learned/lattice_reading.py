@@ -33,7 +33,7 @@ from .encoding.bank import bank_of
 from .encoding.features import COLUMN_WIDTH, learned_columns
 from .lattices.layout import CERTAIN, Layout, coded, column_offsets, decoded, half_width
 from .model import lattice_model
-from .warping.decision import boosts, may_be_parts, opposed, scores
+from .warping.decision import boosts, held_back, may_be_parts, opposed, scores, within_longer_words
 
 if TYPE_CHECKING:
     from .lattices.lattice import Lattice
@@ -133,6 +133,13 @@ class LatticeReading(TextReading):
     def _boosts_of(self, listed: Warped) -> Floats:
         return boosts(self.lexicon.frequencies[listed.words], self.lexicon.surprises[listed.words])
 
+    @cached_property
+    def word_edges(self) -> Ints:
+        """The first and last column of each run of letters in the text, from left to right."""
+        columns = self.layout.columns.tolist()
+        edges = sorted((min(columns[start:end]), max(columns[start:end])) for start, end, _ in self._runs)
+        return np.array(edges, np.int32)
+
     def scores(self, found: Warped, rows: Sequence[str]) -> Floats:
         """Of places where words may stand, given the row of each."""
         twins = np.array([self.lexicon.number_of(row) for row in rows], np.int32)
@@ -142,6 +149,7 @@ class LatticeReading(TextReading):
     def _scores(self, found: Warped, boost: Floats, twins: Ints) -> Floats:
         added = self.rivals.chances * (self._rival_boosts - 1)
         opposition = opposed(found, twins, self.rivals) @ added
+        boost = held_back(boost, within_longer_words(found, self.word_edges))
         return scores(found.chances, boost, opposition, may_be_parts(found, twins, self.lexicon))
 
     def _made_keys(self) -> Iterator[str]:

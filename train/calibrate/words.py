@@ -10,7 +10,16 @@ from newsspot.core.text import fold
 from newsspot.match.language.lexicon import surprise_of
 from newsspot.match.learned.lattice_reading import LatticeReading
 from newsspot.match.learned.reader import reader_for
-from newsspot.match.learned.warping.decision import CALIBRATION, Calibration, boosts, may_be_parts, opposed, scores
+from newsspot.match.learned.warping.decision import (
+    CALIBRATION,
+    Calibration,
+    boosts,
+    held_back,
+    may_be_parts,
+    opposed,
+    scores,
+    within_longer_words,
+)
 from newsspot.match.learned.warping.tree import tree_of
 from newsspot.match.learned.warping.warp import Warped, warp
 from newsspot.match.render.order import row_of
@@ -86,6 +95,7 @@ class WordTrials:
         twins = np.array([lexicon.number_of(row_of(word)) for word in words], np.int32)
         against = opposed(found, twins, rivals)
         are_parts = may_be_parts(found, twins, lexicon)
+        are_within = within_longer_words(found, reading.word_edges)
         unseen = set(truth.whole)
         for place, (word, twin) in enumerate(zip(words, twins, strict=True)):
             is_shown, is_unspaced = word in unseen, found.is_unspaced[place]
@@ -102,6 +112,7 @@ class WordTrials:
                 chance=[found.chances[place]],
                 surprise=[surprise_of(row_of(word))],
                 frequency=[lexicon.frequencies[twin] if twin >= 0 else 0],
+                is_within=[are_within[place]],
                 is_part=[are_parts[place]],
             )
 
@@ -112,7 +123,7 @@ class WordTrials:
     def fitted(self) -> tuple[Calibration, Marks, Marks]:
         """The best calibration, its marks, and those of the present one."""
         trials = {name: np.array(values) for name, values in self._lists.items()}
-        names = [name for name in Calibration._fields if name != "most"]  # a higher cap would make the index grow
+        names = [name for name in Calibration._fields if name != "most"]  # a higher cap gains next to nothing
         steps = (
             {name: 0.15 * size if name.endswith("weight") else size for name in names}
             for size in np.geomspace(0.5, 0.01, 24)
@@ -124,7 +135,7 @@ class WordTrials:
         is_shown = trials["is_shown"]
         added = trials["rival_chance"] * (boosts(trials["rival_frequency"], trials["rival_surprise"], fit) - 1)
         opposition = np.bincount(trials["owner"].astype(int), added, len(is_shown))
-        boost = boosts(trials["frequency"], trials["surprise"], fit)
+        boost = held_back(boosts(trials["frequency"], trials["surprise"], fit), trials["is_within"])
         score = scores(trials["chance"], boost, opposition, trials["is_part"], fit)
         weights = np.where(is_shown, 1, _FALSE_WEIGHT)
         loss = -(weights * np.log(np.where(is_shown, score, 1 - score) + 1e-6)).sum() / self._shown_count

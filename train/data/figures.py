@@ -46,7 +46,7 @@ def latin_form(rng: random.Random, word: Callable[[], str]) -> list[str]:
     def capitals(least: int, most: int) -> str:
         return "".join(rng.choices(string.ascii_uppercase, k=rng.randint(least, most)))
 
-    match rng.randrange(12):
+    match rng.randrange(13):
         case 0:
             return [rng.choice(("U.S.", "U.K.", "U.N.", "a.m.", "p.m.", "Dr.", "Mr.", "St.", "No.", "vs."))]
         case 1:
@@ -70,5 +70,7 @@ def latin_form(rng: random.Random, word: Callable[[], str]) -> list[str]:
             return [rng.choice(("I", "I", "I", "I'm", "I'll", "II", "III", "AI", "Ill", "It", "In", "If", "Is", "A"))]
         case 10:
             return [capitals(2, 4)]
+        case 11:  # such as H5N1 or B2B
+            return ["".join(capitals(1, 2) + str(rng.randrange(10)) for _ in range(2))[: rng.randint(3, 6)]]
         case _:
             return ["".join(rng.choices(_ALIKE + string.ascii_letters + string.digits, k=rng.randint(2, 5)))]

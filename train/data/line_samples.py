@@ -67,8 +67,8 @@ class LineSampler:
         above, below = (rng.triangular(-0.05, 0.38, 0.1) * height for _ in range(2))
         if line.depth > 0.4 * line.em and rng.random() < 0.3:  # a line's box may miss its few deepest subscripts
             below = -rng.uniform(0, 0.3) * line.depth
-        if nastaliq and rng.random() < 0.25:  # or the tops of its tallest strokes
-            above = -rng.uniform(0, 0.14) * height
+        if rng.random() < (0.25 if nastaliq else 0.06):  # or the tops of its tallest strokes and accents
+            above = -rng.uniform(0, 0.14 if nastaliq else 0.1) * height
         scale = _ROWS / (height + above + below)
         span = _COLUMNS / (scale * stretch)
         spare = line.ink.shape[1] - span

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from .warp import Warped
 
 _SAME_PLACE = 3  # columns
+_TWO_GLYPHS = 8  # columns
+_MOST_WITHIN = 3
 _CLEARLY_LIKELIER = 2  # times
 _SYLLABIC = "Hani", "Hira", "Kana"
 
@@ -23,15 +25,15 @@ _SYLLABIC = "Hani", "Hira", "Kana"
 class Calibration(NamedTuple):
     """Fitted on generated lines by `python -m train.calibrate`."""
 
-    rarest: float = -10.99
+    rarest: float = -10.2
     """The log frequency that a keyword is given at the least."""
-    offset: float = -0.83
+    offset: float = -1.15
     frequency_weight: float = 0.41
-    surprise_weight: float = 0.83
+    surprise_weight: float = 0.91
     most: float = 8.0
-    slope: float = 0.82
-    shift: float = 2.14
-    part: float = -1.78
+    slope: float = 0.77
+    shift: float = 1.68
+    part: float = -1.3
     """A further shift for the places that `may_be_parts`."""
 
 
@@ -68,12 +70,24 @@ def may_be_parts(found: Warped, twins: Ints, lexicon: Lexicon) -> np.ndarray:
     return is_part
 
 
+def within_longer_words(found: Warped, word_edges: Ints) -> np.ndarray:
+    """Which places are only a part of a word of the text. Its words' first and last columns are given in order."""
+    if not len(word_edges):
+        return np.zeros(len(found.words), bool)
+    nearest = np.maximum(word_edges[:, 0].searchsorted((found.firsts + found.lasts) // 2, "right") - 1, 0)
+    firsts, lasts = word_edges[nearest].T
+    rest = (lasts - firsts) - (found.lasts - found.firsts)
+    return np.asarray((rest >= _TWO_GLYPHS) & (found.firsts <= lasts) & ~found.is_unspaced)
+
+
+def held_back(boost: Floats, are_within: np.ndarray) -> Floats:
+    """A word's boost makes up for doubtful letters. It must not make up for a gap that is hardly there."""
+    return np.where(are_within, np.minimum(boost, _MOST_WITHIN), boost)
+
+
 def scores(
     chances: Floats, boost: Floats, opposition: Floats, are_parts: np.ndarray, fit: Calibration = CALIBRATION
 ) -> Floats:
     """From 0 to 1. `opposition` is what the boosts add to the chances of each place's rivals."""
-    odds = (
-        np.exp(fit.shift + fit.part * are_parts)
-        * (chances * boost / (1.0001 - chances + opposition)) ** fit.slope
-    )
+    odds = np.exp(fit.shift + fit.part * are_parts) * (chances * boost / (1.0001 - chances + opposition)) ** fit.slope
     return np.asarray(odds / (1 + odds), np.float32)
