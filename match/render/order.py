@@ -32,6 +32,9 @@ _KINZI_AFTER = regex.compile(rf"(\p{{L}}\p{{M}}*?)({KINZI})")  # the plain shape
 _STACKER = KINZI[-1]  # sets the next consonant under the last
 # Telugu, Kannada and Malayalam write a name or a loan with its virama shown, even where an ending follows.
 _PARTABLE = regex.compile(r"(\p{L})[\u0c4d\u0ccd\u0d4d](?!\1)(?=\p{L})")
+# In Malayalam and Devanagari it is often the font that shows a virama, but in Telugu and Kannada only the writer.
+_SHOWN_VIRAMA = regex.compile(r"[\u0c4d\u0ccd]\p{Indic_Syllabic_Category=Consonant}")
+_NON_JOINER = "\u200c"
 _MOST_ORDERS, _MOST_PARTABLE = 120, 5
 
 
@@ -80,6 +83,7 @@ def text_of(names: Sequence[str]) -> tuple[str, list[int]]:
     if shown.isascii():
         return shown, list(range(len(names)))
     pieces = [(_syllable_text(tuple(names[first:end])), first, end - 1) for first, end in _syllable_spans(names)]
+    pieces = _kept_apart(pieces)
     initials = "".join(piece[0] for piece, _, _ in pieces)
     if _RIGHT_TO_LEFT.search(initials):
         order = _logical_order(initials)
@@ -88,6 +92,15 @@ def text_of(names: Sequence[str]) -> tuple[str, list[int]]:
     for piece, first, last in pieces:
         places += [first, *[last] * (len(piece) - 1)]
     return _KINZI_AFTER.sub(r"\2\1", "".join(piece for piece, _, _ in pieces)), places
+
+
+def _kept_apart(pieces: list[tuple[str, int, int]]) -> list[tuple[str, int, int]]:
+    """With a non-joiner after each virama that is shown inside a word. Without it, the quote would show a conjunct."""
+    parted = [
+        (text + _NON_JOINER if _SHOWN_VIRAMA.fullmatch(text[-1] + following[0]) else text, first, last)
+        for (text, first, last), (following, _, _) in pairwise(pieces)
+    ]
+    return parted + pieces[-1:]
 
 
 def _mirrored(piece: tuple[str, int, int]) -> tuple[str, int, int]:

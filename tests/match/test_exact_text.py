@@ -165,4 +165,6 @@ def test_a_crowded_line_is_read_wider_and_its_hits_keep_their_place():
 def test_a_word_is_found_with_its_virama_shown_or_in_a_conjunct(language, word):
     spellings = [word, word.replace("\u200c", "")]
     for shown in spellings:
-        assert sorted(met(reading_of(passage_of(shown, (language,))), *spellings)) == sorted(spellings)
+        reading = reading_of(passage_of(shown, (language,)))
+        assert reading.text == shown
+        assert sorted(met(reading, *spellings)) == sorted(spellings)
