@@ -51,11 +51,12 @@ def opposed(found: Warped, twins: Ints, rivals: Warped) -> np.ndarray:
     firsts, lasts = found.firsts[:, None], found.lasts[:, None]
     middles = (firsts + lasts) / 2
     overlap = (rivals.firsts <= middles + 1) & (middles - 1 <= rivals.lasts)
-    # Where words run on, one around another may hold it. If it is the likelier of the two, it cannot.
-    starts_before, ends_after = firsts - rivals.firsts, rivals.lasts - lasts
-    same_place = (np.abs(starts_before) <= _SAME_PLACE) & (np.abs(ends_after) <= _SAME_PLACE)
-    is_around = (starts_before >= -_SAME_PLACE) & (ends_after >= -_SAME_PLACE)
-    differs = same_place | (is_around & (rivals.chances > _CLEARLY_LIKELIER * found.chances[:, None]))
+    # Where words run on, they may share glyphs, and one inside another is no rival.
+    same_place = (np.abs(rivals.firsts - firsts) <= _SAME_PLACE) & (np.abs(rivals.lasts - lasts) <= _SAME_PLACE)
+    touches = (rivals.firsts <= lasts + 1) & (firsts - 1 <= rivals.lasts)
+    reaches_out = (rivals.firsts < firsts - _SAME_PLACE) | (rivals.lasts > lasts + _SAME_PLACE)
+    is_likelier = rivals.chances > _CLEARLY_LIKELIER * found.chances[:, None]
+    differs = same_place | (touches & reaches_out & is_likelier)
     return np.asarray(np.where(found.is_unspaced[:, None], differs, overlap) & (rivals.words != twins[:, None]))
 
 
