@@ -31,8 +31,16 @@ def unspaced_place(word, first, last, chance):
 
 @pytest.mark.parametrize(
     ("first", "last", "chance", "is_opposed"),
-    [(20, 30, 0.1, True), (5, 45, 0.9, True), (5, 45, 0.1, False), (26, 45, 0.9, True), (26, 30, 0.9, False)],
+    [
+        (20, 30, 0.1, True),
+        (5, 45, 0.9, True),
+        (5, 45, 0.1, False),
+        (26, 45, 0.9, True),
+        (26, 45, 0.3, False),
+        (5, 45, 0.3, True),
+        (26, 30, 0.9, False),
+    ],
 )
 def test_without_spaces_a_rival_must_be_in_the_same_place_or_likelier_and_reach_out(first, last, chance, is_opposed):
-    against = opposed(unspaced_place(0, 20, 30, 0.1), np.array([-1]), unspaced_place(7, first, last, chance))
+    against = opposed(unspaced_place(0, 20, 30, 0.06), np.array([-1]), unspaced_place(7, first, last, chance))
     assert against.tolist() == [[is_opposed]]

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _SAME_PLACE = 3  # columns
 _TWO_GLYPHS = 8  # columns
 _MOST_WITHIN = 3
-_CLEARLY_LIKELIER = 2  # times
+_LEAD_AROUND, _LEAD_BESIDE = 2, 10  # times as likely
 _SYLLABIC = "Hani", "Hira", "Kana"
 
 
@@ -52,11 +52,13 @@ def opposed(found: Warped, twins: Ints, rivals: Warped) -> np.ndarray:
     middles = (firsts + lasts) / 2
     overlap = (rivals.firsts <= middles + 1) & (middles - 1 <= rivals.lasts)
     # Where words run on, they may share glyphs, and one inside another is no rival.
-    same_place = (np.abs(rivals.firsts - firsts) <= _SAME_PLACE) & (np.abs(rivals.lasts - lasts) <= _SAME_PLACE)
+    before, after = firsts - rivals.firsts, rivals.lasts - lasts
+    same_place = (np.abs(before) <= _SAME_PLACE) & (np.abs(after) <= _SAME_PLACE)
     touches = (rivals.firsts <= lasts + 1) & (firsts - 1 <= rivals.lasts)
-    reaches_out = (rivals.firsts < firsts - _SAME_PLACE) | (rivals.lasts > lasts + _SAME_PLACE)
-    is_likelier = rivals.chances > _CLEARLY_LIKELIER * found.chances[:, None]
-    differs = same_place | (touches & reaches_out & is_likelier)
+    reaches_out = np.maximum(before, after) > _SAME_PLACE
+    # A word that held the other could not be likelier than it. One that only shares some glyphs could.
+    lead = np.where(np.minimum(before, after) >= -_SAME_PLACE, _LEAD_AROUND, _LEAD_BESIDE)
+    differs = same_place | (touches & reaches_out & (rivals.chances > lead * found.chances[:, None]))
     return np.asarray(np.where(found.is_unspaced[:, None], differs, overlap) & (rivals.words != twins[:, None]))
 
 
