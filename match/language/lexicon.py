@@ -19,11 +19,12 @@ from ..render.order import row_of, syllables
 from .common_words import common_words
 from .tags import LISTED_FREQUENCY, LONGEST_WORD, scripts_of, word_frequencies
 
-_FORMAT = 4
+_FORMAT = 5
 _NUMBERS = 2100
 _BORROWED_WORDS, _BORROWED_SHARE = 20_000, 0.05  # of English, in another language of the Latin script
 _SURPRISES = {"Hani": 6.0, "Hang": 5.0, "Ethi": 4.0}  # where there are many glyphs to choose from
 _USUAL_SURPRISE = 2.6
+_VISARGAS = "\u0903\u0983\u0a83"  # these look like a colon, which may follow any word
 _UNLISTED_COST = 20.0  # nats, for a syllable that belongs to no listed word
 
 
@@ -34,7 +35,9 @@ def surprise_of(row: str) -> float:
 
 @cache
 def _surprise(character: str) -> float:
-    return 0.0 if is_virama(character) else _SURPRISES.get(script_of(character), _USUAL_SURPRISE)
+    if is_virama(character) or character in _VISARGAS:
+        return 0.0
+    return _SURPRISES.get(script_of(character), _USUAL_SURPRISE)
 
 
 class Lexicon:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from newsspot.core.text import fold
 from newsspot.match.language.common_words import common_words
-from newsspot.match.language.lexicon import lexicon_of
+from newsspot.match.language.lexicon import lexicon_of, surprise_of
 from newsspot.match.learned.warping.decision import opposed
 from newsspot.match.learned.warping.warp import Warped
 
@@ -44,3 +44,7 @@ def unspaced_place(word, first, last, chance):
 def test_without_spaces_a_rival_must_be_in_the_same_place_or_likelier_and_reach_out(first, last, chance, is_opposed):
     against = opposed(unspaced_place(0, 20, 30, 0.06), np.array([-1]), unspaced_place(7, first, last, chance))
     assert against.tolist() == [[is_opposed]]
+
+
+def test_a_colon_after_a_word_is_no_evidence_for_a_longer_word():
+    assert surprise_of("कहाः") == surprise_of("कहा") > 0
