@@ -22,6 +22,8 @@ _GROWTH_INTERVAL = 1.0
 _LEAST_CONTRAST = 40
 _LOWEST_LINE, _MOST_LINES = 6, 12
 _REMEMBERED_REGIONS = 8
+_SAMPLE_STEP = 3  # pixels each way; a plate shows as well in a ninth of them
+_UNFILTERED = cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE  # smaller and quicker for so few shades
 
 
 class _Region:
@@ -34,7 +36,7 @@ class _Region:
 
     @cached_property
     def pictures(self) -> list[bytes]:
-        return [cv2.imencode(".png", line)[1].tobytes() for line in islice(_lines(self.grey), _MOST_LINES)]
+        return [_as_png(line) for line in islice(_lines(self.grey), _MOST_LINES)]
 
     def is_within(self, whole: _Region) -> bool:
         if self is whole:
@@ -100,30 +102,42 @@ def _pictures_of(regions: list[_Region]) -> tuple[bytes, ...]:
     return tuple([picture for region in regions for picture in region.pictures][:_MOST_LINES])
 
 
+def _as_png(line: Grey) -> bytes:
+    return cv2.imencode(".png", line, _UNFILTERED)[1].tobytes()
+
+
 def _grey(numbers: Grey, palette: Grey) -> Grey:
     brightness, opacity = palette.T.astype(np.float32)
-    _, _, width, height = cv2.boundingRect(cv2.LUT(numbers, palette[:, 1].copy()))
-    counts = cv2.calcHist([numbers], [0], None, [256], [0, 256]).ravel() * (opacity > 0)
-    has_plate = counts.max() > 0.55 * width * height
-    if has_plate:  # the letters are whatever differs from it, darker or lighter
-        brightness = np.abs(brightness - brightness[counts.argmax()])
+    plate = _plate_colour(np.ascontiguousarray(numbers[::_SAMPLE_STEP, ::_SAMPLE_STEP]), palette[:, 1].copy())
+    if plate is not None:  # the letters are whatever differs from it, darker or lighter
+        brightness = np.abs(brightness - brightness[plate])
     return np.asarray(cv2.LUT(numbers, (brightness * opacity / 255).astype(np.uint8)))
 
 
+def _plate_colour(numbers: Grey, opacity: Grey) -> int | None:
+    """The colour that fills most of the box around all that is not transparent."""
+    _, _, width, height = cv2.boundingRect(cv2.LUT(numbers, opacity))
+    counts = cv2.calcHist([numbers], [0], None, [256], [0, 256]).ravel() * (opacity > 0)
+    return int(counts.argmax()) if counts.max() > 0.55 * width * height else None
+
+
 def _lines(region: Grey) -> Iterator[Grey]:
-    brightest = int(region.max())
+    row_peaks = region.max(axis=1)
+    brightest = int(row_peaks.max())
     if brightest < _LEAST_CONTRAST:
         return
-    ink = (region > 0.4 * brightest).astype(np.uint8)
-    for top, bottom in _inked_rows(ink):
-        left, _, width, _ = cv2.boundingRect(ink[top:bottom])
-        yield region[top:bottom, max(left - 1, 0) : left + width + 1]
+    faintest_ink = int(0.4 * brightest) + 1
+    for top, bottom in _rows_of_lines(np.flatnonzero(row_peaks >= faintest_ink).tolist()):
+        inked = np.flatnonzero(region[top:bottom].max(axis=0) >= faintest_ink)
+        yield region[top:bottom, max(inked[0] - 1, 0) : inked[-1] + 2]
 
 
-def _inked_rows(ink: Grey) -> list[tuple[int, int]]:
-    """The rows of each line. A low band of ink, such as accents or dots, belongs to the nearest line."""
-    edges = np.flatnonzero(np.diff(ink.any(axis=1), prepend=False, append=False))
-    bands = [(int(top), int(bottom)) for top, bottom in edges.reshape(-1, 2)]
+def _rows_of_lines(inked_rows: list[int]) -> list[tuple[int, int]]:
+    """The top and bottom of each line. A low band of ink, such as accents or dots, belongs to the nearest line."""
+    inked = set(inked_rows)
+    tops = [row for row in inked_rows if row - 1 not in inked]
+    bottoms = [row + 1 for row in inked_rows if row + 1 not in inked]
+    bands = list(zip(tops, bottoms, strict=True))
     tallest = max(bottom - top for top, bottom in bands)
     lines = [[top, bottom] for top, bottom in bands if bottom - top >= max(0.5 * tallest, _LOWEST_LINE)]
     if not lines:

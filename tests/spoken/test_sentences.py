@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from newsspot.core.records.cues import SUBTITLED, Cue, Sound
 from newsspot.core.records.passages import Extent, Origin
+from newsspot.match.learned.reader import Reader
 from newsspot.match.readings import text_reading
 from newsspot.pipeline.extractor import ExtractorSettings
 from newsspot.pipeline.transcript import Transcript
@@ -184,6 +185,21 @@ def test_bitmaps_are_read_as_they_grow(tmp_path):
     pages = [(2 * number, dvb_page(lines, number)) for number, lines in enumerate(screens)]
     cues, _ = cues_in(write_subtitles(tmp_path / "a.ts", "dvbsub", pages))
     assert [text.rstrip(".") for text in texts(cues)] == ["The storm has closed the northern airport"]
+
+
+def test_only_the_new_words_of_a_growing_bitmap_are_read(tmp_path, monkeypatch):
+    lines = ["The storm has closed", "The storm has closed the airport", "The storm has closed the airports"]
+    pages = [(2 * number, dvb_page([line], number)) for number, line in enumerate(lines)]
+    cues, _ = cues_in(write_subtitles(tmp_path / "a.ts", "dvbsub", pages))
+    read, best_line = [], Reader.best_line
+
+    def noted(reader, strip):
+        read.append(best_line(reader, strip))
+        return read[-1]
+
+    monkeypatch.setattr(Reader, "best_line", noted)
+    assert texts(cues) == [lines[-1]]
+    assert [line.text for line in read] == [lines[0], "the airport", lines[2]]  # a letter is not a new word
 
 
 def test_cues_and_sounds_can_be_sent():
