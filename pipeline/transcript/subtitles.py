@@ -26,6 +26,8 @@ class Subtitles:
         self._sentences = Sentences(origin, "subtitle", is_live)
         self._rows: defaultdict[str, Rows] = defaultdict(Rows)
         self._bitmaps: defaultdict[str, Bitmaps] = defaultdict(lambda: Bitmaps(origin))
+        self._waiting: list[Cue] = []
+        """A recording's cues wait until they matter. Many at once cost less than a few between each two frames."""
         self._standing: dict[str, tuple[float, list[Sentence]]] = {}
         """For each track whose last cue has no duration, that cue's time and the sentences that it added to."""
         self._time = -inf
@@ -45,6 +47,16 @@ class Subtitles:
         return self._batch() if self._is_live else Batch(self._origin)  # a recording's are given as time passes
 
     def take(self, cue: Cue) -> None:
+        self._waiting.append(cue)
+        if self._is_live:
+            self._read_waiting()
+
+    def _read_waiting(self) -> None:
+        cues, self._waiting = self._waiting, []
+        for cue in cues:
+            self._read(cue)
+
+    def _read(self, cue: Cue) -> None:
         self._extend_standing(cue.time, cue.track)
         self._standing.pop(cue.track, None)
         lines = cue.lines or self._bitmaps[cue.track].read(cue)
@@ -72,11 +84,14 @@ class Subtitles:
         return self._batch(with_open=True)
 
     def close(self) -> Batch:
+        self._read_waiting()
         for track in self._standing:
             self._extend_standing(self._time + self._lateness, track)
         return self._with_coverage(self._sentences.due(inf))
 
     def _batch(self, with_open: bool = False) -> Batch:
+        if with_open or any(cue.time <= self._time for cue in self._waiting):
+            self._read_waiting()
         for track in self._standing:
             self._extend_standing(self._time, track)
         passages = self._sentences.due(self._time, with_open)
