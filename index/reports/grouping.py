@@ -1,7 +1,7 @@
 """Group wordings that tell one story, by the names and telling words that they share and by nearness in time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache, lru_cache, partial
 from itertools import pairwise
 from math import exp, inf, log, sqrt
@@ -132,17 +132,23 @@ class _Groups:
             for term in part.weights:
                 self.by_term[term][group] = None
 
+    def suggested_by(self, term: str) -> Collection[Group]:
+        """The groups that a part with this term may join."""
+        holders = self.by_term.get(term, {})
+        return holders if len(holders) <= _MOST_GROUPS_A_TERM else ()
+
     def nearest(self, part: Group, least: float) -> Group | None:
-        known = [(term, weight, self.by_term[term]) for term, weight in part.weights.items() if term in self.by_term]
         products: dict[Group, float] = {}
-        for term, weight, holders in known:
-            if len(holders) <= _MOST_GROUPS_A_TERM:
-                for group in holders:
-                    products[group] = products.get(group, 0.0) + weight * group.weights[term]
-        for term, weight, holders in known:
-            if len(holders) > _MOST_GROUPS_A_TERM:
-                for group in holders.keys() & products.keys():
-                    products[group] += weight * group.weights[term]
+        common_terms = []
+        for term, weight in part.weights.items():
+            suggested = self.suggested_by(term)
+            for group in suggested:
+                products[group] = products.get(group, 0.0) + weight * group.weights[term]
+            if not suggested and term in self.by_term:
+                common_terms.append(term)
+        for term in common_terms:
+            for group in self.by_term[term].keys() & products.keys():
+                products[group] += part.weights[term] * group.weights[term]
         # No likeness is greater than its cosine, which leaves few to work out.
         least_product = 0.999 * least * part.length
         candidates = [group for group, product in products.items() if product >= least_product * group.length]
@@ -156,9 +162,9 @@ class _Holders(NamedTuple):
 
     groups: int
     suggested: int
-    """The same, unless they are too many."""
+    """Those that it suggests."""
     named: int
-    """The same, if the term is a name."""
+    """All that have it, if it is a name."""
 
 
 class Grouping:
@@ -192,12 +198,14 @@ class Grouping:
             return ()
         found = []
         for word in (token.folded for token in tokens_of(piece, languages) if token.is_telling):
-            if groups := by_term.get(word if word in names else stem(word)):
-                bits = sum(map(self._bits.__getitem__, groups))
-                found.append(
-                    _Holders(bits, bits if len(groups) <= _MOST_GROUPS_A_TERM else 0, bits if word in names else 0)
-                )
+            term = word if word in names else stem(word)
+            if term in by_term:
+                groups, suggested = self._as_bits(by_term[term]), self._as_bits(self._groups.suggested_by(term))
+                found.append(_Holders(groups, suggested, named=groups if word in names else 0))
         return tuple(found)
+
+    def _as_bits(self, groups: Iterable[Group]) -> int:
+        return sum(map(self._bits.__getitem__, groups))
 
     def add_mention(self, wording: Wording) -> None:
         terms = self._weighing.terms_of(wording)

@@ -67,12 +67,9 @@ class Wording:
         return self.airings[0].kind in SHOWN_KINDS
 
 
-_lexicon_of = lru_cache(16)(lexicon_of)
-
-
 def _token(word: str, languages: tuple[str, ...], follows: bool) -> Token:
     folded = fold(_INITIAL.sub("", word) if " " in word else word)
-    frequency = _lexicon_of(languages).frequency_of(folded)
+    frequency = lexicon_of(languages).frequency_of(folded)
     is_short = len(folded) < (3 if folded.isascii() else 2)
     is_telling = frequency < _EVERYDAY and not is_short and any(map(str.isalpha, folded))
     rarity = max(log(_EVERYDAY / max(frequency, _RAREST)) / log(_EVERYDAY / _RAREST), 0)
