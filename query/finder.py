@@ -26,6 +26,10 @@ class Sighting(NamedTuple):
     match: Match
 
 
+type Sightings = dict[int, dict[Term, list[Sighting]]]
+"""By the number of the question, and then by its term."""
+
+
 class Finder:
     """For passages in one set of languages, since those decide a term's other spellings."""
 
@@ -56,9 +60,8 @@ class Finder:
             for correction in corrections.confirmations_of(spelling.text)
         ]
 
-    def sightings(self, passage: Passage, reading: Reading) -> dict[int, dict[Term, list[Sighting]]]:
-        """By the number of the question, and then by its term."""
-        seen: dict[int, dict[Term, list[Sighting]]] = defaultdict(lambda: defaultdict(list))
+    def sightings(self, passage: Passage, reading: Reading) -> Sightings:
+        seen: Sightings = defaultdict(lambda: defaultdict(list))
         for match in self._unmuted([*reading.find(self._terms), *self._confirmed(passage, reading)], passage):
             if self._corrections.rejects(match.term.text, passage, reading, match.extents[0]):
                 continue

@@ -1,7 +1,9 @@
 """What most requests share: the archive, the filters as a user types them, and the links that lead back to hits."""
 
+import asyncio
+import threading
 import time
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 from functools import cached_property
@@ -18,10 +20,31 @@ from ..core.times import period_in, utc, zone_named
 from ..index.reports.counts import is_said
 from ..index.search import search
 from ..index.store import Store
+from ..index.store.abandoning import abandoned
 from ..query.evaluator import Found
 from ..query.scope import Order, Scope
 
 type Only = Literal["shown", "said"]
+
+
+async def _noting_departure(request: Request) -> AsyncIterator[None]:
+    has_left = threading.Event()
+
+    async def wait_for_departure() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+        has_left.set()
+
+    abandoned.set(has_left)
+    waiting = asyncio.create_task(wait_for_departure())
+    try:
+        yield
+    finally:
+        waiting.cancel()
+
+
+ABANDONABLE = Depends(_noting_departure, scope="function")
+"""For requests that only read. Their work stops when the client leaves, as a browser does for another page."""
 
 
 def _store(request: Request) -> Store:

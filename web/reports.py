@@ -18,9 +18,9 @@ from ..index.reports.wordings import settled, stale_warning
 from ..index.search import search
 from ..index.store import Store
 from ..query.scope import Scope
-from .context import Filters, Only, Opened, Search, closed, download, instant, period_of
+from .context import ABANDONABLE, Filters, Only, Opened, Search, closed, download, instant, period_of
 
-router = APIRouter(tags=["reports"])
+router = APIRouter(tags=["reports"], dependencies=[ABANDONABLE])
 
 _MOST_COMPARED, _MOST_REPORTED = 6, 100
 

@@ -12,9 +12,9 @@ from ..index.coverage import coverage
 from ..index.evidence.exports import MEDIA_TYPES, FileFormat, hits_as
 from ..index.reports.timeline import timeline_of
 from .cards import hit_cards
-from .context import Asked, Filters, Opened, closed, download, period_of
+from .context import ABANDONABLE, Asked, Filters, Opened, closed, download, period_of
 
-router = APIRouter(tags=["search"])
+router = APIRouter(tags=["search"], dependencies=[ABANDONABLE])
 
 MOST_EXPORTED, _MOST_CHARTED, _BINS = 50_000, 2000, 96
 

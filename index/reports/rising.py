@@ -42,13 +42,13 @@ def hits_of(store: Store, scope: Scope, queries: Iterable[str]) -> tuple[Counter
     return counts, newest
 
 
-def _counts_before(store: Store, before: Scope, phrases: list[Phrase]) -> Counter[Phrase]:
+def _counts_before(store: Store, before: Scope, every: int, phrases: list[Phrase]) -> Counter[Phrase]:
     longer: dict[str, list[tuple[str, ...]]] = defaultdict(list)
     for phrase in phrases:
         if len(phrase.tokens) > 1:
             longer[phrase.folded[0]].append(phrase.folded)
     counts: dict[str | tuple[str, ...], int] = defaultdict(int)
-    for text, languages, count, _ in store.words.text_counts(before):
+    for text, languages, count, _ in store.words.text_counts(before, every):
         words = tuple([token.folded for token in tokens_of(text, languages)])
         for place, word in enumerate(words):
             counts[word] += count
@@ -69,11 +69,13 @@ def rising(store: Store, scope: Scope, most: int = 20) -> list[RisingWord]:
     said = of_kinds(now, is_shown=False)
     said_every = 1 + store.words.count(said) // _MOST_SAID if said else 1
     phrases = [one for one in phrases_in(wordings_in(store, now, said_every)) if _is_frequent(one)]
-    counts_before = _counts_before(store, before, phrases)
+    before_every = store.words.sampling_step(before)
+    counts_before = _counts_before(store, before, before_every, phrases)
     ratio = watched_ratio(store, now, before)
 
     def rise(phrase: Phrase, most_airings: float = inf) -> float:
-        expected = (counts_before[phrase] + 0.5) * (ratio or 1)
+        # A word that the sample lacks may still have aired, so it is given half of one sampled passage.
+        expected = (counts_before[phrase] + before_every / 2) * (ratio or 1)
         return surprise(min(phrase.airings, most_airings), expected) * (0.5 + phrase.rarity + phrase.is_name)
 
     spare = most // 2 if said_every > 1 else 0  # a sample overrates some words, which their real counts then show

@@ -49,7 +49,7 @@ def _candidates(store: Store, scope: Scope) -> dict[str, _Candidate]:
     """By folded spelling, commonest first."""
     candidates: dict[str, _Candidate] = {}
     counts: Counter[str] = Counter()
-    for text, languages, count, passage in store.words.text_counts(scope):
+    for text, languages, count, passage in store.words.text_counts(scope, store.words.sampling_step(scope)):
         for token in tokens_of(text, languages):
             if token.is_telling and not token.frequency and WORD.fullmatch(token.text):
                 candidates.setdefault(token.folded, _Candidate(token.text, passage))

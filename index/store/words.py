@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from ...core.records.passages import SHOWN_KINDS, Kind
 from ...query.scope import Scope
+from .abandoning import stop_if_abandoned
 from .database import Condition
 from .passages.scanning import in_time_index
 from .schema import passages, sources
@@ -21,7 +22,7 @@ type TextFilter = Callable[[str, tuple[str, ...]], bool]
 """Is given a text and its languages."""
 
 _ROWS_AT_ONCE = 2000
-_MOST_COUNTED_EXACTLY, _MOST_TEXTS = 20_000, 100_000
+_MOST_COUNTED_EXACTLY, _MOST_TEXTS = 20_000, 40_000
 _AIRING = passages.c["id", "source", "kind", "aired_start", "aired_end", "programme", "text", "reader"]
 _PRIME, _SCATTER = 1_000_003, 618_033
 
@@ -77,16 +78,22 @@ class Words:
         return sorted(airings, key=attrgetter("start", "id"))
 
     def count(self, scope: Scope) -> int:
-        """Of a long period, estimated from an even sample of its passages."""
+        """Of a long period, an estimate."""
         # The index on time alone gives this count, whereas the next one reads each passage.
-        nearby = (sa.select(sa.func.count()).select_from(passages).where(one) for one in in_time_index(scope))
-        every = 1 + sum(map(self._store.value, nearby)) // _MOST_COUNTED_EXACTLY
+        counting = sa.select(sa.func.count()).select_from(passages)
+        nearby = sum(int(self._store.value(counting.where(one))) for one in in_time_index(scope))
+        every = 1 + nearby // _MOST_COUNTED_EXACTLY
+        if every > 1 and not scope.kinds:
+            return nearby
         sample = _select(scope, [passages.c.id], [_is_sampled(every)]).subquery()
         return every * int(self._store.value(sa.select(sa.func.count()).select_from(sample)))
 
-    def text_counts(self, scope: Scope) -> Iterator[TextCount]:
-        """Of a long period, estimated from an even sample of its passages."""
-        every = 1 + self.count(scope) // _MOST_TEXTS
+    def sampling_step(self, scope: Scope) -> int:
+        """One passage in so many is enough to count a period's texts by."""
+        return 1 + self.count(scope) // _MOST_TEXTS
+
+    def text_counts(self, scope: Scope, every: int) -> Iterator[TextCount]:
+        """Estimated from an even sample of one passage in `every`."""
         sample = _select(scope, passages.c["id", "text", "reader"], [_is_sampled(every)]).subquery()
         query = sa.select(*sample.c["text", "reader"], sa.func.count(), sa.func.max(sample.c.id))
         languages = cache(self._languages)
@@ -105,6 +112,7 @@ class Words:
     def _streamed(self, query: sa.Executable) -> Iterator[sa.Row[*tuple[Any, ...]]]:
         with self._store.streaming() as connection:
             for rows in connection.execute(query.execution_options(yield_per=_ROWS_AT_ONCE)).partitions():
+                stop_if_abandoned()
                 yield from rows
 
 

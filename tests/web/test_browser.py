@@ -105,8 +105,13 @@ def test_search_to_playing_clip_and_transcript_by_keyboard(page, filmed):
     expect(page.locator(".line.current").first).to_have_text("The count is over.")
     page.keyboard.press("Escape")
 
+    held = []
+    page.route("**/api/report?*", lambda route: held.append(route))
+    page.get_by_text("Download report").click()
+    eventually(lambda: page.get_by_text("Download report").get_attribute("aria-busy") and held)
     with page.expect_download() as download:
-        page.get_by_text("Download report").click()
+        held[0].continue_()
+    assert download.value.suggested_filename == "report.html"
     report = download.value.path().rename(download.value.path().with_suffix(".html"))
     page.goto(report.as_uri())
     expect(page.locator(".frame img")).not_to_have_js_property("naturalWidth", 0)

@@ -1,5 +1,6 @@
 """The console's JSON API, and its guard."""
 
+import asyncio
 import csv
 import io
 import random
@@ -13,6 +14,7 @@ from fastapi.testclient import TestClient
 from newsspot import UsageError
 from newsspot.core.times import utc
 from newsspot.index.store import Store
+from newsspot.index.store.abandoning import abandoned
 from newsspot.web.console import console
 
 # ruff: noqa: F811
@@ -46,6 +48,28 @@ def test_the_page_of_a_hit_that_was_said_marks_its_word(archive):
     (hit,) = get(client, "/search", q="zorblatt")["hits"]
     marked = [["They say that ", False], ["Zorblatt", True], [" has won.", False]]
     assert get(client, f"/hits/{hit['id']}")["quote"] == hit["quote"] == marked
+
+
+@pytest.mark.parametrize("path", ["/api/rising", "/api/search"])
+def test_work_stops_when_its_client_has_left(archive, monkeypatch, path):
+    air(archive, "one", [(5, 9, "They say that Zorblatt has won.", SUBTITLE)])
+    last_aired, sent = archive.words.last_aired, []
+    arriving = iter([{"type": "http.request"}])
+
+    def after_the_departure(scope):
+        assert abandoned.get().wait(60)
+        return last_aired(scope)
+
+    async def receive():
+        return next(arriving, {"type": "http.disconnect"})
+
+    async def send(message):
+        sent.append(message.get("body", b""))
+
+    monkeypatch.setattr(archive.words, "last_aired", after_the_departure)
+    request = {"type": "http", "method": "GET", "path": path, "query_string": b"q=zorblatt"}
+    asyncio.run(console(archive)(request | {"headers": [(b"host", b"localhost")]}, receive, send))
+    assert b"the request was abandoned" in b"".join(sent)
 
 
 def test_search_pictures_timeline_and_export(client, news):

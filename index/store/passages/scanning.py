@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import sqlalchemy as sa
 
 from ....core.records.passages import Origin, Passage
+from ..abandoning import stop_if_abandoned
 from ..database import Condition, among_parameter
 from ..readers import Vocabulary
 from ..schema import LONG_SECONDS, passage_keys, passages, sources
@@ -65,6 +66,7 @@ class Scan:
             origins: dict[int, Origin] = {}
             size = _FIRST_PAGE
             while page := [entry.number * self._sign for entry in islice(entries, size)]:
+                stop_if_abandoned()
                 yield from self._store.passages.load(self._connection, page, origins=origins)
                 size = min(size * 3 // 2, _LARGEST_PAGE)
 

@@ -1,6 +1,6 @@
 // The form that chooses channels and a period, and the address that holds what it chose.
 
-import { address, without } from "./api.js";
+import { address, save, trying, without } from "./api.js";
 import { choice, el, field, text } from "./dom.js";
 import { moment, typed, zone } from "./times.js";
 
@@ -76,7 +76,20 @@ export function pastTheLastPage(same) {
   return el(".empty", {}, el("h2", {}, "This page is past the last"), el("p", {}, first));
 }
 
-export const downloadButton = (label, path, ...sets) => el("a.button", { href: address(`/api${path}`, ...sets, { zone }) }, label);
+// For a file that streams, whose progress the browser shows itself.
+export const downloadLink = (label, path, ...sets) => el("a.button", { href: address(`/api${path}`, ...sets, { zone }) }, label);
+
+// For a file that takes a while to make. The button shows that it is at work, and a refusal does not replace the page.
+export function downloadButton(label, path, ...sets) {
+  const button = downloadLink(label, path, ...sets);
+  button.onclick = trying(async (event) => {
+    event.preventDefault();
+    if (button.hasAttribute("aria-busy")) return;
+    button.setAttribute("aria-busy", "true");
+    await save(address(path, ...sets, { zone })).finally(() => button.removeAttribute("aria-busy"));
+  });
+  return button;
+}
 
 export const searched = (lines) =>
   lines.length > 0 &&

@@ -1,7 +1,7 @@
 import { every, get, load } from "../parts/api.js";
 import { card } from "../parts/cards.js";
 import { choice, count, el, empty, emptyArchive, fault, field, keyed, put, tick } from "../parts/dom.js";
-import { asked, downloadButton, filterForm, pageLinks, pageOf, pastTheLastPage, pinPeriod, scopeFields, searched } from "../parts/filters.js";
+import { asked, downloadLink, filterForm, pageLinks, pageOf, pastTheLastPage, pinPeriod, scopeFields, searched } from "../parts/filters.js";
 
 const PAGE = 50;
 const FEED_SECONDS = 2;
@@ -17,7 +17,7 @@ async function inTimeOrder(parameters) {
   if (!captions.length && number > 1) return pastTheLastPage(same);
   if (!captions.length) return [empty("Nothing was read in this period", "Check below that it was watched."), searched(answer.searched)];
   const title = more || number > 1 ? `Passages ${offset + 1} to ${offset + captions.length}` : count(captions.length, "passage");
-  const bar = el(".bar", {}, el("h2", {}, title), downloadButton("Download CSV", "/captions", same, { format: "csv" }));
+  const bar = el(".bar", {}, el("h2", {}, title), downloadLink("Download CSV", "/captions", same, { format: "csv" }));
   return [bar, el(".card.list.compact", {}, captions.map((one) => card(one))), pageLinks(same, number, more), searched(answer.searched)];
 }
 

@@ -93,7 +93,10 @@ async function results(parameters) {
 
 function welcome() {
   const rising = el(".rising");
-  get("/rising").then(({ words }) => words.length && rising.append(el("h2", {}, "Rising"), wordChips(words)), () => {});
+  load(rising, async () => {
+    const { words } = await get("/rising");
+    return words.length > 0 && [el("h2", {}, "Rising"), wordChips(words)];
+  });
   const example = ([query, meaning]) => el("a", { href: address("/", { q: query }) }, el("code", {}, query), note(meaning));
   return [el("h2", {}, "Ways to ask"), el(".examples", {}, GRAMMAR.map(example)), rising];
 }
