@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ...core.records.samples import Span
 from ...query.forms.inflection.stems import snowball
+from ..store.abandoning import stop_if_abandoned
 from .phrases import Phrase
 from .wordings import Wording, tokens_of
 
@@ -124,6 +125,7 @@ class _Groups:
         self.all: list[Group] = []
         self.by_term: dict[str, dict[Group, None]] = defaultdict(dict)
         for part in parts:
+            stop_if_abandoned()
             group = self.nearest(part, least)
             if group is None:
                 group = Group()

@@ -22,6 +22,7 @@ from ..corrections import corrections_in
 from ..coverage import coverage
 from ..search import evaluator_for
 from ..store import Store
+from ..store.abandoning import stop_if_abandoned
 from ..store.words import Airing, TextFilter
 
 DAY = 86_400.0
@@ -166,6 +167,7 @@ def wordings_in(store: Store, scope: Scope, said_every: int = 1, is_wanted: Text
         is_shown = airing.kind in SHOWN_KINDS
         wording = wordings.get((airing.text, is_shown))
         if wording is None:
+            stop_if_abandoned()
             brands, tokens = _brands_of(airing.channel), tokens_of(airing.text, airing.languages)
             unbranded = [token for token in tokens if token.folded not in brands or not token.text.isupper()]
             wording = Wording(airing.text, unbranded, [], 1 if is_shown else said_every)
