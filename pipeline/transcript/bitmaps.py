@@ -82,7 +82,7 @@ def _squeeze_for(languages: tuple[str, ...]) -> float:
 def _strip(line: Grey, squeeze: float) -> Grey:
     """A line that was cropped to its ink gets the margins that the reader expects."""
     height, width = line.shape
-    padded = np.asarray(cv2.copyMakeBorder(line, height, height, height, height, cv2.BORDER_CONSTANT))
+    padded = np.asarray(cv2.copyMakeBorder(line, height, height, height, height, cv2.BORDER_CONSTANT), np.uint8)
     area = surround(Box(height, height, height + width, 2 * height), padded)
     strip = cut(Sample(0.0, padded), area)
     return np.asarray(cv2.resize(strip, None, fx=squeeze, fy=1, interpolation=cv2.INTER_AREA))
