@@ -79,8 +79,11 @@ def _growth(old: str, line: str, is_read: bool) -> NewText | None:
     if line.startswith(old):
         rest = line.removeprefix(old)
         return NewText(rest.strip(), joins_last_word=not rest.startswith(" "))
+    if not is_read:
+        return None
+    # A picture that has grown may be read a little differently. Small letters alone are often taken for capitals.
     words = line.split()
-    if is_read:  # a picture that has grown may be read a little differently
-        likeness, count = max((fuzz.ratio(old, " ".join(words[:count])), count) for count in range(1, len(words) + 1))
-        return NewText(" ".join(words[count:])) if likeness >= _LEAST_LIKENESS and count < len(words) else None
-    return None
+    likeness, count = max(
+        (fuzz.ratio(old.lower(), " ".join(words[:count]).lower()), count) for count in range(1, len(words) + 1)
+    )
+    return NewText(" ".join(words[count:])) if likeness >= _LEAST_LIKENESS and count < len(words) else None

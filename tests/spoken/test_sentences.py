@@ -13,6 +13,7 @@ from newsspot.match.readings import text_reading
 from newsspot.pipeline.extractor import ExtractorSettings
 from newsspot.pipeline.transcript import Transcript
 from newsspot.pipeline.transcript.readings import stored_reading
+from newsspot.pipeline.transcript.rows import NewText, Rows
 from subtitle_streams import cues_in, dvb_page, write_subtitles
 
 ORIGIN = Origin("one", "one.ts", 0.0, languages=("en",))
@@ -202,6 +203,12 @@ def test_only_the_new_words_of_a_growing_bitmap_are_read(tmp_path, monkeypatch):
     monkeypatch.setattr(Reader, "best_line", noted)
     assert texts(cues) == [lines[-1]]
     assert [line.text for line in read] == [lines[0], "the airport", lines[2]]  # a letter is not a new word
+
+
+def test_a_grown_bitmap_that_is_read_in_another_case_repeats_no_word():
+    rows, cue = Rows(), Cue(0, "a", pictures=(b"",))
+    rows.show(cue, ("СВОИМ",))
+    assert rows.show(cue, ("своим ходом",)) == [NewText("ходом")]
 
 
 def test_cues_and_sounds_can_be_sent():
