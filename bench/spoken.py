@@ -21,6 +21,7 @@ from pathlib import Path
 
 import av
 import click
+import cv2
 import newsspot
 from newsspot.core.records.passages import Origin
 from newsspot.core.text import fold
@@ -88,14 +89,13 @@ def index(lang, rounds, folder, files):
             (result,) = newsspot.index(video, data=data, lang=lang)
             return 1000 * (time.process_time() - began) / result.seconds
 
+    cv2.setNumThreads(1)  # as the command does
     (broadcast,) = videos_in(folder, 1)
     cost_of(broadcast)  # loads the networks and the lexicon
     with tempfile.TemporaryDirectory() as scratch:
+        blank = write_video(Path(scratch, "blank.ts"), BLANK_SECONDS, codec="mpeg2video")
         for file in files or [None]:
-            # Bitmaps that come again are not read again, so they are not repeated.
-            seconds = min(length_of(file), BLANK_SECONDS) if file and has_bitmaps(file) else BLANK_SECONDS
-            blank = write_video(Path(scratch, "blank.ts"), seconds, codec="mpeg2video")
-            subtitled = with_subtitles(blank, seconds, file, Path(scratch, "subtitled.ts"))
+            subtitled = with_subtitles(blank, BLANK_SECONDS, file, Path(scratch, "subtitled.ts"))
             cost_of(subtitled)
             added, costs = [], []
             for _ in range(rounds):  # the machine's pace drifts, so the real picture is timed in each round
@@ -263,16 +263,6 @@ def repeated(packets, seconds):
     length = packets[-1][0] + 1 / RATE
     turns = [(turn * length + time, data) for turn in range(ceil(seconds / length)) for time, data in packets]
     return [(time, data) for time, data in turns if time < seconds]
-
-
-def has_bitmaps(file):
-    with av.open(file) as container:
-        return any(stream.name == "dvbsub" for stream in container.streams.subtitles)
-
-
-def length_of(file):
-    with av.open(file) as container:
-        return ceil(container.duration / av.time_base)
 
 
 def remuxed(source, target, caption=None, beside=None):

@@ -21,6 +21,8 @@ _GROWTH_INTERVAL = 1.0
 """Live subtitles grow by a word several times a second. To read each state would cost three times as much."""
 _LEAST_CONTRAST = 40
 _LOWEST_LINE, _MOST_LINES = 6, 12
+_LOWEST_HALVED = 40
+"""A line of high definition has far more pixels than are read, and each costs time to pack and to send."""
 _REMEMBERED_REGIONS = 8
 _SAMPLE_STEP = 3  # pixels each way; a plate shows as well in a ninth of them
 _UNFILTERED = cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE  # smaller and quicker for so few shades
@@ -129,7 +131,16 @@ def _lines(region: Grey) -> Iterator[Grey]:
     faintest_ink = int(0.4 * brightest) + 1
     for top, bottom in _rows_of_lines(np.flatnonzero(row_peaks >= faintest_ink).tolist()):
         inked = np.flatnonzero(region[top:bottom].max(axis=0) >= faintest_ink)
-        yield region[top:bottom, max(inked[0] - 1, 0) : inked[-1] + 2]
+        left, right = max(inked[0] - 1, 0), inked[-1] + 2
+        if bottom - top < _LOWEST_HALVED:
+            yield region[top:bottom, left:right]
+        else:  # cut at even pixels, so that the words of a growing line stay the same
+            yield _halved(region[top - top % 2 : bottom + bottom % 2, left - left % 2 : right + right % 2])
+
+
+def _halved(line: Grey) -> Grey:
+    height, width = line.shape
+    return np.asarray(cv2.resize(line, (-(-width // 2), -(-height // 2)), interpolation=cv2.INTER_AREA))
 
 
 def _rows_of_lines(inked_rows: list[int]) -> list[tuple[int, int]]:

@@ -196,13 +196,19 @@ def test_only_the_new_words_of_a_growing_bitmap_are_read(tmp_path, monkeypatch):
     cues, _ = cues_in(write_subtitles(tmp_path / "a.ts", "dvbsub", pages))
     read, best_line = [], Reader.best_line
 
-    def noted(reader, strip):
-        read.append(best_line(reader, strip))
+    def noted(reader, strip, first_look):
+        read.append(best_line(reader, strip, first_look))
         return read[-1]
 
     monkeypatch.setattr(Reader, "best_line", noted)
     assert texts(cues) == [lines[-1]]
     assert [line.text for line in read] == [lines[0], "the airport", lines[2]]  # a letter is not a new word
+
+
+def test_a_bitmap_that_ends_with_the_line_before_has_not_grown_from_it(tmp_path):
+    pages = [(0, dvb_page(["Thank you"], 0)), (2, dvb_page(["Night and Thank you"], 1))]
+    cues, _ = cues_in(write_subtitles(tmp_path / "a.ts", "dvbsub", pages))
+    assert texts(cues) == ["Thank you Night and Thank you"]
 
 
 def test_a_grown_bitmap_that_is_read_in_another_case_repeats_no_word():
