@@ -27,6 +27,11 @@ class Frame:
     cues: tuple[Cue, ...] = ()
     """Subtitles that came before the sample. They share its message, since each message costs every stage time."""
 
+    @property
+    def all_cues(self) -> tuple[Cue, ...]:
+        """With the sample itself, if that is one."""
+        return (*self.cues, self.sample) if isinstance(self.sample, Cue) else self.cues
+
     def without_picture(self) -> Frame | None:
         """What must go on when a picture is dropped or is not wanted."""
         if not isinstance(self.sample, Sample):
@@ -41,3 +46,6 @@ class Outage:
     channel: str
     span: Span
     reason: str
+
+    def without_picture(self) -> Outage:
+        return self

@@ -117,21 +117,24 @@ class LatticeReading(TextReading):
                 start += len(line.text) + 1
         return layout
 
-    @cached_property
+    @property
     def rivals(self) -> Warped:
         """Each place where a word of the lexicon may stand, and be likely enough to count against another."""
+        return self._boosted_rivals[0]
+
+    @property
+    def _rival_boosts(self) -> Floats:
+        return self._boosted_rivals[1]
+
+    @cached_property
+    def _boosted_rivals(self) -> tuple[Warped, Floats]:
         from .warping.tree import lexicon_tree
         from .warping.warp import warp
 
         found = warp(self.lattice, lexicon_tree(self.lexicon))
-        return found.only(found.chances * self._boosts_of(found) > _LEAST_RIVAL)
-
-    @cached_property
-    def _rival_boosts(self) -> Floats:
-        return self._boosts_of(self.rivals)
-
-    def _boosts_of(self, listed: Warped) -> Floats:
-        return boosts(self.lexicon.frequencies[listed.words], self.lexicon.surprises[listed.words])
+        boost = boosts(self.lexicon.frequencies[found.words], self.lexicon.surprises[found.words])
+        are_likely = found.chances * boost > _LEAST_RIVAL
+        return found.only(are_likely), boost[are_likely]
 
     @cached_property
     def word_edges(self) -> Ints:

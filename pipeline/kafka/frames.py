@@ -96,10 +96,10 @@ def unpacked_frame(value: bytes | None) -> Frame | Outage:
         case _Picture():
             item = _sample(message)
     check_numbers(message.zero, message.received, item.time)
-    for cue in *message.cues, item:
-        if isinstance(cue, Cue):
-            check_numbers(cue.time, cue.duration or 0.0)
-    return Frame(sample=item, **{name: getattr(message, name) for name in _OnAir.__struct_fields__})
+    frame = Frame(sample=item, **{name: getattr(message, name) for name in _OnAir.__struct_fields__})
+    for cue in frame.all_cues:
+        check_numbers(cue.time, cue.duration or 0.0)
+    return frame
 
 
 def _sample(message: _Picture) -> Sample:

@@ -66,6 +66,6 @@ class IngestRole:
         if isinstance(message, Frame) and isinstance(message.sample, Sound):
             return {SOUND: message}
         feed = self._settings.feeds.get(message.channel)
-        if feed and feed.speech and (said := message.without_picture() if isinstance(message, Frame) else message):
+        if feed and feed.speech and (said := message.without_picture()):
             return {FRAMES: message, SOUND: said}
         return {FRAMES: message}

@@ -24,10 +24,6 @@ def _is_picture(message: Frame | Outage) -> bool:
     return isinstance(message, Frame) and isinstance(message.sample, Sample)
 
 
-def _subtitles_of(picture: Frame | Outage) -> Frame | None:
-    return picture.without_picture() if isinstance(picture, Frame) else None
-
-
 class FrameQueue:
     """Serves its channels in turn. Under overload each loses its oldest pictures alike, and keeps its subtitles."""
 
@@ -43,7 +39,7 @@ class FrameQueue:
             if len(waiting) > _MOST_PICTURES and _is_picture(message):
                 pictures = [place for place, one in enumerate(waiting) if _is_picture(one)]
                 if len(pictures) > _MOST_PICTURES:
-                    if subtitles := _subtitles_of(waiting[pictures[0]]):
+                    if subtitles := waiting[pictures[0]].without_picture():
                         waiting[pictures[0]] = subtitles
                     else:
                         del waiting[pictures[0]]
@@ -76,7 +72,7 @@ def _next_turn(waiting: deque[Frame | Outage]) -> list[Frame | Outage]:
             taken.append(message)
         elif not (_is_stale(message) and any(map(_is_picture, waiting))):
             return [*taken, message]
-        elif subtitles := _subtitles_of(message):
+        elif subtitles := message.without_picture():
             taken.append(subtitles)
     return taken
 

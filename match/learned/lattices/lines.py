@@ -52,7 +52,8 @@ def read_line(cells: Cells, width: int, bank: Bank, lexicon: Lexicon) -> LineRea
     glyphs, columns = glyphs[inked[0] : inked[-1] + 1], columns[inked[0] : inked[-1] + 1]
     names = [bank.names[glyph] for glyph in glyphs.tolist()]
     folded = bank.folded[1]
-    certainties = _certainties(*cells, folded, folded[glyphs], columns.copy())
+    columns = np.ascontiguousarray(columns)  # numba would compile the kernel again for each layout
+    certainties = _certainties(*cells, folded, folded[glyphs], columns)
     if is_cut_left and not is_unspaced(names[0][0]):
         certainties[0] = 0
     if is_cut_right and not is_unspaced(names[-1][0]):

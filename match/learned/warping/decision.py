@@ -48,18 +48,23 @@ def boosts(frequencies: Floats, surprises: Floats, fit: Calibration = CALIBRATIO
 
 def opposed(found: Warped, twins: Ints, rivals: Warped) -> np.ndarray:
     """Which rivals would take each place found. `twins` gives each word's own number in the lexicon, or -1."""
-    firsts, lasts = found.firsts[:, None], found.lasts[:, None]
-    middles = (firsts + lasts) / 2
+    middles = (found.firsts + found.lasts)[:, None] / 2
     overlap = (rivals.firsts <= middles + 1) & (middles - 1 <= rivals.lasts)
-    # Where words run on, they may share glyphs, and one inside another is no rival.
+    if found.is_unspaced.any():
+        overlap = np.where(found.is_unspaced[:, None], _opposed_without_spaces(found, rivals), overlap)
+    return np.asarray(overlap & (rivals.words != twins[:, None]))
+
+
+def _opposed_without_spaces(found: Warped, rivals: Warped) -> np.ndarray:
+    """Where words run on, they may share glyphs, and one inside another is no rival."""
+    firsts, lasts = found.firsts[:, None], found.lasts[:, None]
     before, after = firsts - rivals.firsts, rivals.lasts - lasts
     same_place = (np.abs(before) <= _SAME_PLACE) & (np.abs(after) <= _SAME_PLACE)
     touches = (rivals.firsts <= lasts + 1) & (firsts - 1 <= rivals.lasts)
     reaches_out = np.maximum(before, after) > _SAME_PLACE
     # A word that held the other could not be likelier than it. One that only shares some glyphs could.
     lead = np.where(np.minimum(before, after) >= -_SAME_PLACE, _LEAD_AROUND, _LEAD_BESIDE)
-    differs = same_place | (touches & reaches_out & (rivals.chances > lead * found.chances[:, None]))
-    return np.asarray(np.where(found.is_unspaced[:, None], differs, overlap) & (rivals.words != twins[:, None]))
+    return np.asarray(same_place | (touches & reaches_out & (rivals.chances > lead * found.chances[:, None])))
 
 
 def may_be_parts(found: Warped, twins: Ints, lexicon: Lexicon) -> np.ndarray:

@@ -85,8 +85,8 @@ class ChannelWorker:
         keeps_time = isinstance(item, Sample) or (isinstance(item, Cue) and not item.track)
         if keeps_time and connection.last_time is not None and item.time <= connection.last_time:  # sent twice
             return updates
-        for cue in *message.cues, item:
-            if isinstance(cue, Cue) and (cue.lines or cue.pictures):
+        for cue in message.all_cues:
+            if cue.lines or cue.pictures:
                 self._subtitled_until = message.zero + cue.time + (cue.duration or 0.0)
         is_behind = is_busy and time.time() - message.received > _BEHIND
         batch = connection.feed(message, is_busy, is_behind)
