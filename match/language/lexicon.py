@@ -3,10 +3,10 @@
 import math
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from importlib.metadata import version
-from itertools import accumulate
+from itertools import accumulate, islice
 
 import numpy as np
 
@@ -16,15 +16,17 @@ from ...core.text import WORD, fold, fold_word, script_of, scripts_in
 from ..render.glyphs import is_virama
 from ..render.inventory import rendering
 from ..render.order import row_of, syllables
+from .alphabets import letter_shares
 from .common_words import common_words
 from .tags import LISTED_FREQUENCY, LONGEST_WORD, scripts_of, word_frequencies
 
-_FORMAT = 5
+_FORMAT = 6
 _NUMBERS = 2100
 _BORROWED_WORDS, _BORROWED_SHARE = 20_000, 0.05  # of English, in another language of the Latin script
 _SURPRISES = {"Hani": 6.0, "Hang": 5.0, "Ethi": 4.0}  # where there are many glyphs to choose from
 _USUAL_SURPRISE = 2.6
 _VISARGAS = "\u0903\u0983\u0a83"  # these look like a colon, which may follow any word
+_HALF_SPACE = "\u200c"
 _UNLISTED_COST = 20.0  # nats, for a syllable that belongs to no listed word
 
 
@@ -51,6 +53,8 @@ class Lexicon:
             zip(arrays["letters"].tolist(), arrays["letter_shares"].tolist(), strict=True)
         )
         """The small letters and marks that the words are written with, and the share of words that has each."""
+        self.half_spaced = {word.replace(_HALF_SPACE, ""): word for word in arrays["half_spaced"].tolist()}
+        """The words that are mostly typed with a half space, as in Persian, by their spelling without it."""
 
     def number_of(self, row: str) -> int:
         """-1 if the word is not listed."""
@@ -108,19 +112,27 @@ def _lexicon_of(languages: tuple[str, ...], own_words: tuple[str, ...]) -> Lexic
 def _listed(languages: Sequence[str], own_words: Sequence[str]) -> Arrays:
     frequencies: dict[str, float] = {}
     letters: dict[str, float] = defaultdict(float)
+    usual_spellings: dict[str, str] = {}
 
     def add(folded: str, frequency: float) -> None:
         row = row_of(folded)
         frequencies[row] = max(frequencies.get(row, 0), frequency)
 
-    for language in languages:
-        for spelling, folded, frequency in _words_of(language):
-            add(folded, frequency)
+    def add_words(words: Iterable[tuple[str, str, float]], share: float = 1) -> None:
+        for spelling, folded, frequency in words:
+            add(folded, frequency * share)
+            usual_spellings.setdefault(folded, spelling)
             for letter in set(spelling):
-                letters[letter] += frequency
+                letters[letter] += frequency * share
+
+    for language in languages:
+        words = list(_words_of(language))
+        add_words(words)
+        if not words:
+            for letter, share in letter_shares(language).items():
+                letters[letter] += share
     if not any(language.partition("-")[0] == "en" for language in languages):
-        for _, folded, frequency in list(_words_of("en"))[:_BORROWED_WORDS]:
-            add(folded, frequency * _BORROWED_SHARE)
+        add_words(islice(_words_of("en"), _BORROWED_WORDS), _BORROWED_SHARE)
     for folded in fold("\n".join(own_words)).split():
         add(folded, LISTED_FREQUENCY)
     for number in range(_NUMBERS):
@@ -132,6 +144,7 @@ def _listed(languages: Sequence[str], own_words: Sequence[str]) -> Arrays:
         "surprises": np.array([surprise_of(row) for row in rows], np.float32),
         "letters": np.array(list(letters), str),
         "letter_shares": np.array(list(letters.values()), np.float32),
+        "half_spaced": np.array([word for word in usual_spellings.values() if _HALF_SPACE in word[:-1]], str),
     }
 
 

@@ -29,7 +29,7 @@ _PLAIN = dict.fromkeys((
 # Scripts whose full range in Unicode is mostly phonetic or historic look-alikes.
 _EVERYDAY_LETTERS = {
     "Latn": "a-zß-žơưșțəạ-ỹ",
-    "Cyrl": "а-џґғқңүұһәөҷҳӣӯ",
+    "Cyrl": "а-џґғқңүұһәөҷҳӣӯҗӕ",
     "Grek": "ΐά-ώ",
     "Arab": "ء-غف-ي٠-٩ٹپچڈڑژگںھہۂےۓۃۀ۰-۹ټځڅډړږښګڼۍېڕڵۆێەڤ",
     "Hebr": "א-ת",

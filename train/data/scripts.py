@@ -25,16 +25,16 @@ from .graphite import needs_graphite
 TRAINED = {
     "latin": (
         "Latn",
-        18,
-        "en " * 10 + "vi " * 5 + "es fr de de pt tr tr pl cs sk ro id sv hu lt lv",
+        22,
+        "en " * 9 + "vi " * 8 + "aze aze aze est est es fr de de pt tr tr pl cs sk sk ro id sv hu lt lv ca is",
     ),
-    "cyrillic": ("Cyrl", 4.5, "ru ru ru ru uk uk bg mk sr-Cyrl"),
+    "cyrillic": ("Cyrl", 10, "ru ru ru ru uk uk bg mk sr-Cyrl bel kaz kaz kaz kir mon tgk tgk tgk"),
     "greek": ("Grek", 2, "el"),
-    "arabic": ("Arab", 13, "ar ar ar ar fa ur"),
+    "arabic": ("Arab", 13, "ar ar ar ar ar fa fa ur pus"),
     "nastaliq": ("Arab", 11, "ur"),
     "hebrew": ("Hebr", 1.5, "he"),
     "devanagari": ("Deva", 11, "hi hi hi hi mar nep"),
-    "bengali": ("Beng", 6, "bn"),
+    "bengali": ("Beng", 7, "bn bn bn asm"),
     "tamil": ("Taml", 4, "ta"),
     "telugu": ("Telu", 9, "tel"),
     "kannada": ("Knda", 6.5, "kan"),
@@ -48,10 +48,10 @@ TRAINED = {
     "myanmar": ("Mymr", 2, "mya"),
     "ethiopic": ("Ethi", 3, "amh"),
     "lao": ("Laoo", 1.5, "lao"),
-    "armenian": ("Armn", 1.3, "hye"),
+    "armenian": ("Armn", 2, "hye"),
     "georgian": ("Geor", 1.2, "kat"),
     "hangul": ("Hang", 8, "ko"),
-    "han": ("Hani", 12, "zh zh zh zh-Hant zh-Hant ja"),
+    "han": ("Hani", 12, "zh zh zh zh-Hant zh-Hant ja ja"),
 }
 # Never trained on, to measure what a new script gets from a font alone.
 UNSEEN = {"thaana": ("Thaa", 0, "div"), "syllabics": ("Cans", 0, "iku")}
@@ -74,11 +74,14 @@ _UNSHAPED = "Latn Cyrl Grek Hebr Ethi Geor Armn Hang Hani Thai Laoo Guru Thaa Ca
 _NASTALIQ = re.compile("nastaliq|gulzar", re.IGNORECASE)
 # Letters that differ by a dot or a small stroke, besides those that Unicode writes as one base with different marks.
 _NEAR_LETTERS = (
-    "بتثنيپٹئ جحخچ دذڈ رزژڑ سش صض طظ عغ فق کگ هة اأإآ وؤ يى iıl dđ oø lł "
+    "بتثنيپٹئ جحخچ دذڈ رزژڑڕ سش صض طظ عغ فق کگ هة اأإآ وؤۆ يىێ لڵ iıl dđ oø lł "
+    "гғґ жҗ кқ нң уүұ хҳһ чҷ еөэә "
     "बव घध भम पष यथ डङ ढद टठ \u0902\u0901 \u0947\u0948 \u094b\u094c\u0949 \u0941\u0942 বর যষ"
 )
 # The share of words that get a letter of a name, or of a language with no word list.
 _UNLISTED_SHARES = {"Arab": 0.04, "Latn": 0.04, "Cyrl": 0.04, "Hani": 0.12, "Hang": 0.08}
+# Some of these lists' words were typed with stand-ins for letters that old character sets lacked.
+_STAND_INS = {"aze": str.maketrans("ė", "ə"), "tgk": str.maketrans("њїќљўѓ", "ҳӣқҷӯғ")}
 _SPLIT_SARA_AM = re.compile("\u0e4d([\u0e48-\u0e4b]?)\u0e32")
 _TAKES_NUKTA = regex.compile("([कखगजफडढ])(?!\u093c)")
 
@@ -203,7 +206,7 @@ def _words(language: str, code: str, work: Path) -> Words:
     if len(language) == 3:
         listed = (work / "words" / f"{language}.txt").read_text(encoding="utf-8").split()
         listed = random.Random(0).sample(listed, min(len(listed), _MOST_LISTED_WORDS))
-        weights = {word: 1 / max(len(word), 4) ** 2 for word in listed}
+        weights = {word.translate(_STAND_INS.get(language, {})): 1 / max(len(word), 4) ** 2 for word in listed}
     else:
         frequencies = wordfreq.get_frequency_dict("sh" if language == "sr-Cyrl" else language[:2], "small")
         weights = {word: frequency**0.55 for word, frequency in frequencies.items()}
@@ -213,6 +216,9 @@ def _words(language: str, code: str, work: Path) -> Words:
         weights = {cyrtranslit.to_cyrillic(word, "sr"): weight for word, weight in weights.items()}
     if language == "tha":  # the list has sara am in two parts, which fonts stack wrongly with a tone mark
         weights = {_SPLIT_SARA_AM.sub("\\1\u0e33", word): weight for word, weight in weights.items()}
+    if language == "hye":  # the list lacks the ligature, which is the usual spelling
+        weights |= {word.replace("եւ", "և"): 8 * weight for word, weight in weights.items() if "եւ" in word}
+        weights["և"] = sum(weights.values()) / 40
     if language == "de":  # wordfreq writes every ß as ss
         weights |= {word.replace("ss", "ß"): 2 * weight for word, weight in weights.items() if "ss" in word}
     allowed = {code, "Hira", "Kana"} if language == "ja" else {code}

@@ -4,8 +4,9 @@ import shutil
 import subprocess
 import tarfile
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 from fontTools.ttLib import TTFont
 
@@ -49,26 +50,27 @@ def _fetch_fonts(package: str, folder: Path) -> None:
         shutil.move(kept, target)
 
 
-def _fetch_words(language: str, folder: Path) -> None:
+def fetch_words(language: str, folder: Path) -> Path:
     """The word list inside a Tesseract language pack, for languages that wordfreq lacks."""
     target = folder / f"{language}.txt"
     if target.exists():
-        return
+        return target
+    folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         _unpack_debian(f"tesseract-ocr-{language}", scratch)
         _run("combine_tessdata", "-u", next(Path(scratch).rglob("*.traineddata")), "x.", folder=scratch)
         _run("dawg2wordlist", "x.lstm-unicharset", "x.lstm-word-dawg", "words", folder=scratch)
         shutil.move(Path(scratch, "words"), target)
+    return target
 
 
 def fetch(work: Path) -> None:
-    for name in ("fonts", "words"):
-        (work / name).mkdir(parents=True, exist_ok=True)
+    (work / "fonts").mkdir(parents=True, exist_ok=True)
     packages = [f"fonts-{name}" for name in listed("debian")]
     packages += [f"@expo-google-fonts/{name}" for name in listed("google")] + listed("npm")
     with ThreadPoolExecutor(6) as pool:
-        jobs = {name: pool.submit(_fetch_fonts, name, work / "fonts") for name in packages}
-        jobs |= {name: pool.submit(_fetch_words, name, work / "words") for name in listed("words")}
+        jobs: dict[str, Future[Any]] = {name: pool.submit(_fetch_fonts, name, work / "fonts") for name in packages}
+        jobs |= {name: pool.submit(fetch_words, name, work / "words") for name in listed("words")}
     failed = [name for name, job in jobs.items() if job.exception()]
     if failed:
         raise SystemExit(f"could not fetch: {' '.join(failed)}")

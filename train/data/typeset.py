@@ -302,7 +302,7 @@ class Typesetter:
         return word
 
     def _capitals(self, text: str, keeps_accents: bool = False) -> str:
-        if self.language.tag == "tr":
+        if self.language.tag in ("tr", "aze"):
             text = text.replace("i", "İ")
         if "ß" in text and self.rng.random() < 0.4:
             text = text.replace("ß", "ẞ")

@@ -20,9 +20,9 @@ from .lattice import FOREIGN, Cells, characters_of
 _SPACE, _SIGN, _STOP, _SYMBOL, _SMALL, _CAPITAL, _DIGIT, _CASELESS, _UNSPACED = range(9)
 _STOPS, _SYMBOLS = ".:!?", "•|*=_~<>[]$£€₹¥₩₽₺₪"
 # What came before it. Between words: any word, a word in capitals, a sentence's end, or a symbol with no space.
-# From _INITIAL on, within a word: one capital, several, small letters, a capital after those, digits, letters
-# without case, or a run of a script without spaces.
-_OPEN, _ALL_CAPS, _SENTENCE, _TOUCHING, _INITIAL, _CAPITALS, _SMALLS, _CAMEL, _DIGITS, _OTHER, _RUN = range(11)
+# From _INITIAL on, within a word: one capital, several, small letters, a capital after those, digits, a code such as
+# H5N1, letters without case, or a run of a script without spaces.
+_OPEN, _ALL_CAPS, _SENTENCE, _TOUCHING, _INITIAL, _CAPITALS, _SMALLS, _CAMEL, _DIGITS, _CODE, _OTHER, _RUN = range(12)
 
 # For each state, in that order, and each kind of glyph: the next state, and how likely that glyph is.
 _NEXT_STATE = np.array([
@@ -30,11 +30,12 @@ _NEXT_STATE = np.array([
     [_ALL_CAPS, _ALL_CAPS, _ALL_CAPS, _TOUCHING, _SMALLS,   _INITIAL,  _DIGITS,   _OTHER,    _RUN],
     [_SENTENCE, _SENTENCE, _SENTENCE, _TOUCHING, _SMALLS,   _INITIAL,  _DIGITS,   _OTHER,    _RUN],
     [_SENTENCE, _OPEN,     _SENTENCE, _TOUCHING, _SMALLS,   _INITIAL,  _DIGITS,   _OTHER,    _RUN],
-    [_OPEN,     _OPEN,     _SENTENCE, _TOUCHING, _SMALLS,   _CAPITALS, _DIGITS,   _INITIAL,  _RUN],
+    [_OPEN,     _OPEN,     _SENTENCE, _TOUCHING, _SMALLS,   _CAPITALS, _CODE,     _INITIAL,  _RUN],
     [_ALL_CAPS, _ALL_CAPS, _ALL_CAPS, _TOUCHING, _SMALLS,   _CAPITALS, _DIGITS,   _CAPITALS, _RUN],
     [_OPEN,     _OPEN,     _SENTENCE, _TOUCHING, _SMALLS,   _CAMEL,    _DIGITS,   _SMALLS,   _RUN],
     [_OPEN,     _OPEN,     _SENTENCE, _TOUCHING, _SMALLS,   _CAMEL,    _DIGITS,   _CAMEL,    _RUN],
     [_OPEN,     _OPEN,     _OPEN,     _TOUCHING, _SMALLS,   _INITIAL,  _DIGITS,   _OTHER,    _RUN],
+    [_OPEN,     _OPEN,     _OPEN,     _TOUCHING, _SMALLS,   _CODE,     _CODE,     _OTHER,    _RUN],
     [_OPEN,     _OPEN,     _OPEN,     _TOUCHING, _SMALLS,   _INITIAL,  _DIGITS,   _OTHER,    _RUN],
     [_OPEN,     _OPEN,     _OPEN,     _TOUCHING, _SMALLS,   _INITIAL,  _DIGITS,   _OTHER,    _RUN],
 ], np.int32)  # fmt: skip
@@ -49,6 +50,7 @@ _WEIGHTS = np.array([
     [1, 1, 1, 0.1, 1.00, 0.03, 0.03, 1.0, 1.0],
     [1, 1, 1, 0.1, 1.00, 0.05, 0.03, 1.0, 1.0],
     [1, 1, 1, 0.4, 0.10, 0.10, 1.00, 0.3, 1.0],
+    [1, 1, 1, 0.4, 0.10, 0.30, 1.00, 0.3, 1.0],
     [1, 1, 1, 0.1, 0.30, 0.30, 0.05, 1.0, 1.0],
     [1, 1, 1, 0.3, 0.30, 0.30, 0.50, 0.3, 1.0],
 ])  # fmt: skip
@@ -198,8 +200,9 @@ def _search(
                 next_script = scripts[glyph] or script
 
                 # Where words run on, a glyph may both go on with a listed word and begin another. So may the 1 of
-                # COVID19, or only a gap before it would earn the word its weight.
-                may_begin = kind == _UNSPACED or (kind == _DIGIT and state in (_CAPITALS, _SMALLS))
+                # COVID19, or only a gap before it would earn the word its weight. So may Hangul, since the Korean
+                # lexicon lists stems and endings apart.
+                may_begin = kind == _UNSPACED or is_wide[glyph] or (kind == _DIGIT and state in (_CAPITALS, _SMALLS))
                 for goes_on in (True, False):
                     if goes_on and is_in_word:
                         next_node, next_word, weight = node, word, 1.0
