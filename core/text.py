@@ -29,6 +29,9 @@ _DIGIT = regex.compile(r"\p{Nd}")
 _VARIANTS = str.maketrans("أإآىیکةۀ\u0901", "اااييكهه\u0902")
 # Capitals do not show these differences: I is both i and the Turkish ı, and Greek capitals have no accents.
 _LOST_IN_CAPITALS = str.maketrans("ıάέήίόύώϊϋΐΰ", "iαεηιουωιυιυ")
+# Odia and Khmer have two ways to type each of these subscripts, and draw both alike.
+_SUBSCRIPTS = {"୍ଯ": "୍ୟ", "୍ୱ": "୍ବ", "្ដ": "្ត"}
+_SUBSCRIPT = regex.compile("|".join(_SUBSCRIPTS))
 _CHILLUS = dict(zip("ണനരലള", "ൺൻർൽൾ", strict=True))
 _OLD_CHILLU = regex.compile("([ണനരലള])\u0d4d\u200d")
 
@@ -49,6 +52,7 @@ def fold_word(word: str) -> str:
     word = unicodedata.normalize("NFKC", word).casefold().replace("i\u0307", "i")
     word = unicodedata.normalize("NFC", _OPTIONAL.sub("", word))
     word = _DIGIT.sub(lambda found: str(unicodedata.decimal(found[0], 0)), word)
+    word = _SUBSCRIPT.sub(lambda found: _SUBSCRIPTS[found[0]], word)
     word = _SARA_AM_FIRST.sub(r"\2\1", word)
     return _LEFT_OVER.sub("", word).translate(_VARIANTS).translate(_LOST_IN_CAPITALS)
 
