@@ -1,0 +1,63 @@
+"""Characters that look the same are quoted as the language's writers type them."""
+
+import pytest
+from newsspot.core.text import fold
+from newsspot.match.language.conventions import as_typed
+from newsspot.match.language.lexicon import lexicon_of
+from typeset_strips import met, picture_reading
+
+
+@pytest.mark.parametrize(
+    ("language", "seen", "typed"),
+    [
+        ("si", "ශ්රී ලංකා අවශ්ය", "ශ්\u200dරී ලංකා අවශ්\u200dය"),
+        ("si", "දුම්රිය කාර්ය", "දුම්රිය කාර්ය"),
+        ("fa", "ميشود ميدان", "می\u200cشود میدان"),
+        ("ur", "تها", "تھا"),
+        ("ar", "ھذا", "هذا"),
+        ("as", "নির্বাচন", "নিৰ্বাচন"),
+        ("bn", "নির্বাচন", "নির্বাচন"),
+        ("ja", "フォルダ一選択 デ一夕 力メラ", "フォルダー選択 データ カメラ"),
+        ("ja", "人ロ 協力チーム 一ドル 数カ月 エネルギー", "人口 協力チーム 一ドル 数カ月 エネルギー"),
+        ("hy", "եւ բառ:", "և բառ։"),
+        ("ka", "Ჩაურ ᲩᲐᲣᲠ", "ჩაურ ᲩᲐᲣᲠ"),
+        ("am", "ነው::", "ነው፡፡"),
+        ("sk", "zobrať' pol'a d'Artagnan", "zobrať poľa d'Artagnan"),
+        ("fr", "l'an d'un", "l'an d'un"),
+        ("th", "นํ้า", "น้ำ"),
+    ],
+)
+def test_twins_are_told_apart_by_the_language(language, seen, typed):
+    text, places = as_typed(seen, lexicon_of((language,)))
+    assert text == typed
+    assert len(places) == len(text)
+    assert places == sorted(places)
+    assert (places[0], places[-1] >= len(seen) - 2) == (0, True)
+
+
+def test_a_language_without_words_still_has_its_letters():
+    letters = lexicon_of(("et",)).letters
+    assert letters["õ"] > 0.001
+    assert "ố" not in letters
+    assert picture_reading("Lõigu võimalik", ("et",)).text == "Lõigu võimalik"
+
+
+def test_a_korean_ending_is_not_parted_from_its_stem():
+    assert picture_reading("항목을 추가합니다", ("ko",)).text == "항목을 추가합니다"
+
+
+def test_a_code_keeps_its_digits():
+    assert picture_reading("H5N1 and B2B").text == "H5N1 and B2B"
+
+
+@pytest.mark.parametrize(("language", "one", "other"), [("or", "ଅନ୍ୟ", "ଅନ୍ଯ"), ("km", "ផ្តើម", "ផ្ដើម")])
+def test_subscripts_that_are_drawn_alike_are_one(language, one, other):
+    assert fold(one) == fold(other)
+    assert sorted(met(picture_reading(one, (language,)), one, other)) == sorted([one, other])
+
+
+@pytest.mark.parametrize(("language", "word"), [("si", "ප්\u200dරධාන"), ("fa", "می\u200cشود")])
+def test_a_joiner_that_is_put_back_does_not_hide_its_word(language, word):
+    reading = picture_reading(word, (language,))
+    assert reading.text == word
+    assert met(reading, word) == [word]
