@@ -30,7 +30,7 @@ type Faces = Mapping[tuple[str, str], Sequence[Found]]
 """The hits of faces, by the name of the question and the name after its `person:`."""
 
 _FIRST_COMBINATION = 50  # passages with a part of an answer, before nearness is first worked out
-_LONGEST_RUN = 64
+_LONGEST_RUN, _RUN_SHARE = 64, 1 / 8  # the share is of the passages that were taken before
 
 
 class _Leaf(NamedTuple):
@@ -137,7 +137,7 @@ class Evaluator:
         return finder
 
     def _with_hits(self, passages: Iterable[Passage]) -> Iterator[tuple[Passage, list[tuple[_Leaf, Found]]]]:
-        """Each step takes a run of passages. That is a quarter quicker, as its code stays in the processor's caches."""
+        """Each step is done for a run of passages, which is quicker: its code stays in the processor's caches."""
         for run in _runs_of(passages) if self._leaves else ():
             readings = list(map(self._read, run))
             sightings = list(map(self._sightings_in, run, readings, strict=True))
@@ -187,9 +187,9 @@ class Evaluator:
 
 
 def _runs_of(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
-    """They grow slowly, so that a search which wants few hits looks at few passages too many."""
+    """Runs begin short, so that a search which wants only its first hits does little needless work."""
     remaining, taken = iter(passages), 0
-    while run := list(islice(remaining, min(1 + taken // 8, _LONGEST_RUN))):
+    while run := list(islice(remaining, min(1 + int(_RUN_SHARE * taken), _LONGEST_RUN))):
         taken += len(run)
         yield run
 

@@ -79,7 +79,7 @@ class Words:
 
     def count(self, scope: Scope) -> int:
         """Of a long period, an estimate."""
-        # The index on time alone gives this count, whereas the next one reads each passage.
+        # The index on time alone gives this count. To tell kinds apart, a sample of the passages must be read.
         counting = sa.select(sa.func.count()).select_from(passages)
         nearby = sum(int(self._store.value(counting.where(one))) for one in in_time_index(scope))
         every = 1 + nearby // _MOST_COUNTED_EXACTLY

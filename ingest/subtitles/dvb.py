@@ -22,7 +22,7 @@ _GROWTH_INTERVAL = 1.0
 _LEAST_CONTRAST = 40
 _LOWEST_LINE, _MOST_LINES = 6, 12
 _LOWEST_HALVED = 40
-"""A line of high definition has far more pixels than are read, and each costs time to pack and to send."""
+"""A line so high has far more pixels than the reader uses. It is halved, since each costs time to pack and to send."""
 _REMEMBERED_REGIONS = 8
 _SAMPLE_STEP = 3  # pixels each way; a plate shows as well in a ninth of them
 _UNFILTERED = cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE  # smaller and quicker for so few shades

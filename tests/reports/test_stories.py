@@ -42,6 +42,13 @@ def test_words_that_rise_in_a_sample_of_sentences_have_their_real_counts(store, 
     assert [(word.word, word.hits) for word in rising(store, Scope(), most=2)] == [("Zorblatt", 60), ("Vadorin", 30)]
 
 
+def test_a_word_that_a_thin_sample_of_the_past_lacks_does_not_rise_on_a_few_hits(store, monkeypatch):
+    monkeypatch.setitem(store.words.count.__globals__, "_MOST_TEXTS", 5)
+    air(store, "one", one_by_one(["It is as it was."] * 100, others=SUBTITLE), EVENING - 2 * DAY)
+    air(store, "one", one_by_one(["It is Zorblatt."] * 30 + ["It is Quenmark."] * 4, others=SUBTITLE))
+    assert [word.word for word in rising(store, Scope())] == ["Zorblatt"]
+
+
 def test_words_rise_in_scripts_without_capitals_or_spaces(archive):
     hindi = ["अरविंद केजरीवाल ने इस्तीफा दिया", "दिल्ली में अरविंद केजरीवाल की रैली", "अरविंद केजरीवाल का बयान"]
     air(archive, "hindi", one_by_one(hindi), language="hi")

@@ -103,20 +103,23 @@ def teletext_packet(*lines):
     return b"\x10" + b"".join(lines) + stuffing * ((3 - len(lines)) % 4)
 
 
-def dvb_page(lines, version=0, is_dark=False):
+def dvb_page(lines, version=0, is_dark=False, size=28):
     """A region for each line. The colours are numbered out of order, so only their table makes them legible."""
     numbers = np.array([7, 12, 3, 9], np.uint8)
+    height = size * 10 // 7
     shades = [235, 160, 90, 16] if is_dark else [16, 90, 160, 235]
-    regions = b"".join(bytes([row, 0]) + (40).to_bytes(2) + (420 + 44 * row).to_bytes(2) for row in range(len(lines)))
+    regions = b"".join(
+        bytes([row, 0]) + (40).to_bytes(2) + (420 + (height + 4) * row).to_bytes(2) for row in range(len(lines))
+    )
     data = _segment(0x10, bytes([10, version % 16 << 4 | 8]) + regions)
     colours = b"".join(bytes([number, 0x41, shade, 128, 128, 0]) for number, shade in zip(numbers, shades, strict=True))
     data += _segment(0x12, bytes([0, version % 16 << 4]) + bytes([0, 0x41, 0, 0, 0, 0]) + colours)
-    font = ImageFont.load_default(28)
+    font = ImageFont.load_default(size)
     for row, text in enumerate(lines):
-        image = Image.new("L", (round(font.getlength(text)) + 20, 40))
+        image = Image.new("L", (round(font.getlength(text)) + 20, height))
         ImageDraw.Draw(image).text((10, 2), text, 255, font)
         pixels = numbers[np.asarray(image) // 64]
-        shape = (640).to_bytes(2) + (40).to_bytes(2)
+        shape = (640).to_bytes(2) + height.to_bytes(2)
         data += _segment(0x11, bytes([row, version % 16 << 4 | 8]) + shape + bytes([0x48, 0, 0, 0, 0, row, 0, 0, 0, 0]))
         top, bottom = (b"".join(map(_run_lengths, pixels[first::2])) for first in (0, 1))
         lengths = len(top).to_bytes(2) + len(bottom).to_bytes(2)

@@ -187,6 +187,14 @@ def test_dvb_bitmaps_become_light_lines_on_black(tmp_path, is_dark):
     assert (second.time, second.pictures) == (3, ())
 
 
+def test_a_high_bitmap_is_halved_and_keeps_its_pixels_as_it_grows(tmp_path):
+    pages = [(0, dvb_page(["Storm"], 0, size=64)), (2, dvb_page(["Storm lay"], 1, size=64))]
+    short, long = (unpacked(cue.pictures[0]) for cue in cues_in(write_subtitles(tmp_path / "a.ts", "dvbsub", pages))[0])
+    height, width = short.shape
+    assert 20 <= height < len(long) <= 36
+    assert any((long[top : top + height, :width] == short).all() for top in range(len(long) - height + 1))
+
+
 def test_growing_bitmaps_are_given_once_a_second_and_before_they_leave(tmp_path):
     words = ["one", "two", "three", "four", "five", "six", "seven"]
     pages = [(0.3 * count, dvb_page([" ".join(words[: count + 1])], count)) for count in range(7)]
