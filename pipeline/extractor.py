@@ -1,7 +1,7 @@
 """The one way from a source's frames, subtitles and sound to passages: for files, `watch` and Kafka workers alike."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import inf
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ from ..core.records.samples import Sample
 from ..index.batch import Batch
 from .screen import Detected, Screen, detected
 from .snapshots import SnapshotTaker
+from .titles import Titles
 
 if TYPE_CHECKING:
     from ..faces.tracker import FaceTracker
@@ -32,10 +33,10 @@ class Extractor:
 
     def __init__(self, origin: Origin, settings: ExtractorSettings) -> None:
         self._origin, self._settings = origin, settings
-        self._screen, self._snapshots = Screen(origin), SnapshotTaker()
+        self._titles = Titles()
+        self._screen, self._snapshots = Screen(origin, self._titles), SnapshotTaker()
         self._transcript: Transcript | None = None
         self._faces = _face_tracker() if settings.faces else None
-        self._programme: str | None = None
         self.gives_crawls_early = True
         """Live, whether a crawl's items are given as they scroll in, which is a quarter of the work."""
 
@@ -59,7 +60,7 @@ class Extractor:
 
     def feed(self, item: Sample | Detected | Cue | Sound, programme: str | None = None) -> Batch:
         """What is now over. If the extractor is live, also the passages that are new, have grown or are now whole."""
-        self._programme = programme
+        self._titles.note(item.sample.time if isinstance(item, Detected) else item.time, programme)
         match item:
             case Sample():
                 return self._feed_frame(detected(item))
@@ -98,7 +99,7 @@ class Extractor:
 
     def _feed_frame(self, found: Detected) -> Batch:
         sample = found.sample
-        batch = Batch(self._origin, self._screen.update(found, self._programme))
+        batch = Batch(self._origin, self._screen.update(found))
         if self._settings.is_live:
             batch.passages += self._screen.news(self.gives_crawls_early)
         batch.withdrawn = self._screen.withdrawn()
@@ -118,8 +119,7 @@ class Extractor:
         return self._screen.tracker.has_arrival(since)
 
     def _in_programme(self, batch: Batch) -> Batch:
-        if self._programme:
-            batch.passages = [replace(one, programme=one.programme or self._programme) for one in batch.passages]
+        batch.passages = [self._titles.given_to(passage) for passage in batch.passages]
         return batch
 
 

@@ -1,6 +1,5 @@
 """Turn one channel's frames into the passages that its screen shows."""
 
-from bisect import bisect_right
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -21,6 +20,7 @@ from ..detect.tracking.tracker import Tracker
 from ..match.learned.lattice_reading import LatticeReading
 from ..match.learned.reader import REMEMBERED_LINES, Reader, reader_for
 from ..match.learned.tapes import TapeReader
+from .titles import Titles
 
 _FEWEST_LETTERS_COUNTED = 3
 _REMEMBERED_CRAWLS = 4
@@ -85,8 +85,8 @@ class _Read(NamedTuple):
 
 
 class Screen:
-    def __init__(self, origin: Origin) -> None:
-        self._origin = origin
+    def __init__(self, origin: Origin, titles: Titles) -> None:
+        self._origin, self._titles = origin, titles
         self._reader = reader_for(origin.languages, origin.own_words)
         self._wordings = _Wordings(self._reader)
         self.tracker = Tracker(self._wordings)
@@ -94,7 +94,6 @@ class Screen:
         self._unconfirmed: set[str] = set()
         """The keys of the captions that were last given before they were whole."""
         self._frame = 0, 0
-        self._programmes: list[tuple[float, str | None]] = []
 
     @property
     def passages(self) -> list[Passage]:
@@ -106,11 +105,9 @@ class Screen:
         """The words of those passages, and how many of them were read clearly."""
         return sum(read.words for read in self._read.values()), sum(read.clear_words for read in self._read.values())
 
-    def update(self, found: Detected, programme: str | None) -> list[Passage]:
+    def update(self, found: Detected) -> list[Passage]:
         """The passages that are now over."""
         sample = found.contrasted
-        if not self._programmes or self._programmes[-1][1] != programme:
-            self._programmes = [*self._programmes[-20:], (sample.time, programme)]
         size = sample.picture.shape[1], sample.picture.shape[0]
         over = [] if size == self._frame else self.close()
         self._frame = size
@@ -165,11 +162,8 @@ class Screen:
         else:
             self._unconfirmed.add(seen.key)
         if known and (known.passage.revision, known.passage.is_draft) == (seen.revision, self._is_draft(seen)):
-            programme = self._programme_at(seen.start)
-            passage = replace(
-                known.passage, end=seen.end, is_whole=seen.is_whole, is_cut=seen.is_cut, programme=programme
-            )
-            return known._replace(passage=passage)
+            passage = replace(known.passage, end=seen.end, is_whole=seen.is_whole, is_cut=seen.is_cut)
+            return known._replace(passage=self._titles.given_to(passage))
         pictures, reading = self._reading_of(seen)
         passage = Passage(
             origin=self._origin,
@@ -187,7 +181,7 @@ class Screen:
             is_whole=seen.is_whole,
             is_cut=seen.is_cut,
             is_draft=self._is_draft(seen),
-            programme=self._programme_at(seen.start),
+            programme=self._titles.at(seen.start),
         )
         if not self._origin.is_live:
             return _Read(passage, 0, 0)
@@ -205,8 +199,3 @@ class Screen:
             return (packed(strip),), self._wordings.tape_of(seen.place.crawl).read(strip, seen.place.left)
         pictures = [_picture_of(strip) for strip in seen.strips]
         return tuple(one.packed for one in pictures), self._reader.read([one.strip for one in pictures])
-
-    def _programme_at(self, time: float) -> str | None:
-        """A title that became known only later also serves."""
-        place = max(bisect_right(self._programmes, time, key=lambda change: change[0]) - 1, 0)
-        return next((title for _, title in self._programmes[place:] if title), None)
