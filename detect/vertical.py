@@ -21,9 +21,11 @@ _MOST_STACKS = 6
 _LEAST_LOGIT = 1.5
 _LEAST_LENGTH = 2.3  # of the line's width, so three characters
 _LEAST_LENGTH_BESIDE = 1.8  # two are enough beside a longer line
-_CHARACTER_WIDTHS = 0.65, 1.45  # of a character's height
+_NARROWEST_CHARACTER, _WIDEST_CHARACTER = 0.65, 1.45  # of a character's height
 _PITCHES = np.geomspace(0.85, 1.6, 13)  # of the line's width
 _UNEVENNESS = 25.0
+_THICKEST_STROKE = 0.3  # of the line's width
+_MOST_BEND = 0.3  # a stroke's edges across its line, as a share of those along it
 
 
 def vertical_lines(picture: Grey, detections: list[Detection], scale: float) -> list[Box]:
@@ -64,30 +66,32 @@ def _stands_under(piece: Box, above: Box) -> bool:
 
 def _could_be_vertical(stack: list[Box]) -> bool:
     """Looking costs time, and most stacks are a logo over a clock."""
-    if stack[-1].bottom - stack[0].top < 2.2 * _character_height(stack):
+    if stack[-1].bottom - stack[0].top < 2.2 * median(map(_character_height, stack)):
         return False
     single_characters = sum(piece.width < 1.4 * piece.height for piece in stack)
     return single_characters >= min(2, len(stack)) or len(stack) >= 3
 
 
-def _character_height(stack: list[Box]) -> float:
+def _character_height(piece: Box) -> float:
     """Where characters stand close, a box may take in two of them, and then its width is the better guide."""
-    return median(min(piece.height, 1.1 * piece.width) for piece in stack)
+    return min(piece.height, 1.1 * piece.width)
 
 
 def _columns_at(stack: list[Box], picture: Grey, scale: float) -> list[Box]:
     """Boxes as wide as one of the stack's characters, that the network takes for lines when they are laid flat."""
-    size = _character_height(stack)
+    sizes = [_character_height(piece) for piece in stack]
+    size = median(sizes)
     around = reduce(Box.union, stack)
     area = widened(around, size, 4 * size, picture)
     scale = min(scale, 24 / size)
     flat = cv2.transpose(scaled(part_of(picture, area), area.width * scale, area.height * scale))
     columns = [_swapped(one.box) for one in detect(np.asarray(flat), _swapped(area)) if one.logit > _LEAST_LOGIT]
-    narrowest, widest = _CHARACTER_WIDTHS
+    # Kana and ー leave much of their squares blank, so the largest character sets the upper limit.
+    narrowest, widest = _NARROWEST_CHARACTER * size, _WIDEST_CHARACTER * max(sizes)
     columns = [
         column
         for column in columns
-        if narrowest * size < column.width < widest * size and column.height > _LEAST_LENGTH_BESIDE * column.width
+        if narrowest < column.width < widest and column.height > _LEAST_LENGTH_BESIDE * column.width
         if column.shared_width(around) > 0 and column.shared_height(around) > 0
     ]
     return columns if any(column.height > _LEAST_LENGTH * column.width for column in columns) else []
@@ -125,12 +129,24 @@ def side_by_side(flat: Grey, side_margin: int) -> Grey:
     padded = cv2.copyMakeBorder(flat, size, size, size, size, cv2.BORDER_REPLICATE)
     upright = flat.copy()
     for start, end in zip(starts, [*starts[1:], flat.shape[1]], strict=True):
+        if _is_long_vowel(flat[side_margin:-side_margin, start:end]):
+            continue
         length = end - start
         # Rows beyond the character's own would show its neighbours, so its edge rows are repeated instead.
         rows = np.clip(np.arange(size) + start + (length - size) // 2, start, end - 1)
         first_column = size + (size - length) // 2
         upright[:, start:end] = padded[first_column : first_column + length, size + rows].T
     return upright
+
+
+def _is_long_vowel(cell: Grey) -> bool:
+    """Whether a character is one thin stroke along its line. Japanese turns ー so, and it is flat again already."""
+    if cell.shape[1] < len(cell) // 2:
+        return False
+    across, along = (np.abs(np.diff(cell.astype(np.float32), axis=axis)).mean(1) for axis in (0, 1))
+    edges = np.flatnonzero(across >= 0.3 * across.max())
+    is_thin = np.ptp(edges) < _THICKEST_STROKE * len(cell)
+    return bool(is_thin and along.sum() < _MOST_BEND * across.sum())
 
 
 def _character_starts(busyness: np.ndarray, width: int) -> list[int]:

@@ -22,9 +22,8 @@ _TO_KATAKANA, _TO_KANJI = str.maketrans(_KANJI_TWINS, _KATAKANA_TWINS), str.make
 _KANJI_AMONG_KATAKANA = regex.compile(
     rf"(?<={_KATAKANA})[{_KANJI_TWINS}]+(?!\p{{Han}})|(?<!\p{{Han}})(?!一)[{_KANJI_TWINS}]+(?={_KATAKANA})"
 )
-_KATAKANA_AMONG_KANJI = regex.compile(
-    rf"(?<=\p{{Han}})[{_KATAKANA_TWINS}](?![月国所年条]|{_KATAKANA})"
-)  # 数カ月 is right
+_COUNTERS = "月国所年条"  # after the katakana カ, as in 数カ月
+_KATAKANA_AMONG_KANJI = regex.compile(rf"(?<=\p{{Han}})(?:ー|[{_KATAKANA_TWINS}](?![{_COUNTERS}]|{_KATAKANA}))")
 _LONG_VOWEL = regex.compile(r"(?<=\p{Katakana})一")
 
 _SARA_AM = regex.compile("([่-๋່-໋]?)[ํໍ]([่-๋່-໋]?)([าາ])")  # a ring and the vowel AA, which comes just before it in Unicode

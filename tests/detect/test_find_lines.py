@@ -84,6 +84,29 @@ def test_a_vertical_line_is_cut_with_its_characters_upright(em, pitch):
     assert places == sorted(places)
 
 
+@pytest.mark.parametrize("text", ["東京のスーパー", "サッカー日本代表", "川の水一トン"])
+def test_the_long_vowel_of_vertical_japanese_is_turned_back(text):
+    sample = vertical_japanese(text, 40)
+    [line] = find_lines(sample)
+    assert reader_for(("ja",)).read([cut(sample, surround(line, sample.picture))]).text == text
+
+
+@pytest.mark.parametrize(("text", "em"), [("コーヒー値上げ", 28), ("ニューヨーク市", 40), ("十二月三日", 28)])
+def test_a_vertical_line_of_light_characters_is_found(text, em):
+    [line] = find_lines(vertical_japanese(text, em))
+    assert line.height > len(text) * em
+
+
+def vertical_japanese(text, em):
+    frame = plate()
+    for row, character in enumerate(text):
+        ink = render(character, FONTS, em).picture
+        ink = ink.T if character == "ー" else ink
+        top, left = 70 + round(1.1 * em * row) - len(ink) // 2, 800 - ink.shape[1] // 2
+        frame[top : top + len(ink), left : left + ink.shape[1]] += 0.6 * ink[..., None]
+    return sample_of(frame)
+
+
 def test_two_vertical_lines_side_by_side():
     frame = plate()
     true = [write_downwards(frame, "北京市博物馆", 32, 700, 40), write_downwards(frame, "新闻发布会", 32, 750, 40)]
