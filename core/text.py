@@ -26,7 +26,7 @@ _OPTIONAL = regex.compile(r"[\p{Default_Ignorable_Code_Point}\u0640\u064b-\u0652
 _LEFT_OVER = regex.compile(r"[^\p{L}\p{M}\p{N}]|[\u0300-\u036f\u0654]")
 _SARA_AM_FIRST = regex.compile("([\u0e4d\u0ecd])([\u0e48-\u0e4b\u0ec8-\u0ecb])")  # Thai and Lao type the tone first
 _DIGIT = regex.compile(r"\p{Nd}")
-_VARIANTS = str.maketrans("أإآىیکةۀ\u0901", "اااييكهه\u0902")
+_VARIANTS = str.maketrans("أإآىیکةۀە\u0901", "اااييكههه\u0902")
 # Capitals do not show these differences: I is both i and the Turkish ı, and Greek capitals have no accents.
 _LOST_IN_CAPITALS = str.maketrans("ıάέήίόύώϊϋΐΰ", "iαεηιουωιυιυ")
 # Odia and Khmer have two ways to type each of these subscripts, and draw both alike.

@@ -42,8 +42,16 @@ _GEORGIAN_INITIAL = regex.compile("[Ა-Ჿ](?=[ა-ჿ])")  # Georgian has capi
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Arabic}\p{Hebrew}]")
 _PERCENT_FIRST = regex.compile(r"(?<![\d\p{L}])([%٪])(\d[\d.,]*\d|\d)")
 _ARABIC_WORD = regex.compile(r"[\p{Arabic}&&\p{L}]+", regex.V1)
-_PERSIAN = str.maketrans("يىك٠١٢٣٧٨٩", "ییک۰۱۲۳۷۸۹")
-_ARABIC = str.maketrans("یک۰۱۲۳۷۸۹", "ىك٠١٢٣٧٨٩")
+_LATER_HEH = regex.compile(r"(?<=\p{Arabic})[هھ]")
+# A letter, its twin, and what changes in a language that prefers the first.
+_ARABIC_TWINS = (
+    ("ی", "ي", str.maketrans("يى", "یی")),
+    ("ي", "ی", str.maketrans("ی", "ى")),
+    ("ک", "ك", str.maketrans("ك٠١٢٣٧٨٩", "ک۰۱۲۳۷۸۹")),
+    ("ك", "ک", str.maketrans("ک۰۱۲۳۷۸۹", "ك٠١٢٣٧٨٩")),
+    ("ھ", "ه", str.maketrans("ه", "ھ")),
+    ("ه", "ھ", str.maketrans("ھ", "ه")),
+)
 
 
 class _Text:
@@ -110,12 +118,9 @@ def _with_shifter(found: regex.Match[str]) -> str:
 
 def _retype_right_to_left(typed: _Text, lexicon: Lexicon) -> None:
     typed.replace(_PERCENT_FIRST, r"\2\1")
-    if _prefers(lexicon, "ی", "ي"):
-        typed.text = typed.text.translate(_PERSIAN)
-    elif _prefers(lexicon, "ي", "ی"):
-        typed.text = typed.text.translate(_ARABIC)
-    if _prefers(lexicon, "ھ", "ه"):  # Urdu
-        typed.text = typed.text.replace("ه", "ھ")
-    elif _prefers(lexicon, "ه", "ھ"):
-        typed.text = typed.text.replace("ھ", "ه")
+    for letter, twin, changes in _ARABIC_TWINS:
+        if _prefers(lexicon, letter, twin):
+            typed.text = typed.text.translate(changes)
+    if lexicon.letters.get("ە", 0) > lexicon.letters.get("ه", 0):  # in Kurdish this vowel is far commoner than heh
+        typed.replace(_LATER_HEH, "ە")
     typed.replace(_ARABIC_WORD, lambda found: lexicon.half_spaced.get(found[0], found[0]))

@@ -15,6 +15,8 @@ from typeset_strips import met, picture_reading
         ("fa", "ميشود ميدان", "می\u200cشود میدان"),
         ("ur", "تها", "تھا"),
         ("ar", "ھذا", "هذا"),
+        ("ps", "كابل", "کابل"),
+        ("ckb", "ههولێر", "هەولێر"),
         ("as", "নির্বাচন", "নিৰ্বাচন"),
         ("bn", "নির্বাচন", "নির্বাচন"),
         ("ja", "フォルダ一選択 デ一夕 力メラ", "フォルダー選択 データ カメラ"),
@@ -54,6 +56,10 @@ def test_a_code_keeps_its_digits():
 def test_subscripts_that_are_drawn_alike_are_one(language, one, other):
     assert fold(one) == fold(other)
     assert sorted(met(picture_reading(one, (language,)), one, other)) == sorted([one, other])
+
+
+def test_a_kurdish_word_is_found_with_its_vowel():
+    assert met(picture_reading("سەرۆک پەرلەمان", ("ckb",)), "پەرلەمان") == ["پەرلەمان"]
 
 
 @pytest.mark.parametrize(("language", "word"), [("si", "ප්\u200dරධාන"), ("fa", "می\u200cشود")])
