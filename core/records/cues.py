@@ -24,7 +24,7 @@ class Cue:
     """Such as `CC1` or `teletext 888`. A cue with no track only tells the time, where there are no frames to do so."""
     lines: tuple[str, ...] = ()
     pictures: tuple[bytes, ...] = field(default=(), repr=False)
-    """One for each line of a bitmap subtitle, as `core.pictures.packed` gives it."""
+    """One for each line of a bitmap subtitle, as a PNG."""
     duration: float | None = None
     """Without one, it stands until the track's next cue."""
     language: str | None = None

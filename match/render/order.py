@@ -33,8 +33,8 @@ _STACKER = KINZI[-1]  # sets the next consonant under the last
 # Telugu, Kannada and Malayalam write a name or a loan with its virama shown, even where an ending follows.
 _PARTABLE = regex.compile(r"(\p{L})[\u0c4d\u0ccd\u0d4d](?!\1)(?=\p{L})")
 # In Malayalam and Devanagari it is often the font that shows a virama, but in Telugu and Kannada only the writer.
-_VIRAMA = regex.compile(r"[\u0c4d\u0ccd]")  # of Telugu and Kannada
-_SHOWN_VIRAMA = regex.compile(_VIRAMA.pattern + r"\p{Indic_Syllabic_Category=Consonant}")
+_CHOSEN_VIRAMA = regex.compile(r"[\u0c4d\u0ccd]")
+_SHOWN_VIRAMA = regex.compile(_CHOSEN_VIRAMA.pattern + r"\p{Indic_Syllabic_Category=Consonant}")
 _NON_JOINER = "\u200c"
 _MOST_ORDERS, _MOST_PARTABLE = 120, 5
 
@@ -84,7 +84,7 @@ def text_of(names: Sequence[str]) -> tuple[str, list[int]]:
     if shown.isascii():
         return shown, list(range(len(names)))
     pieces = [(_syllable_text(tuple(names[first:end])), first, end - 1) for first, end in _syllable_spans(names)]
-    if _VIRAMA.search(shown):
+    if _CHOSEN_VIRAMA.search(shown):
         pieces = _kept_apart(pieces)
     initials = "".join(piece[0] for piece, _, _ in pieces)
     if _RIGHT_TO_LEFT.search(initials):
