@@ -29,9 +29,9 @@ _DIGIT = regex.compile(r"\p{Nd}")
 _VARIANTS = str.maketrans("أإآىیکةۀە\u0901", "اااييكههه\u0902")
 # Capitals do not show these differences: I is both i and the Turkish ı, and Greek capitals have no accents.
 _LOST_IN_CAPITALS = str.maketrans("ıάέήίόύώϊϋΐΰ", "iαεηιουωιυιυ")
-# Odia and Khmer have two ways to type each of these subscripts, and draw both alike.
-_SUBSCRIPTS = {"୍ଯ": "୍ୟ", "୍ୱ": "୍ବ", "្ដ": "្ត"}
-_SUBSCRIPT = regex.compile("|".join(_SUBSCRIPTS))
+# Two ways to type what is drawn alike: subscripts of Odia and Khmer, and a vowel of Marathi.
+_DRAWN_ALIKE = {"୍ଯ": "୍ୟ", "୍ୱ": "୍ବ", "្ដ": "្ត", "ॲ": "अॅ"}
+_HAS_TWIN = regex.compile("|".join(_DRAWN_ALIKE))
 _CHILLUS = dict(zip("ണനരലള", "ൺൻർൽൾ", strict=True))
 _OLD_CHILLU = regex.compile("([ണനരലള])\u0d4d\u200d")
 
@@ -52,7 +52,7 @@ def fold_word(word: str) -> str:
     word = unicodedata.normalize("NFKC", word).casefold().replace("i\u0307", "i")
     word = unicodedata.normalize("NFC", _OPTIONAL.sub("", word))
     word = _DIGIT.sub(lambda found: str(unicodedata.decimal(found[0], 0)), word)
-    word = _SUBSCRIPT.sub(lambda found: _SUBSCRIPTS[found[0]], word)
+    word = _HAS_TWIN.sub(lambda found: _DRAWN_ALIKE[found[0]], word)
     word = _SARA_AM_FIRST.sub(r"\2\1", word)
     return _LEFT_OVER.sub("", word).translate(_VARIANTS).translate(_LOST_IN_CAPITALS)
 

@@ -84,7 +84,7 @@ def test_a_vertical_line_is_cut_with_its_characters_upright(em, pitch):
     assert places == sorted(places)
 
 
-@pytest.mark.parametrize("text", ["東京のスーパー", "サッカー日本代表", "川の水一トン"])
+@pytest.mark.parametrize("text", ["新しいルール", "サッカー日本代表", "川の水一トン"])
 def test_the_long_vowel_of_vertical_japanese_is_turned_back(text):
     sample = vertical_japanese(text, 40)
     [line] = find_lines(sample)

@@ -44,6 +44,14 @@ def test_a_language_without_words_still_has_its_letters():
     assert picture_reading("Lõigu võimalik", ("et",)).text == "Lõigu võimalik"
 
 
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [("az", "Prezident məktəb açdı"), ("kk", "жаңа қала үшін"), ("mn", "өнөөдөр үнэ"), ("as", "অসমৰ খবৰ")],
+)
+def test_a_languages_own_letters_are_quoted(language, text):
+    assert picture_reading(text, (language,)).text == text
+
+
 def test_a_korean_ending_is_not_parted_from_its_stem():
     assert picture_reading("항목을 추가합니다", ("ko",)).text == "항목을 추가합니다"
 
@@ -52,8 +60,10 @@ def test_a_code_keeps_its_digits():
     assert picture_reading("H5N1 and B2B").text == "H5N1 and B2B"
 
 
-@pytest.mark.parametrize(("language", "one", "other"), [("or", "ଅନ୍ୟ", "ଅନ୍ଯ"), ("km", "ផ្តើម", "ផ្ដើម")])
-def test_subscripts_that_are_drawn_alike_are_one(language, one, other):
+@pytest.mark.parametrize(
+    ("language", "one", "other"), [("or", "ଅନ୍ୟ", "ଅନ୍ଯ"), ("km", "ផ្តើម", "ផ្ដើម"), ("mr", "ॲपल", "अॅपल")]
+)
+def test_spellings_that_are_drawn_alike_are_one(language, one, other):
     assert fold(one) == fold(other)
     assert sorted(met(picture_reading(one, (language,)), one, other)) == sorted([one, other])
 
