@@ -25,6 +25,7 @@ _NARROWEST_CHARACTER, _WIDEST_CHARACTER = 0.65, 1.45  # of a character's height
 _PITCHES = np.geomspace(0.85, 1.6, 13)  # of the line's width
 _UNEVENNESS = 25.0
 _THICKEST_STROKE = 0.3  # of the line's width
+_FAINTEST_EDGE = 0.3  # of a character's strongest
 _MOST_BEND = 0.3  # a stroke's edges across its line, as a share of those along it
 
 
@@ -144,7 +145,7 @@ def _is_long_vowel(cell: Grey) -> bool:
     if cell.shape[1] < len(cell) // 2:
         return False
     across, along = (np.abs(np.diff(cell.astype(np.float32), axis=axis)).mean(1) for axis in (0, 1))
-    edges = np.flatnonzero(across >= 0.3 * across.max())
+    edges = np.flatnonzero(across >= _FAINTEST_EDGE * across.max())
     is_thin = np.ptp(edges) < _THICKEST_STROKE * len(cell)
     return bool(is_thin and along.sum() < _MOST_BEND * across.sum())
 

@@ -12,14 +12,13 @@ _REMEMBERED = 20
 class Titles:
     def __init__(self) -> None:
         self._changes: list[tuple[float, str | None]] = []
-        self._latest = -inf
 
     def note(self, time: float, title: str | None) -> None:
-        """Pictures, subtitles and sound run apart by some seconds. Only whichever is ahead can bring a new title."""
-        if time < self._latest:
-            return
-        self._latest = time
-        if not self._changes or self._changes[-1][1] != title:
+        """Pictures, subtitles and sound run apart by some seconds. One that is behind must not undo a change."""
+        if not self._changes:
+            self._changes = [(-inf, title)]
+        since, present = self._changes[-1]
+        if title != present and time >= since:
             self._changes = [*self._changes[-_REMEMBERED:], (time, title)]
 
     def at(self, time: float) -> str | None:

@@ -81,8 +81,8 @@ def as_typed(text: str, lexicon: Lexicon) -> tuple[str, list[int]]:
     return typed.text, typed.places
 
 
-def _prefers(lexicon: Lexicon, letter: str, twin: str) -> bool:
-    return lexicon.letters.get(letter, 0) > _CLEARLY * lexicon.letters.get(twin, 0)
+def _prefers(lexicon: Lexicon, letter: str, twin: str, times: float = _CLEARLY) -> bool:
+    return lexicon.letters.get(letter, 0) > times * lexicon.letters.get(twin, 0)
 
 
 def _retype_alphabets(typed: _Text, lexicon: Lexicon) -> None:
@@ -121,6 +121,6 @@ def _retype_right_to_left(typed: _Text, lexicon: Lexicon) -> None:
     for letter, twin, changes in _ARABIC_TWINS:
         if _prefers(lexicon, letter, twin):
             typed.text = typed.text.translate(changes)
-    if lexicon.letters.get("ە", 0) > lexicon.letters.get("ه", 0):  # in Kurdish this vowel is far commoner than heh
+    if _prefers(lexicon, "ە", "ه", times=4):  # Kurdish, where this vowel is far commoner than heh
         typed.replace(_LATER_HEH, "ە")
     typed.replace(_ARABIC_WORD, lambda found: lexicon.half_spaced.get(found[0], found[0]))

@@ -22,3 +22,10 @@ def test_a_stream_that_runs_behind_does_not_bring_the_last_title_back():
     for time, title in [(0, None), (1, "News"), (11, "Weather"), (9, "News"), (12, "Weather"), (10, "News")]:
         titles.note(time, title)
     assert [titles.at(time) for time in (0, 10, 11, 20)] == ["News", "News", "Weather", "Weather"]
+
+
+def test_subtitles_that_run_far_ahead_do_not_hold_a_change_back():
+    titles = Titles()
+    for time, title in [(500, "News"), (1, "News"), (11, "Weather")]:
+        titles.note(time, title)
+    assert [titles.at(time) for time in (10, 11)] == ["News", "Weather"]
