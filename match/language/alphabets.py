@@ -3,15 +3,13 @@
 from collections import Counter
 
 from ...core.text import WORD
+from .tags import locale_of
 
 
 def letter_shares(language: str) -> dict[str, float]:
     """Each small letter or mark, with the share of words that has it. Empty if the language has no such names."""
-    from babel import Locale, UnknownLocaleError
-
-    try:
-        locale = Locale.parse(language, sep="-")
-    except UnknownLocaleError, ValueError:
+    locale = locale_of(language)
+    if locale is None:
         return {}
     names = [*locale.territories.values(), *locale.languages.values(), *locale.currencies.values()]
     words = WORD.findall(" ".join(names).lower())

@@ -72,8 +72,10 @@ class _Text:
 def as_typed(text: str, lexicon: Lexicon) -> tuple[str, list[int]]:
     """The text, and the place that each of its characters had before."""
     typed = _Text(text)
-    _retype_alphabets(typed, lexicon)
+    if lexicon.letters.get("ť", 0) > _USUAL:  # Czech and Slovak
+        typed.replace(_CARON_AS_APOSTROPHE, lambda found: found[1].translate(_WITH_CARON))
     if not text.isascii():
+        _retype_alphabets(typed)
         _retype_east_asian(typed)
         _retype_south_asian(typed, lexicon)
         if _RIGHT_TO_LEFT.search(text):
@@ -85,9 +87,7 @@ def _prefers(lexicon: Lexicon, letter: str, twin: str, times: float = _CLEARLY) 
     return lexicon.letters.get(letter, 0) > times * lexicon.letters.get(twin, 0)
 
 
-def _retype_alphabets(typed: _Text, lexicon: Lexicon) -> None:
-    if lexicon.letters.get("ť", 0) > _USUAL:  # Czech and Slovak
-        typed.replace(_CARON_AS_APOSTROPHE, lambda found: found[1].translate(_WITH_CARON))
+def _retype_alphabets(typed: _Text) -> None:
     typed.replace(_ARMENIAN_STOP, "։")
     typed.replace(_ARMENIAN_AND, "և")
     typed.replace(_GEORGIAN_INITIAL, lambda found: found[0].lower())

@@ -5,10 +5,14 @@ from functools import cache
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import langcodes
 
 from ...core.errors import KeywordError
+
+if TYPE_CHECKING:
+    from babel import Locale
 
 _COMPOSITE_SCRIPTS = {
     "Hans": {"Hani"}, "Hant": {"Hani"}, "Jpan": {"Hani", "Hira", "Kana"}, "Kore": {"Hang"}, "Aran": {"Arab"},
@@ -58,6 +62,16 @@ def covering(languages: Iterable[str], scripts: Iterable[str]) -> list[str]:
 def _commonest_language(script: str) -> str:
     likeliest = langcodes.Language.make(script=script).maximize().language or "und"
     return likeliest if script in scripts_of(likeliest) else f"und-{script}"
+
+
+def locale_of(language: str) -> Locale | None:
+    """Unicode's CLDR data for a language, if it has any."""
+    from babel import Locale, UnknownLocaleError
+
+    try:
+        return Locale.parse(language, sep="-")
+    except UnknownLocaleError, ValueError:
+        return None
 
 
 def _wordfreq_code(language: str) -> str | None:

@@ -15,6 +15,7 @@ import numpy as np
 
 from ...core.runtime.cache import Arrays, cached
 from ...core.text import fold
+from ...match.language.tags import locale_of
 
 log = logging.getLogger(__name__)
 
@@ -83,11 +84,8 @@ def _packed(pairs: list[tuple[str, str]]) -> np.ndarray:
 
 def _place_names(language: str) -> Iterator[tuple[str, str]]:
     """Countries, regions, and the cities that time zones are named after."""
-    from babel import Locale, UnknownLocaleError
-
-    try:
-        english, locale = Locale("en"), Locale.parse(language, sep="-")
-    except UnknownLocaleError, ValueError:
+    english, locale = locale_of("en"), locale_of(language)
+    if english is None or locale is None:
         return
     names = [(english.territories[code], name) for code, name in locale.territories.items() if code != "ZZ"]
     for zone, about in locale.time_zones.items():

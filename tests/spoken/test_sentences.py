@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from newsspot.core.records.cues import SUBTITLED, Cue, Sound
 from newsspot.core.records.passages import Extent, Origin
-from newsspot.core.spans import united
 from newsspot.match.learned.reader import Reader
 from newsspot.match.readings import text_reading
 from newsspot.pipeline.extractor import ExtractorSettings
@@ -174,8 +173,7 @@ def test_a_sentence_reads_the_same_word_by_word_as_whole(text, is_heard):
 
 def test_coverage_bridges_pauses_but_shows_where_subtitles_stopped():
     cues = [Cue(time, "a", (f"At {time}.",), duration=2) for time in (5, 20, 100)]
-    states, spans = zip(*transcribed(cues).coverage, strict=True)
-    assert (set(states), united(spans)) == ({SUBTITLED}, [(5, 22), (100, 102)])
+    assert transcribed(cues).coverage == [(SUBTITLED, (5, 22)), (SUBTITLED, (100, 102))]
 
 
 def test_bitmaps_are_read_as_they_grow(tmp_path):
