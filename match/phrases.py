@@ -6,9 +6,12 @@ from typing import NamedTuple
 import regex
 
 from ..core.text import WORD
+from .language.numbers import number_signs
 from .spellings import Spelling, signs_in
 
 _IN_NUMBER = regex.compile(r"(?<=\d)[.,:٫٬](?=\d)")
+_BEFORE_BARE_FRACTION = regex.compile(r"(?<![\w.])\.(?=\d)")  # .5%
+_IN_SPACED_NUMBER = regex.compile(r"(?<=(?<![\d\p{L}]|\d[.,:])\d{1,3}(?:\s\d{3})*)\s(?=\d{3}(?!\d))")  # 10 000
 _SIGNS_BEFORE = regex.compile(r"[^\p{L}\p{M}\p{N}]*", regex.REVERSE)
 _SIGNS_AFTER = regex.compile(r"[^\p{L}\p{M}\p{N}]*")
 
@@ -22,7 +25,11 @@ class Place(NamedTuple):
 
 
 def phrases(
-    spelling: Spelling, places: Sequence[Sequence[Place]], text: str, line_starts: Sequence[int]
+    spelling: Spelling,
+    places: Sequence[Sequence[Place]],
+    text: str,
+    line_starts: Sequence[int],
+    languages: Sequence[str],
 ) -> list[Place]:
     """Where a spelling stands, given the places of each of its words. Its score is that of its weakest word."""
     begun: list[Place] = []
@@ -30,10 +37,10 @@ def phrases(
         fitting = [place for place in candidates if not typed or _has_case(typed, place, text, line_starts)]
         signs = spelling.signs[number]
         if number == 0:
-            begun = [place for place in fitting if _may_begin(text, place.start, signs)]
+            begun = [place for place in fitting if _may_begin(text, place.start, signs, languages)]
         else:
             begun = without_overlaps(list(_continued(begun, fitting, text, signs)), by_end=True)
-    return [place for place in begun if _may_end(text, place.end, spelling)]
+    return [place for place in begun if _may_end(text, place.end, spelling, languages)]
 
 
 def without_overlaps(places: Sequence[Place], by_end: bool = False) -> list[Place]:
@@ -67,15 +74,24 @@ def _may_join(text: str, end: int, start: int, signs: str) -> bool:
     return signs in signs_in(between)
 
 
-def _may_begin(text: str, start: int, signs: str) -> bool:
-    if start and _IN_NUMBER.match(text, start - 1):
+def _is_in_number(text: str, place: int, languages: Sequence[str]) -> bool:
+    """Whether the character at this place stands between two parts of one number."""
+    if _IN_SPACED_NUMBER.match(text, place):
+        return any(number_signs(language)[0] == " " for language in languages)
+    return _IN_NUMBER.match(text, place) is not None
+
+
+def _may_begin(text: str, start: int, signs: str, languages: Sequence[str]) -> bool:
+    if start and _is_in_number(text, start - 1, languages):
+        return False
+    if start and _BEFORE_BARE_FRACTION.match(text, start - 1) and not signs:
         return False
     before = _SIGNS_BEFORE.match(text, 0, start) if signs else None
     return before is None or signs_in(before[0]).endswith(signs)
 
 
-def _may_end(text: str, end: int, spelling: Spelling) -> bool:
-    if not spelling.is_prefix and _IN_NUMBER.match(text, end):
+def _may_end(text: str, end: int, spelling: Spelling, languages: Sequence[str]) -> bool:
+    if not spelling.is_prefix and _is_in_number(text, end, languages):
         return False
     signs = spelling.signs[-1]
     after = _SIGNS_AFTER.match(text, end) if signs else None

@@ -16,13 +16,15 @@ _ACRONYM = r"\b\p{Lu}{2,4}\b(?!-\w)"  # US
 _GROUPED_NUMBER = r"(?<![\d.,])\d{1,3}(?:,\d{3})+(?!\d)"  # 5,000
 _LONG_NUMBER = r"(?<![\d.,])\b[1-9]\d{3,11}\b"  # 5000
 _HYPHENATED = r"\b\w+(?:(?:(?<=[\p{L}\p{M}])[-‐‑–]|[-‐‑–](?=\p{L}))\w+)+"  # COVID-19
-_LETTERS_AND_DIGITS = r"\b(?:\p{L}+\d+|\d+\p{L}{2,})\b"  # COVID19
+_LETTERS_AND_DIGITS = r"\b(?:\p{L}+\d+s?|\d+\p{L}{2,})\b"  # COVID19, F16s, 5bn
+_ARABIC_POINT = r"(?<=\d)٫(?=\d)"
 _VARIABLE = regex.compile(
     f"(?<initials>{_INITIALS})|(?<joinable>{_GROUPED_NUMBER}|{_HYPHENATED})|(?<acronym>{_ACRONYM})"
-    f"|(?<number>{_LONG_NUMBER})|(?<code>{_LETTERS_AND_DIGITS})"
+    f"|(?<number>{_LONG_NUMBER})|(?<code>{_LETTERS_AND_DIGITS})|(?<point>{_ARABIC_POINT})"
 )
 _MAY_VARY = regex.compile(r"[\d.‐‑–-]|\p{Lu}{2}")
-_CHANGE_OF_KIND = regex.compile(r"(?<=\p{L})(?=\d)|(?<=\d)(?=\p{L})")
+_CHANGE_OF_KIND = regex.compile(r"(?<=\p{L})(?=\d)|(?<=\d)(?=\p{L}{2})")
+_LONG_CODE = 5  # characters. A shorter one, such as A1, would be met in ordinary prose if a space could part it.
 _MOST_VARIANTS, _LONG_TERM = 8, 80  # a longer term is a quotation, which is copied as it stands
 _PUNCTUATION = str.maketrans("", "", "-.,:;'\"()[]«»،؛۔।。、「」《》")
 """Signs that come and go in prose, so that a term does not need them."""
@@ -79,8 +81,10 @@ def _forms(part: str, kind: str | None) -> tuple[str, str]:
             return part, ".".join(part)
         case "number":
             return part, f"{int(part):,}"
+        case "point":  # it is drawn like a comma
+            return ".", ","
         case _:
-            return part, _CHANGE_OF_KIND.sub(_HYPHEN, part)
+            return part, _CHANGE_OF_KIND.sub(" " if len(part) >= _LONG_CODE else _HYPHEN, part)
 
 
 def _parsed(term: Term, text: str, is_prefix: bool) -> Spelling:

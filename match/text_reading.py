@@ -9,7 +9,7 @@ from itertools import pairwise
 import regex
 
 from ..core.records.passages import Extent, StoredReading
-from ..core.records.terms import Match, Term, Word
+from ..core.records.terms import THRESHOLD, Match, Term, Word
 from ..core.text import WORD, fold_word, is_unspaced, without_accents
 from .keys import keys_of_shown_word, row_keys, sound_key
 from .language.lexicon import Lexicon, lexicon_of
@@ -98,7 +98,7 @@ class TextReading:
         for spelling in spellings:
             places = [self._places(spelling, number, seen, terms.threshold) for number in range(len(spelling.words))]
             if all(places):
-                found[spelling.term] += phrases(spelling, places, self.text, self._line_starts)
+                found[spelling.term] += phrases(spelling, places, self.text, self._line_starts, self.languages)
         kept = [(place, term) for term, places in found.items() for place in without_overlaps(places)]
         kept.sort(key=lambda pair: (pair[0].start, pair[0].end, pair[1].text))
         return [Match(term, self._extents(place.start, place.end), place.score) for place, term in kept]
@@ -201,6 +201,9 @@ class TextReading:
         else:
             is_prefix = spelling.is_prefix and number == len(spelling.words) - 1
             places += self._places_of_word(word, is_prefix, spelling.term.is_loose)
+        if len(word) == 1 and word.isalpha() and len(spelling.words) > 1:
+            # Sight often cannot settle a lone letter, such as the l of l'Ukraine. Its phrase vouches for it.
+            places += [Place(start, end, THRESHOLD) for start, end in self._spans_by_word.get(word, ())]
         return [place for place in places if place.score >= threshold]
 
     def _places_in_runs(self, word: str) -> Iterator[Place]:

@@ -32,6 +32,8 @@ _KHMER_SHIFTER = regex.compile(r"([ក-អ])((?:្[ក-អ])?)(?:ុ([ិីឹ
 # Sinhala draws a following ra or ya as a sign only if a joiner is typed. After the other consonants that is rare.
 _SINHALA_CONJUNCT = regex.compile("(?<=[කගඝජටඩතදධපබභශෆ])්(?=ර)|(?<=[ක-මල-ෆ])්(?=ය)")
 
+# Most sans-serif fonts draw the l of l'Italia as an I. What English joins to an I begins with another letter.
+_ELIDED_ARTICLE = regex.compile(r"\bI(?='(?i:[aeiouhyàâéèêîïôœ]))")
 _CARON_AS_APOSTROPHE = regex.compile(r"([tdlLťďľĽ])'(?!\p{Lu}\p{Ll})")
 _WITH_CARON = str.maketrans("tdlL", "ťďľĽ")
 _ARMENIAN_STOP = regex.compile(r"(?<=\p{Armenian}):")
@@ -74,6 +76,8 @@ def as_typed(text: str, lexicon: Lexicon) -> tuple[str, list[int]]:
     typed = _Text(text)
     if lexicon.letters.get("ť", 0) > _USUAL:  # Czech and Slovak
         typed.replace(_CARON_AS_APOSTROPHE, lambda found: found[1].translate(_WITH_CARON))
+    if "I'" in text:
+        typed.replace(_ELIDED_ARTICLE, "l")
     if not text.isascii():
         _retype_alphabets(typed)
         _retype_east_asian(typed)

@@ -9,7 +9,7 @@ from .encoding.features import line_encoder
 from .lattices.script_detection import LIMITS
 from .warping.decision import CALIBRATION
 
-_FORMAT = 8
+_FORMAT = 9
 """Rises when the same networks would give another text, other keys or other bytes."""
 
 

@@ -1,10 +1,11 @@
 """The other spellings to look for when a user types a word: its inflections, and its forms in other languages.
 
-Every form keeps the digits and signs that were typed, so a form never asks for less than its term does.
+Every form keeps the numbers and signs that were typed, so a form never asks for less than its term does.
 """
 
 from ...core.text import fold, is_unspaced, scripts_in
 from .inflection.case_endings import with_case_endings
+from .numbers import number_forms
 from .plain_words import is_plain, split_last_word
 from .script_variants import script_variants
 from .translation import translations
@@ -25,7 +26,8 @@ def other_forms(text: str, vocabulary: Vocabulary, stems: bool, translate: bool)
     for language in vocabulary.parts:
         for form in _forms_in(language, " ".join(text.split()), stems, translate):
             forms.setdefault(form.lower(), form)
-    return [form for form in forms.values() if fold(form) not in ("", folded)]
+    numbers = [form for tag in vocabulary.languages for form in number_forms(text, tag)] if translate else []
+    return [*dict.fromkeys(numbers), *(form for form in forms.values() if fold(form) not in ("", folded))]
 
 
 def _forms_in(language: Language, text: str, stems: bool, translate: bool) -> list[str]:

@@ -26,6 +26,8 @@ from typeset_strips import met, picture_reading
         ("am", "ነው::", "ነው፡፡"),
         ("sk", "zobrať' pol'a d'Artagnan", "zobrať poľa d'Artagnan"),
         ("fr", "l'an d'un", "l'an d'un"),
+        ("it", "per I'Italia e I'euro", "per l'Italia e l'euro"),
+        ("en", "I'm sure I'LL go, I'd say", "I'm sure I'LL go, I'd say"),
         ("th", "นํ้า", "น้ำ"),
     ],
 )

@@ -16,6 +16,7 @@ from newsspot.match.language.word_sources import installed_words, words_from
 from newsspot.query.forms import Vocabulary, other_forms
 from newsspot.query.forms.glossaries import Glossary
 from newsspot.query.forms.inflection.affixes import DOUBLED, Affix, learn_affixes
+from newsspot.query.forms.numbers import number_forms
 from newsspot.query.forms.transliteration.beam_search import MOST_GENERATED
 
 WITHOUT_A_LIST = ["te", "kn", "ml", "gu", "pa", "or", "mr"]
@@ -80,7 +81,7 @@ def test_numbers_and_words_with_signs_have_no_other_forms(text):
     assert other_forms(text, Vocabulary(("en", "hi", "te")), stems=True, translate=True) == []
 
 
-@given(st.sampled_from(["$5", "1.5", "10,000", "U.S.", "#India", "G20"]), st.sampled_from(["billion", "Modi", "India"]))
+@given(st.sampled_from(["$5", "1.5", "500", "U.S.", "#India", "G20"]), st.sampled_from(["billion", "Modi", "India"]))
 def test_signs_and_digits_survive_in_every_form(first, word):
     forms = other_forms(f"{first} {word}", Vocabulary(("en", "hi")), stems=True, translate=True)
     assert forms
@@ -117,6 +118,32 @@ def test_a_hyphen_stays_where_it_is():
 def test_the_other_character_set_or_alphabet(language, text, form):
     assert form in translated(text, language)
     assert form not in inflected(text, language)
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "forms"),
+    [
+        ("de", "25000 Menschen", ["25.000 Menschen"]),
+        ("de", "25.000", ["25000"]),
+        ("de", "$1,500.50", ["$1.500,50", "$1500,50"]),
+        ("fr", "10000", ["10 000"]),
+        ("fr", "10 000", ["10000"]),
+        ("ru", "2.5%", ["2,5%"]),
+        ("hi", "125,000", ["1,25,000", "125000"]),
+        ("de", "007 am 24.12.2026 um 10:30, A3800", []),
+    ],
+)
+def test_numbers_as_the_language_writes_them(language, text, forms):
+    assert number_forms(text, language) == forms
+    assert translated(text, language)[: len(forms)] == forms
+
+
+@given(st.text("0159٣.,: -x%", max_size=25), st.sampled_from(["en", "de", "fr", "hi", "ar", "de-CH", "und-Cher"]))
+def test_a_number_keeps_its_digits(text, language):
+    def digits(text):
+        return [int(character) for character in text if character.isdecimal()]
+
+    assert all(digits(form) == digits(text) for form in number_forms(text, language))
 
 
 def test_a_name_is_not_the_plural_of_a_rare_word():
