@@ -26,7 +26,7 @@ _MAY_VARY = regex.compile(r"[\d.‐‑–-]|\p{Lu}{2}")
 _CHANGE_OF_KIND = regex.compile(r"(?<=\p{L})(?=\d)|(?<=\d)(?=\p{L}{2})")
 _LONG_CODE = 5  # characters. A shorter one, such as A1, would be met in ordinary prose if a space could part it.
 _MOST_VARIANTS, _LONG_TERM = 8, 80  # a longer term is a quotation, which is copied as it stands
-_PUNCTUATION = str.maketrans("", "", "-.,:;'\"()[]«»،؛۔।。、「」《》")
+_PUNCTUATION = str.maketrans("", "", "-.,:;·•'\"()[]«»،؛۔।。、「」《》")
 """Signs that come and go in prose, so that a term does not need them."""
 
 # Private characters that a variant's text uses to say more than a user can type.

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .learned.warping.tree import Tree
 
 _NO_KEY = ""
+_MOST_FORMS = 5 * MOST_TERMS  # a keyword comes with its inflections and its spellings in other scripts
 
 
 def check_terms(texts: Iterable[str]) -> None:
@@ -25,6 +26,10 @@ def check_terms(texts: Iterable[str]) -> None:
     texts = list(texts)
     if len(texts) > MOST_TERMS:
         raise KeywordError(f"{len(texts):,} keywords are more than the limit of {MOST_TERMS:,}")
+    _check_each(texts)
+
+
+def _check_each(texts: Iterable[str]) -> None:
     characters: set[str] = set()
     for text in texts:
         if len(text) > LONGEST_TERM:
@@ -45,7 +50,10 @@ class TermSet:
     def __init__(self, terms: Iterable[Term], threshold: float = THRESHOLD) -> None:
         self.terms = tuple(dict.fromkeys(terms))
         self.threshold = threshold
-        check_terms(dict.fromkeys(term.text for term in self.terms))
+        if len(self.terms) > _MOST_FORMS:
+            count = f"{len(self.terms):,} forms, and the limit is {_MOST_FORMS:,}"
+            raise KeywordError(f"the keywords have {count}; give fewer, or leave out stems and other languages")
+        _check_each(dict.fromkeys(term.text for term in self.terms))
         self._spellings = [spelling for term in self.terms for spelling in spellings_of(term)]
 
     def keys_for(self, term: Term, languages: tuple[str, ...], own_words: tuple[str, ...]) -> list[frozenset[str]]:

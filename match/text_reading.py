@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
+from math import prod
 
 import regex
 
@@ -24,6 +25,7 @@ _BREAK = "|"
 _IN_WORDING = regex.compile(rf"{WORD.pattern}|(?<sign>[\p{{Sc}}%٪]|(?<=\d)\.(?=\d))", regex.V1)
 _ASCII_WORD = re.compile("[A-Za-z0-9]+")  # `WORD` in ASCII text, at a fifth of the cost
 _HYPHEN_AND_BREAK = regex.compile(r"[-‐]\s")
+_HYPHEN_IN_A_COMPOUND = regex.compile(r"(?<=\p{L}{3})[-‐](?=\p{L}{3})")  # cease-fire, but not re-sign
 
 type Places = Mapping[str, Sequence[Place]]
 
@@ -160,14 +162,15 @@ class TextReading:
 
     @cached_property
     def _spans_by_word(self) -> dict[str, list[tuple[int, int]]]:
-        """A word that is hyphenated at a line's end is there in its parts, and whole."""
+        """A word that is hyphenated, at a line's end or as a compound, is there in its parts, and whole."""
         spans = defaultdict(list)
         for start, end, folded in self._runs:
             spans[folded].append((start, end))
         if "-" not in self.text and "‐" not in self.text:
             return spans
         for (start, end, first), (next_start, next_end, second) in pairwise(self._runs):
-            if _HYPHEN_AND_BREAK.fullmatch(self.text, end, next_start) and (first + second).isalpha():
+            is_broken = _HYPHEN_AND_BREAK.fullmatch(self.text, end, next_start)
+            if (is_broken or _HYPHEN_IN_A_COMPOUND.match(self.text, end)) and (first + second).isalpha():
                 spans[first + second].append((start, next_end))
         return spans
 
@@ -223,10 +226,17 @@ class TextReading:
                 yield from (
                     Place(start, end, self._certainty(start, min(start + len(word), end))) for start, end in spans
                 )
-            elif word in forms:
+            elif word == shown:
                 yield from (Place(start, end, self._certainty(start, end)) for start, end in spans)
+            elif word in forms:
+                yield from (Place(start, end, self._certainty_but_for_accents(start, end)) for start, end in spans)
             elif is_loose and self._is_heard and not is_prefix and self._is_spelt_by_ear(word, shown):
                 yield from (Place(start, end, _SCORE_BY_EAR) for start, end in spans)
+
+    def _certainty_but_for_accents(self, start: int, end: int) -> float:
+        """Which accent a letter has is often in doubt, and does not matter to a term that was typed without it."""
+        letters = {place: self.text[place].lower() for place in range(start, end)}
+        return prod(self._certainty(at, at + 1) for at, letter in letters.items() if without_accents(letter) == letter)
 
     def _is_spelt_by_ear(self, word: str, shown: str) -> bool:
         sound = sound_key(word)

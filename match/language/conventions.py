@@ -26,6 +26,8 @@ _COUNTERS = "月国所年条"  # after the katakana カ, as in 数カ月
 _KATAKANA_AMONG_KANJI = regex.compile(rf"(?<=\p{{Han}})(?:ー|[{_KATAKANA_TWINS}](?![{_COUNTERS}]|{_KATAKANA}))")
 _LONG_VOWEL = regex.compile(r"(?<=\p{Katakana})一")
 
+_DOT_IN_KATAKANA = regex.compile(rf"(?<={_KATAKANA}) ?· ?(?={_KATAKANA})")  # between a first name and a surname
+
 _SARA_AM = regex.compile("([่-๋່-໋]?)[ํໍ]([่-๋່-໋]?)([าາ])")  # a ring and the vowel AA, which comes just before it in Unicode
 # Under a vowel that stands above, Khmer draws both of its consonant shifters as the vowel U.
 _KHMER_SHIFTER = regex.compile(r"([ក-អ])((?:្[ក-អ])?)(?:ុ([ិីឹឺើ])|(ា)ុ(?=ំ))")
@@ -104,6 +106,7 @@ def _retype_east_asian(typed: _Text) -> None:
     typed.replace(_KATAKANA_AMONG_KANJI, lambda found: found[0].translate(_TO_KANJI))
     typed.replace(_KANJI_AMONG_KATAKANA, lambda found: found[0].translate(_TO_KATAKANA))
     typed.replace(_LONG_VOWEL, "ー")
+    typed.replace(_DOT_IN_KATAKANA, "・")
 
 
 def _retype_south_asian(typed: _Text, lexicon: Lexicon) -> None:

@@ -5,16 +5,20 @@ Every form keeps the numbers and signs that were typed, so a form never asks for
 
 from ...core.text import fold, is_unspaced, scripts_in
 from .inflection.case_endings import with_case_endings
+from .inflection.declensions import declined
+from .inflection.joined_prepositions import with_joined_prepositions
 from .numbers import number_forms
 from .plain_words import is_plain, split_last_word
 from .script_variants import script_variants
 from .translation import translations
 from .transliteration.phrases import transliterations
+from .twin_spellings import twin_spellings
 from .vocabulary import Language, Vocabulary
 
 __all__ = ["Vocabulary", "other_forms"]
 
 _MOST_LISTED_FORMS, _MOST_INFLECTED_SPELLINGS = 12, 4
+_RARE_WORD, _FAR_COMMONER = 3e-6, 10  # a share of all text, and a ratio of two
 
 
 def other_forms(text: str, vocabulary: Vocabulary, stems: bool, translate: bool) -> list[str]:
@@ -33,7 +37,7 @@ def other_forms(text: str, vocabulary: Vocabulary, stems: bool, translate: bool)
 def _forms_in(language: Language, text: str, stems: bool, translate: bool) -> list[str]:
     if not translate:
         return _inflected(text, language) if stems else []
-    variants = script_variants(text, language)
+    variants = script_variants(text, language) + twin_spellings(text, language)
     meant = translations(text, language) if is_plain(text) else []
     spelt = transliterations(text, language)
     heads = [text, *variants, *meant[:1], *spelt[:_MOST_INFLECTED_SPELLINGS]] if stems else []
@@ -43,7 +47,22 @@ def _forms_in(language: Language, text: str, stems: bool, translate: bool) -> li
 
 
 def _inflected(phrase: str, language: Language) -> list[str]:
-    """A phrase takes its endings on its last word. A number, or a word with a sign in it, takes none."""
+    scripts = scripts_in(phrase)
+    if not scripts or not scripts <= language.scripts:
+        return _with_endings(phrase, language)
+    guessed = with_joined_prepositions(phrase, language.tag)
+    guessed += declined(phrase, language.tag) if is_plain(phrase) else []
+    return _with_endings(phrase, language) + [form for form in guessed if not _is_another_word(form, phrase, language)]
+
+
+def _is_another_word(form: str, word: str, language: Language) -> bool:
+    """A rule may turn a word into an unrelated one, such as Russian пора from пор."""
+    frequency_of = language.words.frequency
+    return frequency_of(fold(form)) > _FAR_COMMONER * max(frequency_of(fold(word)), _RARE_WORD)
+
+
+def _with_endings(phrase: str, language: Language) -> list[str]:
+    """On its last word. A number, or a word with a sign in it, takes none."""
     before, word = split_last_word(phrase)
     scripts = scripts_in(word)
     if not scripts or not scripts <= language.scripts or is_unspaced(word[0]):

@@ -39,6 +39,8 @@ def read(request):
         ("fr", "Aide à l'Ukraine votée", "l'Ukraine|à l'Ukraine", "d'Ukraine"),
         ("en", "Covid 19 grounds F-16s on a 1 day ban", "COVID19|F16s", "A1"),
         ("ar", "بلغ السعر 3.5 دولار", "3.5|٣٫٥", "5|35"),
+        ("en", "Cease-fire holds as stars re-sign", "ceasefire|cease fire|fire", "resign"),
+        ("ja", "ドナルドトランプ氏が来日", "ドナルド・トランプ", "ドナルド・ダック"),
         ("en", "United win 3-1 at home", "3-1|3", "31|3.1"),
         ("en", "COVID-19 cases rise", "COVID-19|COVID19|covid|covid 19", "COVID-20"),
         ("en", "Tests for COVID19 run short", "COVID-19|covid19", "covid|19"),
@@ -78,6 +80,10 @@ def test_accents_come_and_go_in_a_loose_term(read, shown):
     reading = read(f"{shown} meets his rivals")
     assert met(reading, "Erdogan", "Erdoğan", is_loose=True) == ["Erdogan", "Erdoğan"]
     assert met(reading, "Erdogán", "Erdoğan", "Erdogan") == [shown]
+
+
+def test_doubt_between_two_accents_does_not_hide_a_word_that_was_typed_without_them():
+    assert met(picture_reading("Ședință la București", ("ro",)), "Bucuresti", is_loose=True) == ["Bucuresti"]
 
 
 def test_a_phrase_has_an_extent_on_each_line():

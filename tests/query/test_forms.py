@@ -60,6 +60,24 @@ def translated(text, language, own=()):
         ("te", "విశాఖపట్నం", "విశాఖపట్నంలో"),
         ("te", "హైదరాబాద్", "హైదరాబాద్\u200cలో"),
         ("ml", "കേരളം", "കേരളത്തിൽ"),
+        ("ko", "미국", "미국을"),
+        ("ko", "서울 시청", "서울 시청에서"),
+        ("ko", "러시아", "러시아가"),
+        ("ru", "Украина", "Украины"),
+        ("ru", "Сырский", "Сырскому"),
+        ("ru", "Эльвира Набиуллина", "Эльвирой Набиуллиной"),
+        ("ru", "Белый дом", "Белом доме"),
+        ("ru", "министр обороны", "министром обороны"),
+        ("uk", "Харків", "Харкові"),
+        ("pl", "Donald Tusk", "Donaldem Tuskiem"),
+        ("cs", "Babiš", "Babišovi"),
+        ("sr", "Вучић", "Вучићем"),
+        ("el", "Νίκος Ανδρουλάκης", "Νίκου Ανδρουλάκη"),
+        ("de", "Habeck", "Habecks"),
+        ("ar", "ترامب", "لترامب"),
+        ("ar", "القاهرة", "للقاهرة"),
+        ("he", "עזה", "בעזה"),
+        ("he", 'ארה"ב', 'בארה"ב'),
     ],
 )
 def test_a_word_finds_its_inflections(language, word, form):
@@ -74,6 +92,11 @@ def test_a_word_does_not_find_another_that_holds_it(pair):
     one, other = pair.split()
     assert other not in inflected(one, "en")
     assert fold(one) not in inflected(other, "en")
+
+
+def test_a_rule_does_not_lead_to_a_far_commoner_word():
+    assert "بلاد" not in inflected("لاد", "ar")
+    assert "Mais" not in inflected("Mai", "de")
 
 
 @pytest.mark.parametrize("text", ["5", "2024", "$5", "50%", "U.S.", "AT&T", "S&P 500", "#MeToo", "COVID-19", "G20"])
@@ -113,9 +136,20 @@ def test_a_hyphen_stays_where_it_is():
         ("sr", "Љубљана", "Ljubljana"),
         ("sr-Latn", "Београд 2027", "Beograd 2027"),
         ("ru", "Vučić", "Вучић"),
+        ("en", "Schröder", "schroeder"),
+        ("de", "Muenchen", "münchen"),
+        ("sr", "Djokovic", "đokovic"),
+        ("en", "cease fire", "ceasefire"),
+        ("hi", "नरेंद्र", "नरेन्द्र"),
+        ("hi", "सम्बन्ध", "संबंध"),
+        ("hi", "नयी दिल्ली", "नई दिल्ली"),
+        ("ar", "عبد الله", "عبدالله"),
+        ("ur", "وزیراعظم", "وزیر اعظم"),
+        ("fa", "خامنه ای", "خامنهای"),
+        ("ko", "정상회담", "정상 회담"),
     ],
 )
-def test_the_other_character_set_or_alphabet(language, text, form):
+def test_another_way_to_write_the_same_word(language, text, form):
     assert form in translated(text, language)
     assert form not in inflected(text, language)
 
@@ -144,6 +178,10 @@ def test_a_number_keeps_its_digits(text, language):
         return [int(character) for character in text if character.isdecimal()]
 
     assert all(digits(form) == digits(text) for form in number_forms(text, language))
+
+
+def test_a_word_keeps_letters_that_only_look_like_a_transcription():
+    assert translated("Israel", "de") == translated("a part", "en") == translated("notable", "en") == []
 
 
 def test_a_name_is_not_the_plural_of_a_rare_word():
