@@ -28,6 +28,8 @@ def with_colour_contrast(sample: Sample) -> Sample:
     picture = sample.picture
     for area in _coloured_areas(picture, sample.chroma):
         part = np.s_[area.top : area.bottom, area.left : area.right]
+        if _has_ink_on_a_rim(sample.picture[part]):
+            continue
         contrasted = _contrasted(sample.picture[part], _chroma_of(area, sample.chroma, picture.shape))
         if contrasted is not None:
             if picture is sample.picture:
@@ -123,12 +125,14 @@ def _chroma_of(area: Box, chroma: Grey, shape: tuple[int, ...]) -> Grey:
     return np.asarray(cv2.warpAffine(chroma, to_chroma, size, flags=flags, borderMode=cv2.BORDER_REPLICATE))
 
 
+def _has_ink_on_a_rim(grey: Grey) -> bool:
+    """A rim that runs through legible letters would make their plate pass for ink."""
+    rims = grey[[0, -1]].astype(np.float32)
+    return bool((np.abs(rims - np.median(rims)) > _ENOUGH_CONTRAST).mean(1).max() > _MOST_INK_ON_A_RIM)
+
+
 def _contrasted(grey: Grey, chroma: Grey) -> Grey | None:
     """The area with its ink moved away from its plate's brightness. None unless it is faint ink on a plain plate."""
-    # A rim that runs through legible letters would make their plate pass for ink.
-    rim_grey = grey[[0, -1]].astype(np.float32)
-    if (np.abs(rim_grey - np.median(rim_grey)) > _ENOUGH_CONTRAST).mean(1).max() > _MOST_INK_ON_A_RIM:
-        return None
     rim = np.concatenate([chroma[0], chroma[-1]])
     plate_colour = np.median(rim, 0).astype(np.float32)
     if np.mean(np.abs(rim - plate_colour).max(1) < _SAME_COLOUR) < 0.6:

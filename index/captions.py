@@ -9,6 +9,8 @@ from itertools import islice
 from math import inf
 from typing import Self
 
+from rapidfuzz.distance import Indel
+
 from ..core.records.passages import SHOWN_KINDS, Kind, Passage
 from ..core.records.samples import Box
 from ..core.times import utc
@@ -23,8 +25,10 @@ _LONGEST_FOLD = 1800.0
 _FLICKER = 2.5
 """A caption that is back within these seconds never left."""
 _LOGO_WORDS, _LOGO_SECONDS, _LOGO_BREAK = 3, 90.0, 600.0
+_STANDING_SECONDS, _LOGO_LETTERS, _LOGO_LIKENESS, _SAME_BOX = 30.0, 12, 0.5, 0.6
 _LOOKED_AT_FOR_EACH = 6
 
+_CLEAR_DIGIT = re.compile(rf"\d(?!{re.escape(DOUBT)})")
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d(?::\d\d)?")
 _CLOCK_WORD = re.compile(r"\b(?:[AaPp]\.?[Mm]|LIVE|UTC|GMT|MSK|[A-Z]{1,2}[SDE]T|[ECMP]T)\b")
 
@@ -113,6 +117,11 @@ def _is_mark(passage: Passage) -> bool:
     return len(wording.replace(DOUBT, "")) < 2 or not clear_letters(wording)
 
 
+def _is_same_box(one: Box, other: Box) -> bool:
+    shared, both = max(one.shared_width(other), 0) * max(one.shared_height(other), 0), one.union(other)
+    return shared >= _SAME_BOX * both.width * both.height
+
+
 def _is_partial(passage: Passage) -> bool:
     return passage.is_cut or not passage.is_whole
 
@@ -136,6 +145,17 @@ class _Entry:
     def is_logo(self) -> bool:
         is_short = len(self.passage.text.split()) <= _LOGO_WORDS
         return is_short and self.seconds >= max(_LOGO_SECONDS, (self.end - self.passage.start) / 2)
+
+    def is_misread_as(self, later: Passage) -> bool:
+        """A see-through logo is read anew, and differently, whenever the picture behind it changes."""
+        own = self.passage
+        if self.seconds < _STANDING_SECONDS or later.kind != "caption" or not _is_same_box(own.box, later.box):
+            return False
+        wordings = own.reading.wording, later.reading.wording
+        letters = [wording.replace(DOUBT, "") for wording in wordings]
+        is_short = max(map(len, letters)) <= _LOGO_LETTERS
+        is_doubtful = all(DOUBT in wording and not _CLEAR_DIGIT.search(wording) for wording in wordings)
+        return is_short and is_doubtful and Indel.normalized_similarity(*letters) >= _LOGO_LIKENESS
 
     def is_open_at(self, time: float) -> bool:
         if self.is_superseded:
@@ -168,6 +188,7 @@ class _Folder:
             entries = self._open.setdefault(_screen_of(passage), [])
             entries[:] = [one for one in entries if one.is_open_at(passage.start)]
             first = next((one for one in reversed(entries) if is_same_passage(one.passage, passage)), None)
+            first = first or next((one for one in entries if one.is_misread_as(passage)), None)
             if first and passage.kind == "crawl" and _shows_more(passage, first.passage):
                 first.is_superseded = True  # an item that was cut off is listed when more of it is seen
             elif first:

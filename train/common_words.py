@@ -15,6 +15,7 @@ from huggingface_hub import hf_hub_download
 from newsspot.core.text import WORD, is_unspaced, scripts_in
 from newsspot.match.language.common_words import list_path
 from newsspot.match.language.tags import LISTED_FREQUENCY, covering, scripts_of
+from newsspot.match.render.glyphs import is_mark
 
 from .data.sources import fetch_words
 from .places import WORK
@@ -27,6 +28,8 @@ _ZIPF_SHARE, _ZIPF_OFFSET = 0.05, 10  # a word's share of all text is about the 
 
 def _is_word_of(language: str, text: str) -> bool:
     if not WORD.fullmatch(text) or scripts_in(text) != scripts_of(language):
+        return False
+    if is_mark(text[0]):  # the rest of some word, or Burmese in the Zawgyi encoding
         return False
     # Where there are no spaces, the shortest pieces are mostly parts of words, and would be seen everywhere.
     return len(text) >= (3 if is_unspaced(text[0]) else 2)

@@ -20,7 +20,7 @@ from .alphabets import letter_shares
 from .common_words import common_words
 from .tags import LISTED_FREQUENCY, LONGEST_WORD, scripts_of, word_frequencies
 
-_FORMAT = 9
+_FORMAT = 10
 _NUMBERS = 2100
 _BORROWED_WORDS, _BORROWED_SHARE = 20_000, 0.05  # of English, in another language of the Latin script
 _SURPRISES = {"Hani": 6.0, "Hang": 5.0, "Ethi": 4.0}  # where there are many glyphs to choose from

@@ -95,7 +95,7 @@ def test_a_word_does_not_find_another_that_holds_it(pair):
 
 
 def test_a_rule_does_not_lead_to_a_far_commoner_word():
-    assert "بلاد" not in inflected("لاد", "ar")
+    assert "לילה" not in inflected("ילה", "he")
     assert "Mais" not in inflected("Mai", "de")
 
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import random
+from dataclasses import replace
 from itertools import count, islice
 
 import av
@@ -10,7 +11,8 @@ import newsspot
 import pytest
 from aired_text import CRAWL, EVENING, SUBTITLE, air, archive, passage, still  # noqa: F401
 from conftest import AIRED, HEADLINES
-from newsspot.core.records.passages import Origin
+from newsspot.core.records.passages import Line, Origin
+from newsspot.core.records.samples import Box
 from newsspot.index.captions import folded
 
 ORIGIN = Origin("one", "one.ts", EVENING, is_dated=True, languages=("en",), id=1)
@@ -32,6 +34,25 @@ def test_a_caption_that_flickers_is_one_and_a_name_that_returns_is_listed_again(
 
 def test_a_logo_is_listed_once_across_its_breaks():
     assert listed((0, 300, "NEWS 24"), (420, 900, "NEWS 24"), (1000, 1200, "NEWS 24")) == [("NEWS 24", 0, 1200)]
+
+
+@pytest.mark.parametrize(
+    ("seconds", "later", "left", "count"),
+    [
+        (40, "gc?com", 260, 1),
+        (40, "gc?com", 20, 2),
+        (5, "gc?com", 260, 2),
+        (40, "lond?on", 260, 2),
+        (40, "cctv2c?om", 260, 2),
+        (40, "bbccom", 260, 2),
+    ],
+)
+def test_misreadings_of_a_see_through_logo_are_folded_into_it(seconds, later, left, count):
+    def seen(start, end, wording, left):
+        one = passage(ORIGIN, start, end, wording, {"lines": (Line(Box(left, 20, left + 80, 40), 128, left, 0.6),)})
+        return replace(one, reading=replace(one.reading, wording=wording))
+
+    assert len(list(folded([seen(0, seconds, "cct?v?com", 262), seen(seconds + 1, seconds + 3, later, left)]))) == count
 
 
 @pytest.mark.parametrize("clock", ["19:14", "10:44 PM PT", "LIVE 1:08 AM ET", "22:02:59 GMT", "9:05 p.m."])
