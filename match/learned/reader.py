@@ -8,12 +8,13 @@ import numpy as np
 import regex
 
 from ...core.arrays import Floats, Grey
-from ...core.text import WORD, fold_word, is_unspaced, scripts_in
+from ...core.text import scripts_in
 from ..language.lexicon import Lexicon, lexicon_of, surprise_of
 from ..language.tags import covering, scripts_of
 from .encoding.bank import Bank, bank_of
 from .encoding.features import COLUMN_WIDTH, learned_columns
 from .lattice_reading import LatticeReading
+from .lattices.language_detection import fluency, hinted_languages, words_of
 from .lattices.lattice import Cells
 from .lattices.layout import CERTAIN, half_width
 from .lattices.lines import LineReading, read_line
@@ -22,6 +23,7 @@ from .lattices.script_detection import look_alike_script, other_script
 REMEMBERED_LINES = 256
 _MOST_OTHER_SCRIPTS = 3  # Japanese needs all three
 _LEAST_EVIDENCE = 7.0  # nats: a clear word of three letters, or of two Chinese characters
+_CLEARLY_LIKELIER = 3.0  # nats
 _RAREST_WORD, _UNLISTED_WEIGHT = 2e-6, 0.5
 _BETWEEN_ITEMS, _MARGIN, _HALF_A_BULLET, _WIDEST_GLYPH = 32, 10, 5, 40  # strip pixels
 _CROWDED_PITCH, _EASY_PITCH = 7.0, 9.0  # strip pixels for each character
@@ -53,7 +55,24 @@ class Reader:
         for number, strip in enumerate(strips):
             if not found <= lines[number].bank.script_names:  # a short or blurred line may not show its script itself
                 lines[number] = reader_for(tuple(covering(self.languages, found)), self.own_words).best_line(strip)
-        return LatticeReading.of(lines, self.languages_of(lines), self.own_words, lambda: strips)
+        lines, languages = self._in_likeliest_language(lines)
+        return LatticeReading.of(lines, languages, self.own_words, lambda: strips)
+
+    def _in_likeliest_language(self, lines: list[LineReading]) -> tuple[list[LineReading], tuple[str, ...]]:
+        """A script that was found by sight has its commonest language, unless its letters and words show another."""
+        languages, shown = self.languages_of(lines), _scripts_shown(lines)
+        settled = [*self.languages, "ja"] if "ja" in languages else self.languages  # kana tell Japanese from Chinese
+        unnamed = shown.difference(*map(scripts_of, settled))
+        hinted = hinted_languages(lines, unnamed) if unnamed else []
+        if not hinted:
+            return lines, languages
+        choices = [(fluency(lines, lexicon_of(languages, self.own_words)) + _CLEARLY_LIKELIER, lines, languages)]
+        for language in hinted:
+            others = tuple(covering([*self.languages, language], shown))
+            lexicon = lexicon_of(others, self.own_words)
+            again = [read_line(one.cells, one.width, one.bank, lexicon)._replace(stretch=one.stretch) for one in lines]
+            choices.append((fluency(again, lexicon), again, others))
+        return max(choices, key=lambda choice: choice[0])[1:]
 
     def languages_of(self, lines: Sequence[LineReading]) -> tuple[str, ...]:
         """Its own, and one for each other script that the lines show."""
@@ -136,13 +155,8 @@ def _scripts_shown(lines: Sequence[LineReading]) -> set[str]:
 def _has_words_in(scripts: Sequence[str], line: LineReading, lexicon: Lexicon) -> bool:
     """A logo may look like a glyph or two of some script, but it seldom spells a word."""
     evidence = 0.0
-    for run in WORD.finditer(line.text):
-        spans = lexicon.word_spans(run[0]) if is_unspaced(run[0][0]) else [(0, len(run[0]))]
-        for start, end in spans:
-            folded = fold_word(run[0][start:end])
-            if scripts_in(folded).isdisjoint(scripts):
-                continue
-            certainty = float(line.certainties[run.start() + start : run.start() + end].mean())
-            is_word = len(folded) > 1 and lexicon.frequency_of(folded) > _RAREST_WORD
+    for folded, frequency, certainty in words_of(line, lexicon):
+        if not scripts_in(folded).isdisjoint(scripts):
+            is_word = len(folded) > 1 and frequency > _RAREST_WORD
             evidence += surprise_of(folded) * certainty * (1 if is_word else _UNLISTED_WEIGHT)
     return evidence > _LEAST_EVIDENCE

@@ -22,7 +22,7 @@ def script_variants(text: str, language: Language) -> list[str]:
     elif language.code in _SERBIAN_AND_ITS_KIN:
         variants = _in_other_alphabet(text)
     elif _SERBIAN_LETTERS & set(text.lower()):
-        # A script that was found by sight is given its commonest language, which is not Serbian.
+        # A script that was found by sight is often given its commonest language, which is not Serbian.
         variants = [variant for variant in _in_other_alphabet(text) if scripts_in(variant) <= language.scripts]
     else:
         return []

@@ -50,6 +50,28 @@ def test_a_script_is_found_by_sight(language):
     assert set(reading.languages) - {"en"} == {language} - {"en"}
 
 
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("fa", "رئیس جمهور برای گفتگو به چین رفت"),
+        ("ur", "حکومت نے بجلی کی قیمت میں اضافہ کر دیا"),
+        ("ar", "الرئيس يصل إلى مستشفى في القاهرة"),
+        ("uk", "Уряд ухвалив рішення про її роботу"),
+        ("zh-Hant", "總統說這個問題還沒有解決"),
+        ("fr", "Le président a été élu à Paris"),
+        ("vi", "Chính phủ họp về giá điện"),
+        ("en", "Beyoncé opens a café in the city"),
+    ],
+)
+def test_a_language_is_found_by_its_letters_and_words(language, text):
+    reading = picture_reading(text, ())
+    assert (reading.languages, reading.text) == ((language,), text)
+
+
+def test_a_language_that_was_named_is_kept():
+    assert picture_reading("Le président a été élu à Paris", ("en",)).languages == ("en",)
+
+
 def test_a_line_takes_the_script_of_its_passage():
     assert picture_reading("ПУТИН ПРИНЯЛ\nСОВЕТ", ()).text == "ПУТИН ПРИНЯЛ СОВЕТ"
 

@@ -79,7 +79,7 @@ def declined(phrase: str, language: str) -> list[str]:
     if not rows or len(words) > _MOST_WORDS:
         return []
     count = len(rows[0][1].split())
-    forms = []
+    forms: list[tuple[str, ...]] = []
     for in_one_case in zip(*(_cases_of(word, rows) or [[word]] * count for word in words), strict=True):
         forms += product(*in_one_case)
         forms += [(first, *words[1:]) for first in in_one_case[0]]
