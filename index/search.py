@@ -96,8 +96,11 @@ def channels_asked(store: Store, scope: Scope) -> tuple[str, ...]:
 
 
 def names_of(store: Store, name: str, question: Question | None = None) -> list[str]:
-    """A person's name, with its aliases and its spellings in the archive's languages."""
-    question = replace(question or Question(name, Term(name), stems=True, translate=True), query=Term(name))
+    """A person's name, with its aliases and its spellings in the archive's languages.
+
+    Not with its inflections: a caption that names someone in the genitive is about their lawyer or their spokesman.
+    """
+    question = replace(question or Question(name, Term(name), translate=True), query=Term(name), stems=False)
     evaluator = Evaluator([question], store.aliases())
     forms = [form for read_in in store.passages.languages() for form in evaluator.forms_of(question, *read_in)]
     return list(dict.fromkeys([name, *evaluator.forms_of(question, (), ()), *forms]))

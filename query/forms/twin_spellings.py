@@ -18,6 +18,7 @@ _GLIDES = {"यी": "ई", "ये": "ए"}
 
 _LOOSELY_SPACED = {"Arab", "Hang"}
 _SHORTEST_PART, _SHORTEST_PART_ELSEWHERE = 2, 3
+_WITH_SHORT_PARTS = {"fa", "ko"}
 _MOST_WORDS, _MOST_CUTS = 4, 2
 
 
@@ -76,5 +77,6 @@ def _parted(word: str, language: Language) -> list[str]:
     def commonness(cut: int) -> float:
         return min(language.words.frequency(fold(part)) for part in (word[:cut], word[cut:]))
 
-    cuts = filter(commonness, range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1))
+    shortest = _SHORTEST_PART if language.code in _WITH_SHORT_PARTS else _SHORTEST_PART_ELSEWHERE
+    cuts = filter(commonness, range(shortest, len(word) - shortest + 1))
     return [f"{word[:cut]} {word[cut:]}" for cut in sorted(cuts, key=commonness, reverse=True)[:_MOST_CUTS]]

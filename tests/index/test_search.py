@@ -10,6 +10,8 @@ import pytest
 from conftest import AIRED, SMALL
 from newsspot.app.demo.footage import Footage, Shown
 from newsspot.index.ranking import idf
+from newsspot.index.search import names_of
+from newsspot.index.store import Store
 from newsspot.match.render.fonts import reference_fonts
 from newsspot.match.render.shaping import render
 from PIL import Image
@@ -86,6 +88,13 @@ def test_stems_other_languages_and_aliases(tmp_path):
     (data / "aliases.csv").write_bytes("\ufeffModi; premier\r\n\r\n".encode())
     assert [hit.matched for hit in newsspot.search("modi", data=data)] == ["premier", "मोदी"]
     assert not captions("possess OR Modi", data, exact=True)
+
+
+def test_a_declined_name_is_a_hit_but_names_no_face(tmp_path):
+    data = stills(tmp_path, ["Помощник Ивана Петрова"], lang="ru")
+    assert [hit.matched for hit in newsspot.search('"Иван Петров"', data=data)] == ["Ивана Петрова"]
+    with Store.open(data) as store:
+        assert "Ивана Петрова" not in names_of(store, "Иван Петров")
 
 
 def test_relevance_and_pages(tmp_path):
