@@ -54,7 +54,8 @@ class TermSet:
             count = f"{len(self.terms):,} forms, and the limit is {_MOST_FORMS:,}"
             raise KeywordError(f"the keywords have {count}; give fewer, or leave out stems and other languages")
         _check_each(dict.fromkeys(term.text for term in self.terms))
-        self._spellings = [spelling for term in self.terms for spelling in spellings_of(term)]
+        self._spellings_of = {term: spellings_of(term) for term in self.terms}
+        self._spellings = [spelling for some in self._spellings_of.values() for spelling in some]
 
     def keys_for(self, term: Term, languages: tuple[str, ...], own_words: tuple[str, ...]) -> list[frozenset[str]]:
         """A reading in which `find` meets the term has all the keys of one of these sets. An empty set means any.
@@ -63,7 +64,7 @@ class TermSet:
         """
         if self.threshold < THRESHOLD:
             return [frozenset()]
-        spellings = spellings_of(term)
+        spellings = self._spellings_of.get(term) or spellings_of(term)
         needs = [needs_of(spelling) for spelling in spellings]
         if term.is_loose:
             needs += [needs_of(spelling, by_sound=True) for spelling in spellings]

@@ -18,9 +18,10 @@ from ..render.inventory import rendering
 from ..render.order import row_of, syllables
 from .alphabets import letter_shares
 from .common_words import common_words
+from .korean import written_words
 from .tags import LISTED_FREQUENCY, LONGEST_WORD, scripts_of, word_frequencies
 
-_FORMAT = 10
+_FORMAT = 11
 _NUMBERS = 2100
 _BORROWED_WORDS, _BORROWED_SHARE = 20_000, 0.05  # of English, in another language of the Latin script
 _SURPRISES = {"Hani": 6.0, "Hang": 5.0, "Ethi": 4.0}  # where there are many glyphs to choose from
@@ -155,6 +156,8 @@ def _words_of(language: str) -> Iterator[tuple[str, str, float]]:
     for spelling, frequency in (word_frequencies(language) or common_words(language)).items():
         for word in WORD.findall(spelling):  # "don't" is two
             words[word] += frequency
+    if "Hang" in scripts:
+        words |= {word: frequency + words.get(word, 0) for word, frequency in written_words(words)}
     for word, frequency in sorted(words.items(), key=lambda pair: -pair[1]):
         folded = fold_word(word)
         own_scripts = scripts_in(folded)

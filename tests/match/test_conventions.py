@@ -59,6 +59,12 @@ def test_a_korean_ending_is_not_parted_from_its_stem():
     assert picture_reading("항목을 추가합니다", ("ko",)).text == "항목을 추가합니다"
 
 
+def test_a_korean_noun_with_its_particle_is_a_listed_word():
+    lexicon = lexicon_of(("ko",))
+    assert all(lexicon.frequency_of(word) > 0 for word in ["주인을", "우리가", "서울로", "미국으로"])
+    assert not any(lexicon.frequency_of(word) for word in ["주인를", "서울으로"])
+
+
 def test_a_code_keeps_its_digits():
     assert picture_reading("H5N1 and B2B").text == "H5N1 and B2B"
 

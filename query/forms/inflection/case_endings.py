@@ -2,9 +2,9 @@
 
 import re
 
+from ....match.language.korean import with_particles
+
 _NON_JOINER = "\u200c"
-_OPEN_SYLLABLES = "".join(map(chr, range(0xAC00, 0xD7A4, 28)))  # of Korean: those that end in a vowel
-_AFTER_ANY_SYLLABLE = "의 에 에서 에게 에는 에도 에서도 에서는 도 만 까지 부터 보다 로 들 들이 들은"
 # For each language: how a word ends, and what may stand in that ending's place. "~" is the ending itself, and "|"
 # keeps a last consonant whole, as is usual in names. The first row that fits is used.
 _ENDINGS = {
@@ -46,15 +46,14 @@ _ENDINGS = {
     "bn": [("[ািীুূেো]", "~র ~কে ~তে ~য় ~ও ~ই"), ("", "ের কে ে ও ই")],
     "as": [("", "ৰ ক ত লৈ ে")],
     "or": [("", "ର କୁ ରେ ରୁ ଙ୍କ ଙ୍କୁ")],
-    "ko": [
-        (f"(?<=[{_OPEN_SYLLABLES}])", f"가 는 를 와 {_AFTER_ANY_SYLLABLE}"),
-        ("", f"이 은 을 과 으로 {_AFTER_ANY_SYLLABLE}"),
-    ],
 }
 
 
 def with_case_endings(word: str, language: str) -> list[str]:
-    for ending, replacements in _ENDINGS.get(language.partition("-")[0], ()):
+    code = language.partition("-")[0]
+    if code == "ko":
+        return with_particles(word)
+    for ending, replacements in _ENDINGS.get(code, ()):
         if found := re.search(f"(?<=..){ending}$", word):
             spelt = replacements.replace("~", found[0]).replace("|", _NON_JOINER)
             return [word[: found.start()] + replacement for replacement in spelt.split()]
