@@ -28,10 +28,10 @@ _PLAIN = dict.fromkeys((
 ), False)  # fmt: skip
 # Scripts whose full range in Unicode is mostly phonetic or historic look-alikes.
 _EVERYDAY_LETTERS = {
-    "Latn": "a-zß-žơưșțəạ-ỹ",
+    "Latn": "a-zß-žơưșțəạ-ỹɓɗƙƴṣ",
     "Cyrl": "а-џґғқңүұһәөҷҳӣӯҗӕ",
     "Grek": "ΐά-ώ",
-    "Arab": "ء-غف-ي٠-٩ٹپچڈڑژگںھہۂےۓۃۀ۰-۹ټځڅډړږښګڼۍېڕڵۆێەڤ",
+    "Arab": "ء-غف-ي٠-٩ٹپچڈڑژگںھہۂےۓۃۀ۰-۹ټځڅډړږښګڼۍېڕڵۆێەڤڭۇۈۋٻڀٺٽٿڃڄڇڊڌڍڏڙڦڪڱڳڻ۽۾",
     "Hebr": "א-ת",
     "Hira": "ぁ-ゖ",
     "Kana": "ァ-ヺー",

@@ -14,6 +14,7 @@ import regex
 import wordfreq
 from fontTools.unicodedata import script_code
 from newsspot.core.text import fold, is_unspaced, scripts_in
+from newsspot.match.language.alphabets import words_of_names
 from newsspot.match.language.tags import in_traditional_characters
 from newsspot.match.render.fonts import Font, FontStack, bundled_fonts, font_files
 from newsspot.match.render.glyphs import letters_of
@@ -26,11 +27,11 @@ TRAINED = {
     "latin": (
         "Latn",
         22,
-        "en " * 9 + "vi " * 8 + "aze aze aze est est es fr de de pt tr tr pl cs sk sk ro id sv hu lt lv ca is",
+        "en " * 9 + "vi " * 8 + "aze aze aze est est es fr de de pt tr tr pl cs sk sk ro id sv hu lt lv ca is ha yo",
     ),
-    "cyrillic": ("Cyrl", 10, "ru ru ru ru uk uk bg mk sr-Cyrl bel kaz kaz kaz kir mon tgk tgk tgk"),
+    "cyrillic": ("Cyrl", 10, "ru ru ru ru uk uk bg mk sr-Cyrl bel kaz kaz kaz kir mon tgk tgk tgk tt"),
     "greek": ("Grek", 2, "el"),
-    "arabic": ("Arab", 13, "ar ar ar ar ar fa fa ur pus"),
+    "arabic": ("Arab", 16, "ar " * 7 + "fa fa fa ur pus pus snd snd uig ckb"),
     "nastaliq": ("Arab", 11, "ur"),
     "hebrew": ("Hebr", 1.5, "he"),
     "devanagari": ("Deva", 11, "hi hi hi hi mar nep"),
@@ -53,6 +54,7 @@ TRAINED = {
     "hangul": ("Hang", 8, "ko"),
     "han": ("Hani", 12, "zh zh zh zh-Hant zh-Hant ja ja"),
 }
+_WITHOUT_A_LIST = "ckb", "ha", "tt", "yo"  # Unicode's names of countries and languages stand in
 # Never trained on, to measure what a new script gets from a font alone.
 UNSEEN = {"thaana": ("Thaa", 0, "div"), "syllabics": ("Cans", 0, "iku")}
 # Random words in these teach the encoder to compare shapes, not to remember alphabets.
@@ -76,10 +78,11 @@ _NASTALIQ = re.compile("nastaliq|gulzar", re.IGNORECASE)
 _NEAR_LETTERS = (
     "بتثنيپٹئ جحخچ دذڈ رزژڑڕ سش صض طظ عغ فق کگ هة اأإآ وؤۆ يىێ لڵ iıl dđ oø lł "
     "гғґ жҗ кқ нң уүұ хҳһ чҷ еөэә "
-    "बव घध भम पष यथ डङ ढद टठ \u0902\u0901 \u0947\u0948 \u094b\u094c\u0949 \u0941\u0942 বর যষ"
+    "बव घध भम पष यथ डङ ढद टठ \u0902\u0901 \u0947\u0948 \u094b\u094c\u0949 \u0941\u0942 বরৰৱ যষ"
 )
 # The share of words that get a letter of a name, or of a language with no word list.
 _UNLISTED_SHARES = {"Arab": 0.04, "Latn": 0.04, "Cyrl": 0.04, "Hani": 0.12, "Hang": 0.08}
+_RARE_INITIAL_SHARE = 0.01  # at a word's start, any letter is well formed
 # Some of these lists' words were typed with stand-ins for letters that old character sets lacked.
 _STAND_INS = {"aze": str.maketrans("ė", "ə"), "tgk": str.maketrans("њїќљўѓ", "ҳӣқҷӯғ")}
 _SPLIT_SARA_AM = re.compile("\u0e4d([\u0e48-\u0e4b]?)\u0e32")
@@ -126,6 +129,8 @@ class Script:
         elif rng.random() < _UNLISTED_SHARES.get(self.code, 0):
             at = rng.randrange(len(word))
             word = word[:at] + rng.choice(self._unlisted_letters) + word[at + 1 :]
+        elif rng.random() < _RARE_INITIAL_SHARE:
+            word = rng.choice(self._unlisted_letters or self.letters) + word
         elif rng.random() < (0.4 if self.code == "Thai" else 0.12):  # the Thai list is short enough to learn by heart
             at, letter = rng.randrange(len(word)), rng.choice(self.letters)
             letter = rng.choice(
@@ -203,7 +208,9 @@ def _is_plain_word(word: str, allowed_scripts: set[str]) -> bool:
 
 
 def _words(language: str, code: str, work: Path) -> Words:
-    if len(language) == 3:
+    if language in _WITHOUT_A_LIST:
+        weights = dict.fromkeys(words_of_names(language), 1.0)
+    elif len(language) == 3:
         listed = (work / "words" / f"{language}.txt").read_text(encoding="utf-8").split()
         listed = random.Random(0).sample(listed, min(len(listed), _MOST_LISTED_WORDS))
         weights = {word.translate(_STAND_INS.get(language, {})): 1 / max(len(word), 4) ** 2 for word in listed}
