@@ -44,6 +44,7 @@ _MIRRORED = str.maketrans("()[]«»<>", ")(][»«><")
 _LIGATURES = {"لج": "\ufcc9", "لح": "\ufcca", "لخ": "\ufccb", "لم": "\ufccc"}
 _LIGATURE_END = re.compile("(?<=[اآدڈذرڑزژوے])(?=[آ-غف-يٹ-ے])")
 _ARABIC_POINTS = "\u064e\u064f\u0650\u0651\u0652\u064b"
+_ARABIC_SIGNS, _IN_ARABIC_NUMBER = {",": "٬", ".": "٫", "%": "٪"}, re.compile(r"(?<=\d)(?:[,.](?=\d)|%)")
 _SMALL_CAPITAL_HEIGHT = 0.78
 
 type Weigh = Callable[[str], float]
@@ -257,7 +258,9 @@ class Typesetter:
         """A word, or what stands in a word's place."""
         rng = self.rng
         if rng.random() < self.figure_share:
-            return [figure(rng).translate(str.maketrans("0123456789", self.digits))]
+            text = figure(rng).translate(str.maketrans("0123456789", self.digits))
+            has_own_signs = self.script.code == "Arab" and not self.digits.isascii() and rng.random() < 0.4
+            return [_IN_ARABIC_NUMBER.sub(lambda found: _ARABIC_SIGNS[found[0]], text) if has_own_signs else text]
         is_latin = self.script.code == "Latn"
         if rng.random() < (0.08 if is_latin else self.foreign_share / 3):
             texts = latin_form(rng, self._english_word)
