@@ -50,7 +50,7 @@ _LATER_HEH = regex.compile(r"(?<=\p{Arabic})[هھ]")
 # A letter, its twin, and what changes in a language that prefers the first.
 _ARABIC_TWINS = (
     ("ی", "ي", str.maketrans("يى", "یی")),
-    ("ي", "ی", str.maketrans("ی", "ى")),
+    ("ی", "ى", str.maketrans("ى", "ی")),
     ("ک", "ك", str.maketrans("ك٠١٢٣٧٨٩", "ک۰۱۲۳۷۸۹")),
     ("ك", "ک", str.maketrans("ک۰۱۲۳۷۸۹", "ك٠١٢٣٧٨٩")),
     ("ھ", "ه", str.maketrans("ه", "ھ")),

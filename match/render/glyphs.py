@@ -31,7 +31,7 @@ _EVERYDAY_LETTERS = {
     "Latn": "a-zß-žơưșțəạ-ỹɓɗƙƴṣ",
     "Cyrl": "а-џґғқңүұһәөҷҳӣӯҗӕ",
     "Grek": "ΐά-ώ",
-    "Arab": "ء-غف-ي٠-٩ٹپچڈڑژگںھہۂےۓۃۀ۰-۹ټځڅډړږښګڼۍېڕڵۆێەڤڭۇۈۋٻڀٺٽٿڃڄڇڊڌڍڏڙڦڪڱڳڻ۽۾",
+    "Arab": "ء-غف-ي٠-٩ٹپچڈڑژکگںھہۂےۓۃۀ۰-۹ټځڅډړږښګڼۍېڕڵۆێەڤڭۇۈۋٻڀٺٽٿڃڄڇڊڌڍڏڙڦڪڱڳڻ۽۾",
     "Hebr": "א-ת",
     "Hira": "ぁ-ゖ",
     "Kana": "ァ-ヺー",
@@ -136,10 +136,13 @@ def _samples(script: str, fonts: FontStack) -> Iterator[str]:
         conjuncts += [consonant + virama + consonant for consonant in consonants]
         yield from conjuncts
         yield from (first + virama + carrier for first in dotted)
+        yield from (carrier + virama + second + mark for second in consonants for mark in marks if mark != virama)
         for ligature in (conjunct for conjunct in conjuncts if len(spell(conjunct, fonts)) == 1):
             yield from (ligature + virama + consonant for consonant in consonants if consonant not in ligature)
             yield from (consonant + virama + ligature for consonant in consonants if consonant not in ligature)
     if consonants:
+        composed = filter(unicodedata.decomposition, bases)  # Myanmar's ဦ is one glyph only before a mark
+        yield from (base + mark for base in composed for mark in marks)
         yield from (consonant + mark for consonant in consonants for mark in marks)
         yield from (carrier + mark + other for mark in marks for other in marks if mark != other)
 

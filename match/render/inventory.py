@@ -16,7 +16,7 @@ from ...core.text import fold_word, script_of
 from .fonts import bundled_fonts, reference_fonts
 from .glyphs import Glyph, font_of, is_mark, is_virama, letters_of, spelt_samples
 
-RULES = 5
+RULES = 7
 """Rises when this package would draw, name or fold the same text otherwise."""
 
 BASE, LEADING, TRAILING, REPH = range(4)

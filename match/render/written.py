@@ -54,5 +54,6 @@ def written(text: str) -> str:
     text = _OLD_CHILLU.sub(lambda found: _CHILLUS[found[1]], text)
     text = unicodedata.normalize("NFKC", text)
     text = _JOINED_TWIN.sub(lambda found: _ARABIC_TWINS[found[0]], text)
+    text = text.replace("ی", "ى")  # at a word's end it has no dots, and so is drawn as an alef maksura
     text = unicodedata.normalize("NFC", _UNREAD.sub("", text)).translate(_READ_AS)
     return _OTHER.sub(" ", text).strip()

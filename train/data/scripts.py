@@ -226,6 +226,8 @@ def _words(language: str, code: str, work: Path) -> Words:
     if language == "hye":  # the list lacks the ligature, which is the usual spelling
         weights |= {word.replace("եւ", "և"): 8 * weight for word, weight in weights.items() if "եւ" in word}
         weights["և"] = sum(weights.values()) / 40
+    if language == "ta":  # this syllable is common in names, and is drawn unlike its letters
+        weights |= {word: 30 * weight for word, weight in weights.items() if "ஸ்ரீ" in word}
     if language == "de":  # wordfreq writes every ß as ss
         weights |= {word.replace("ss", "ß"): 2 * weight for word, weight in weights.items() if "ss" in word}
     allowed = {code, "Hira", "Kana"} if language == "ja" else {code}
