@@ -55,5 +55,6 @@ def written(text: str) -> str:
     text = unicodedata.normalize("NFKC", text)
     text = _JOINED_TWIN.sub(lambda found: _ARABIC_TWINS[found[0]], text)
     text = text.replace("ی", "ى")  # at a word's end it has no dots, and so is drawn as an alef maksura
+    text = text.replace("ه\u0654", "ۀ")  # the Persian ezafe is typed in both ways
     text = unicodedata.normalize("NFC", _UNREAD.sub("", text)).translate(_READ_AS)
     return _OTHER.sub(" ", text).strip()

@@ -8,9 +8,10 @@ import pytest
 from babel import Locale
 from newsspot.core.errors import KeywordError
 from newsspot.core.records.terms import Term
-from newsspot.core.text import WORD, fold, fold_word, script_of
+from newsspot.core.text import WORD, fold, fold_word, script_of, scripts_in
+from newsspot.match.language.alphabets import words_of_names
 from newsspot.match.language.lexicon import lexicon_of
-from newsspot.match.language.tags import checked, covering
+from newsspot.match.language.tags import checked, covering, scripts_of
 from newsspot.match.learned.reader import reader_for
 from newsspot.match.readings import TermSet, reading_of
 from newsspot.match.render.fonts import reference_fonts
@@ -134,6 +135,16 @@ def test_glyphs_turn_back_into_their_text(language):
         if text_of(names)[0] != word or "".join(map(fold_word, names)) != row_of(fold(word)):
             wrong.append(word)
     assert len(wrong) <= len(words) / 200, wrong
+
+
+@pytest.mark.parametrize("language", "ar fa ur ps sd ug ckb ha hi bn ta te kn ml th km my am vi tt".split())
+def test_a_languages_words_are_drawn_with_glyphs_that_are_read(language):
+    """Training leaves out every line with any other glyph, so the encoder would never see such words."""
+    (script,) = scripts_of(language)
+    known = set(inventory_of(script).glyphs)
+    words = [word for word in words_of_names(language) if scripts_in(word) == {script}]
+    unknown = [word for word in words if not known.issuperset(spell(written(word), reference_fonts()))]
+    assert len(unknown) <= len(words) / 200, unknown
 
 
 ALPHABETS = "de fr es pl cs sk ro hu tr az is vi ha yo ru uk sr kk el hy ka he ar fa ur hi mr bn ta te th lo"
