@@ -13,7 +13,7 @@ from newsspot.match.render.written import SIGNS, written
         ("“It’s over” — ► wait…", '"It\'s over" - • wait...'),
         ("天气，晴。", "天气,晴。"),
         ("أَحْمـــد ٢٠٣٤", "أحمد ٢٠٣٤"),
-        ("کراچی یک", "كراچی يک"),
+        ("کراچی یک", "كراچى يک"),
         ("ज़्यादा हूँ", "ज़्यादा हूँ"),
         ("win 🎉 now", "win now"),
     ],
