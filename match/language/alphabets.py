@@ -7,7 +7,7 @@ from .tags import locale_of
 
 
 def words_of_names(language: str) -> list[str]:
-    """In small letters, and with their repeats. None if the language has no such names."""
+    """In small letters, and with their repeats. Empty if the language has no such names."""
     locale = locale_of(language)
     if locale is None:
         return []

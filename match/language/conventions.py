@@ -46,13 +46,15 @@ _GEORGIAN_INITIAL = regex.compile("[Ა-Ჿ](?=[ა-ჿ])")  # Georgian has capi
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Arabic}\p{Hebrew}]")
 _PERCENT_FIRST = regex.compile(r"(?<![\d\p{L}])([%٪])(\d[\d.,]*\d|\d)")
 _ARABIC_WORD = regex.compile(r"[\p{Arabic}&&\p{L}]+", regex.V1)
-_LATER_HEH = regex.compile(r"(?<=\p{Arabic})[هھ]")
+_LATER_HEH = regex.compile(r"(?<=\p{Arabic})ه")
 # A letter, its twin, and what changes in a language that prefers the first.
 _ARABIC_TWINS = (
     ("ی", "ي", str.maketrans("يى", "یی")),
     ("ی", "ى", str.maketrans("ى", "ی")),
     ("ک", "ك", str.maketrans("ك٠١٢٣٧٨٩", "ک۰۱۲۳۷۸۹")),
     ("ك", "ک", str.maketrans("ک۰۱۲۳۷۸۹", "ك٠١٢٣٧٨٩")),
+    ("ہ", "ه", str.maketrans("ە", "ہ")),
+    ("ه", "ە", str.maketrans("ە", "ه")),
     ("ھ", "ه", str.maketrans("ه", "ھ")),
     ("ه", "ھ", str.maketrans("ھ", "ه")),
 )
@@ -125,9 +127,9 @@ def _with_shifter(found: regex.Match[str]) -> str:
 
 def _retype_right_to_left(typed: _Text, lexicon: Lexicon) -> None:
     typed.replace(_PERCENT_FIRST, r"\2\1")
+    if _prefers(lexicon, "ە", "ه", times=4):  # Kurdish and Uyghur, where this vowel is far commoner than heh
+        typed.replace(_LATER_HEH, "ە")
     for letter, twin, changes in _ARABIC_TWINS:
         if _prefers(lexicon, letter, twin):
             typed.text = typed.text.translate(changes)
-    if _prefers(lexicon, "ە", "ه", times=4):  # Kurdish, where this vowel is far commoner than heh
-        typed.replace(_LATER_HEH, "ە")
     typed.replace(_ARABIC_WORD, lambda found: lexicon.half_spaced.get(found[0], found[0]))

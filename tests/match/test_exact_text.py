@@ -137,7 +137,10 @@ def test_glyphs_turn_back_into_their_text(language):
     assert len(wrong) <= len(words) / 200, wrong
 
 
-@pytest.mark.parametrize("language", "ar fa ur ps sd ug ckb ha hi bn ta te kn ml th km my am vi tt".split())
+WITH_MANY_GLYPHS = "ar fa ur ps sd ug ckb ha hi bn ta te kn ml th km my am vi tt"
+
+
+@pytest.mark.parametrize("language", WITH_MANY_GLYPHS.split())
 def test_a_languages_words_are_drawn_with_glyphs_that_are_read(language):
     """Training leaves out every line with any other glyph, so the encoder would never see such words."""
     (script,) = scripts_of(language)

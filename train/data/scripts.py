@@ -86,7 +86,7 @@ _RARE_INITIAL_SHARE = 0.01  # at a word's start, any letter is well formed
 # Some of these lists' words were typed with stand-ins for letters that old character sets lacked.
 _STAND_INS = {"aze": str.maketrans("ė", "ə"), "tgk": str.maketrans("њїќљўѓ", "ҳӣқҷӯғ")}
 # The Korean list has stems, whereas a written word mostly ends in one of these.
-_KOREAN_ENDINGS = "은 는 이 가 을 을 를 를 에 에 의 의 도 와 과 로 으로 에서 만 까지 들 한 해 하는 하고 했다 된 다 요".split()
+_KOREAN_ENDINGS = "은 는 이 가 을 을 를 를 에 에 의 의 도 와 과 로 으로 에서 만 까지 들 한 해 하는 하고 했다 된 다 요"
 _SPLIT_SARA_AM = re.compile("\u0e4d([\u0e48-\u0e4b]?)\u0e32")
 _TAKES_NUKTA = regex.compile("([कखगजफडढ])(?!\u093c)")
 
@@ -141,7 +141,7 @@ class Script:
             if unicodedata.category(letter)[0] == unicodedata.category(word[at])[0]:
                 word = word[:at] + letter + word[at + 1 :]
         if self.code == "Hang" and rng.random() < 0.35:
-            word += rng.choice(_KOREAN_ENDINGS)
+            word += rng.choice(_KOREAN_ENDINGS.split())
         if self.code == "Deva" and rng.random() < 0.06:
             word = _TAKES_NUKTA.sub("\\1\u093c", word, count=1)
         return self._borrowed(word, rng) if self.virama and rng.random() < 0.12 else word

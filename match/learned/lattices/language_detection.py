@@ -57,16 +57,13 @@ def hinted_languages(lines: Sequence[LineReading], scripts: Collection[str]) -> 
 def _telling_glyphs(bank: Bank) -> dict[str, np.ndarray]:
     small = [name.lower() for name in bank.names]
     telling = {language: np.isin(small, list(letters)) for language, letters in _TELLING_LETTERS.items()}
-    telling[_TRADITIONAL_CHINESE] = np.array([_is_traditional(name) for name in bank.names])
+    telling[_TRADITIONAL_CHINESE] = (bank.scripts == "Hani") & np.array(list(map(_is_traditional, bank.names)))
     return {language: glyphs for language, glyphs in telling.items() if glyphs.any()}
 
 
 def _is_traditional(name: str) -> bool:
-    return (
-        bool(name)
-        and is_unspaced(name[0])
-        and len(name.encode("big5", "ignore")) > len(name.encode("gb2312", "ignore"))
-    )
+    """Whether Taiwan's character set has it, and the mainland's does not."""
+    return bool(name.encode("big5", "ignore")) and not name.encode("gb2312", "ignore")
 
 
 def words_of(line: LineReading, lexicon: Lexicon) -> Iterator[tuple[str, float, float]]:

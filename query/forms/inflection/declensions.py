@@ -88,7 +88,7 @@ def declined(phrase: str, language: str) -> list[str]:
 
 
 def _cases_of(word: str, rows: list[tuple[str, str]]) -> list[list[str]]:
-    """The word's forms in each case. None if it does not decline."""
+    """The word's forms in each case. Empty if it does not decline."""
     if len(word) < _SHORTEST_WORD or not word[-_SHORTEST_WORD:].isalpha():
         return []
     for ending, cases in rows:
