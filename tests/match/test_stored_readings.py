@@ -125,7 +125,7 @@ print(len(found), passage.reading.model in current_models(), float(script_bank("
 
 @pytest.mark.parametrize(
     ("change", "is_current"),
-    [("glyphs._EM = 26.5", True), ("regex.__version__ += '2'; glyphs._EVERYDAY_LETTERS['Latn'] += 'ɖ'", False)],
+    [("glyphs._EM = 26.5", True), ("regex.__version__ += 'ɖ'; glyphs._EVERYDAY_LETTERS['Latn'] += 'ɖ'", False)],
 )
 def test_a_changed_rendering_loses_no_hit(change, is_current):
     """Other pixels leave stored readings as they are. Other glyphs make them stale. Neither uses the old cache."""
