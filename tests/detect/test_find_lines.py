@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from newsspot.core.records.samples import Box, Sample
-from newsspot.detect.colour import _contrasted, with_colour_contrast
+from newsspot.detect.colour import with_colour_contrast
 from newsspot.detect.detector import in_blocks
 from newsspot.detect.lines import LineFinder, find_lines
 from newsspot.detect.pages import levelled, page_lines
@@ -146,12 +146,13 @@ def test_text_with_contrast_is_left_as_it_is(ground, ink):
     assert with_colour_contrast(sample) is sample
 
 
-def test_a_plates_margin_under_legible_letters_is_not_taken_for_ink():
+def test_a_plates_margin_under_legible_letters_is_not_taken_for_ink(monkeypatch):
     grey, chroma = np.full((24, 120), 185, np.uint8), np.full((24, 120, 2), 128, np.uint8)
     chroma[:12] = 20, 170  # a yellow plate, over grey footage as bright as itself
     feet = np.s_[:5, np.arange(120) % 12 < 5]
     grey[feet], chroma[feet] = 10, 128
-    assert _contrasted(grey, chroma) is None
+    monkeypatch.setattr("newsspot.detect.colour._coloured_areas", lambda *_: [Box(0, 0, 120, 24)])
+    assert with_colour_contrast(Sample(0, grey, chroma=chroma)).picture is grey
 
 
 def test_every_line_of_a_large_page_of_small_print_is_found():
