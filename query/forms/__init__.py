@@ -47,12 +47,17 @@ def _forms_in(language: Language, text: str, stems: bool, translate: bool) -> li
 
 
 def _inflected(phrase: str, language: Language) -> list[str]:
+    return _with_endings(phrase, language) + _made_by_rules(phrase, language)
+
+
+def _made_by_rules(phrase: str, language: Language) -> list[str]:
+    """With joined prepositions, and declined. Unlike endings, these may change any of its words."""
     scripts = scripts_in(phrase)
     if not scripts or not scripts <= language.scripts:
-        return _with_endings(phrase, language)
-    guessed = with_joined_prepositions(phrase, language.tag)
-    guessed += declined(phrase, language.tag) if is_plain(phrase) else []
-    return _with_endings(phrase, language) + [form for form in guessed if not _is_another_word(form, phrase, language)]
+        return []
+    forms = with_joined_prepositions(phrase, language.code)
+    forms += declined(phrase, language.code) if is_plain(phrase) else []
+    return [form for form in forms if not _is_another_word(form, phrase, language)]
 
 
 def _is_another_word(form: str, word: str, language: Language) -> bool:
@@ -67,5 +72,5 @@ def _with_endings(phrase: str, language: Language) -> list[str]:
     scripts = scripts_in(word)
     if not scripts or not scripts <= language.scripts or is_unspaced(word[0]):
         return []
-    forms = language.stems.forms(fold(word))[:_MOST_LISTED_FORMS] + with_case_endings(word, language.tag)
+    forms = language.stems.forms(fold(word))[:_MOST_LISTED_FORMS] + with_case_endings(word, language.code)
     return [before + form for form in forms]

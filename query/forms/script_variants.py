@@ -6,11 +6,10 @@ from functools import cache
 import cyrtranslit
 
 from ...core.text import scripts_in
-from .vocabulary import Language
+from .vocabulary import SERBIAN_AND_ITS_KIN, Language
 
 # OpenCC's conversions: to simplified characters, and to traditional ones as Taiwan and Hong Kong write them.
 _CHINESE_CONVERSIONS = "tw2s", "t2s", "s2tw", "s2hk", "s2t"
-_SERBIAN_AND_ITS_KIN = {"sr", "bs", "hr", "sh", "cnr"}
 _SERBIAN_LETTERS = set("ђјљњћџđćčšž")
 
 
@@ -19,7 +18,7 @@ def script_variants(text: str, language: Language) -> list[str]:
     scripts = scripts_in(text)
     if "Hani" in scripts and language.scripts == {"Hani"}:
         variants = _chinese_variants(text)
-    elif language.code in _SERBIAN_AND_ITS_KIN:
+    elif language.code in SERBIAN_AND_ITS_KIN:
         variants = _in_other_alphabet(text)
     elif _SERBIAN_LETTERS & set(text.lower()):
         # A script that was found by sight is often given its commonest language, which is not Serbian.

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 
 from ...core.text import fold, scripts_in
 from .plain_words import is_plain
-from .vocabulary import Language
+from .vocabulary import SERBIAN_AND_ITS_KIN, Language
 
 _TRANSCRIBED = {"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa", "đ": "dj"}
-_WITH_DJ = {"sr", "bs", "hr", "cnr"}
 
 _VIRAMA = "\u094d"
 # A dot above may stand for the nasal that is said in the same place as the next consonant.
@@ -45,7 +44,8 @@ def _transcriptions(text: str, language: Language) -> Iterator[str]:
         if pair in text:
             restored = text.replace(pair, letter)
             changed = set(fold(restored).split()) - set(fold(text).split())
-            if all(word in language.words for word in changed) or (letter == "đ" and language.code in _WITH_DJ):
+            is_serbian_dj = letter == "đ" and language.code in SERBIAN_AND_ITS_KIN
+            if all(word in language.words for word in changed) or is_serbian_dj:
                 yield restored
 
 

@@ -11,6 +11,7 @@ from .inflection.affixes import Affix, learn_affixes
 from .inflection.stems import Stems, snowball
 from .word_list import WordList, packed, unpacked, word_arrays
 
+SERBIAN_AND_ITS_KIN = "sr", "bs", "hr", "sh", "cnr"
 _CACHE_VERSION = 7  # raise it when what is kept in the cache changes
 
 

@@ -49,8 +49,7 @@ _ENDINGS = {
 }
 
 
-def with_case_endings(word: str, language: str) -> list[str]:
-    code = language.partition("-")[0]
+def with_case_endings(word: str, code: str) -> list[str]:
     if code == "ko":
         return with_particles(word)
     for ending, replacements in _ENDINGS.get(code, ()):

@@ -3,6 +3,8 @@
 import re
 from itertools import product
 
+from ..vocabulary import SERBIAN_AND_ITS_KIN
+
 _MOST_WORDS = 3
 _SHORTEST_WORD = 3
 # For each language: how a word ends, and what stands in that ending's place in each case. "/" parts alternatives, and
@@ -53,7 +55,7 @@ _CZECH_AND_SLOVAK = [
     ("o", "a ovi/u a em/om ovi/u"),
     ("[^aeéěiíouy]", "~a/~e/~u ~ovi/~u ~a/~e ~em/~om ~ovi/~u/~ě/~e"),
 ]
-_SERBIAN_AND_ITS_KIN = [
+_SERBIAN = [
     ("a", "e i u om i"),
     ("а", "е и у ом и"),
     ("[^eiouеиоу](?<=[а-џ])", "~а ~у ~а ~ом/~ем ~у"),
@@ -68,14 +70,14 @@ _DECLENSIONS = {
     "pl": _POLISH,
     "el": _GREEK,
     **dict.fromkeys(["cs", "sk"], _CZECH_AND_SLOVAK),
-    **dict.fromkeys(["sr", "hr", "bs", "cnr"], _SERBIAN_AND_ITS_KIN),
+    **dict.fromkeys(SERBIAN_AND_ITS_KIN, _SERBIAN),
     **dict.fromkeys(["de", "sv", "da", "nb", "no"], _GENITIVE_S),
 }
 
 
-def declined(phrase: str, language: str) -> list[str]:
+def declined(phrase: str, code: str) -> list[str]:
     """In a phrase, all the words agree, as in a name. Or only the first changes, as in a title, or only the last."""
-    rows, words = _DECLENSIONS.get(language.partition("-")[0]), phrase.split()
+    rows, words = _DECLENSIONS.get(code), phrase.split()
     if not rows or len(words) > _MOST_WORDS:
         return []
     count = len(rows[0][1].split())

@@ -5,11 +5,11 @@ _SHORTEST_WORD = 3
 _ARTICLE = "ال"
 
 
-def with_joined_prepositions(phrase: str, language: str) -> list[str]:
+def with_joined_prepositions(phrase: str, code: str) -> list[str]:
     if len(phrase) < _SHORTEST_WORD or not phrase[0].isalpha():
         return []
     forms = []
-    for preposition in _PREPOSITIONS.get(language.partition("-")[0], "").split():
+    for preposition in _PREPOSITIONS.get(code, "").split():
         drops_alef = preposition.endswith("ل") and phrase.startswith(_ARTICLE)
         forms.append(preposition + (phrase[1:] if drops_alef else phrase))
     return forms
